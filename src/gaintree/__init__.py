@@ -1,0 +1,51 @@
+"""Decision trees a person can read, check and deploy."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gaintree.errors import DataError, GaintreeError, ModelError, Notice, OptionError
+
+if TYPE_CHECKING:
+    from gaintree.api import entropy, fit, load
+    from gaintree.data.files.read import read_table
+    from gaintree.estimators import C45Classifier, ID3Classifier
+    from gaintree.tree import Tree
+
+__all__ = [
+    "C45Classifier",
+    "DataError",
+    "GaintreeError",
+    "ID3Classifier",
+    "ModelError",
+    "Notice",
+    "OptionError",
+    "Tree",
+    "entropy",
+    "fit",
+    "load",
+    "read_table",
+]
+
+# Imported on first use, so that `gaintree --help` loads no heavy library.
+_HOMES = {
+    "C45Classifier": "estimators",
+    "ID3Classifier": "estimators",
+    "Tree": "tree",
+    "entropy": "api",
+    "fit": "api",
+    "load": "api",
+    "read_table": "data.files.read",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Tables on disk: reading them as typed Polars frames, and writing results."""

@@ -1,0 +1,66 @@
+"""Errors and notices: how gaintree tells a user that something needs attention."""
+
+import difflib
+import sys
+import warnings
+from collections.abc import Iterable
+
+
+class GaintreeError(ValueError):
+    """A mistake the user can mend. The message says what, where, and the way out."""
+
+
+class DataError(GaintreeError):
+    """A table cannot be used as it is."""
+
+
+class OptionError(GaintreeError):
+    """An option has a value that makes no sense."""
+
+
+class ModelError(GaintreeError):
+    """A model file is unusable, or a tree lacks what was asked of it."""
+
+
+class Notice(UserWarning):
+    """Something was left out or read in a way the user should know about."""
+
+
+def notify(message: str) -> None:
+    """Issue a Notice that points at the first caller outside gaintree."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("gaintree."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, Notice, stacklevel=level)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Return a count with its noun.
+
+    >>> counted(1, "row"), counted(1200, "leaf", "leaves")
+    ('1 row', '1,200 leaves')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(values: Iterable[object], most: int = 12) -> str:
+    """Return values quoted for a message, cut short if there are many.
+
+    >>> listed("abcd", most=2)
+    "'a', 'b' and 2 more"
+    """
+    every = list(values)
+    shown = ", ".join(map(repr, every[:most]))
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def suggestion(name: object, known: Iterable[str], noun: str = "columns") -> str:
+    """Return a sentence that offers the nearest known name, or else lists them.
+
+    >>> suggestion("chrun", ["tenure", "Churn"])
+    "Did you mean 'Churn'?"
+    """
+    names = list(known)
+    by_folded = {candidate.casefold(): candidate for candidate in names}
+    close = difflib.get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.7)
+    return f"Did you mean {by_folded[close[0]]!r}?" if close else f"The {noun} are {listed(names)}."

@@ -1,0 +1,1 @@
+"""Trees put into words."""

@@ -1,0 +1,1 @@
+"""The fitted tree: its nodes, conditions, predictions and file format."""

@@ -1,0 +1,83 @@
+"""The learning options, declared once for Python, the estimators and the command line."""
+
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, Literal, TypeVar, get_args
+
+from gaintree.errors import OptionError, suggestion
+
+T = TypeVar("T")
+Algorithm = Literal["id3", "c4.5"]
+
+
+def option(default: T, help: str, **metadata: Any) -> T:
+    """Declare a dataclass field that the command line offers as a flag of the same name.
+
+    The flag's type comes from the annotation. `metavar` names its value in `--help`, and `only`
+    lists the algorithms that take it.
+    """
+    return field(default=default, metadata={"help": help, **metadata})
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a tree is grown and pruned."""
+
+    algorithm: Algorithm = option("c4.5", "How to grow the tree.")
+    max_depth: int | None = option(None, "Ask at most this many questions of any row.")
+    min_cases: float = option(2, "Rows that two branches of a test must each hold.", only=["c4.5"])
+    confidence: float = option(0.25, "Up to 0.5; lower values prune more.", only=["c4.5"])
+    prune: bool = option(True, "Remove tests unlikely to hold on new rows.", only=["c4.5"])
+    subtree_raising: bool = option(
+        True, "Let pruning replace a test by its largest branch.", only=["c4.5"]
+    )
+    binary_splits: bool = option(False, "Test one category against the rest.", only=["c4.5"])
+    laplace: bool = option(False, "Add one row per class to each leaf's rates.", only=["c4.5"])
+    n_jobs: int | None = option(None, "Threads; by default every core. Never changes the tree.")
+
+    def __post_init__(self) -> None:
+        if self.algorithm not in get_args(Algorithm):
+            hint = suggestion(self.algorithm, get_args(Algorithm), "algorithms")
+            raise OptionError(f"There is no algorithm {self.algorithm!r}. {hint}")
+        for name, (kind, allows, wanted) in _RULES.items():
+            value = getattr(self, name)
+            if value is None and _FIELDS[name].default is None:
+                continue
+            if hasattr(value, "item"):  # a NumPy scalar, as grid searches pass
+                object.__setattr__(self, name, value := value.item())
+            is_kind = isinstance(value, kind) and isinstance(value, bool) == (kind is bool)
+            if not (is_kind and allows(value)):
+                raise OptionError(f"{name} must be {wanted}, not {value!r}.")
+
+    @classmethod
+    def of(cls, **given: Any) -> "Options":
+        """Return the options, refusing unknown ones and those the algorithm would ignore."""
+        for name in given.keys() - _FIELDS.keys():
+            raise OptionError(f"There is no option {name!r}. {suggestion(name, _FIELDS, 'options')}")
+        options = cls(**given)
+        for name in given:
+            if not options.takes(name) and getattr(options, name) != _FIELDS[name].default:
+                takers = " and ".join(_FIELDS[name].metadata["only"])
+                raise OptionError(
+                    f"{name} is an option of {takers}, not of {options.algorithm}. "
+                    "Leave it out, or change the algorithm."
+                )
+        return options
+
+    def takes(self, name: str) -> bool:
+        """Say whether the chosen algorithm uses an option."""
+        return self.algorithm in _FIELDS[name].metadata.get("only", [self.algorithm])
+
+
+_FIELDS = {declared.name: declared for declared in fields(Options)}
+_SWITCH = (bool, lambda _: True, "True or False")
+_RULES: dict[str, tuple[type, Any, str]] = {
+    "max_depth": (Integral, lambda depth: depth >= 0, "a whole number, 0 or more"),
+    "min_cases": (Real, lambda cases: 0 < cases < float("inf"), "a number above 0"),
+    "confidence": (Real, lambda level: 0 < level <= 0.5, "above 0 and at most 0.5"),
+    "prune": _SWITCH,
+    "subtree_raising": _SWITCH,
+    "binary_splits": _SWITCH,
+    "laplace": _SWITCH,
+    "n_jobs": (Integral, lambda jobs: jobs != 0, "a number of threads, or -1 for every core"),
+}

@@ -45,7 +45,9 @@ class ReadOptions:
         skips = self.skip_rows is None or (type(self.skip_rows) is int and self.skip_rows >= 0)
         self._require("skip_rows", skips, "a whole number, 0 or more")
         for name, choices in _CHOICES.items():
-            self._require(name, getattr(self, name) in (None, *choices), f"one of {listed(choices)}")
+            self._require(
+                name, getattr(self, name) in (None, *choices), f"one of {listed(choices)}"
+            )
 
     def _check_encoding(self) -> None:
         try:

@@ -1,27 +1,97 @@
 """Reading a whole file as a typed table."""
 
-import re
-from collections.abc import Callable, Collection
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import Literal, NamedTuple
 
 import polars as pl
 
 from gaintree.atomic import StrPath
-from gaintree.data.declared import declared_categorical
+from gaintree.data.files.column import Column, Findings, blanked
+from gaintree.data.files.formats import open_table
+from gaintree.data.files.infer import type_columns
+from gaintree.data.files.numbers import without_markers
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.table import RawTable, column_names
+from gaintree.data.files.text import SPACES
 from gaintree.data.schema import Spelling
-
-_CELL = re.compile(r"""\s*('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|[^,]*?)\s*(?:,|$)""")
+from gaintree.errors import DataError, listed, notify, suggestion
 
 
 class FileTable(NamedTuple):
+    """A typed table, and how the file spelt each column of numbers or dates."""
+
     frame: pl.DataFrame
     spellings: dict[str, Spelling]
 
 
-def read_table(path: StrPath, *, categorical: Collection[str] = (), **options: Any) -> pl.DataFrame:
-    return read_file(path, ReadOptions(**options), categorical=categorical).frame
+def read_table(
+    path: StrPath,
+    *,
+    encoding: str = "utf-8",
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    header: bool = True,
+    skip_rows: int | None = None,
+    missing: str | Sequence[str] = (),
+    decimal: Literal["point", "comma"] | None = None,
+    date_order: Literal["day-first", "month-first"] | None = None,
+    categorical: str | Collection[str] = (),
+) -> pl.DataFrame:
+    """Return a file as a typed Polars frame, read just as `fit` reads it.
+
+    Parameters
+    ----------
+    path : str or path
+        A CSV, TSV, Excel, Parquet, JSON Lines, ARFF or C4.5 file, which may be gzipped.
+        "-" is standard input.
+    encoding : str
+        The text encoding, such as "gb18030" or "cp1252".
+    sheet : str or int, optional
+        A workbook's sheet, by name or counted from 1. By default, the first with a table.
+    separator : str, optional
+        The character between cells. By default it is found from the file.
+    header : bool
+        If false, the first row is data and the columns are named column_1, column_2 and so on.
+    skip_rows : int, optional
+        How many rows stand above the header. By default this is found from the file.
+    missing : str or list of str
+        The texts that mark a missing value, in place of NA, ? and the like.
+    decimal : {"point", "comma"}, optional
+        The decimal mark, needed only where the file leaves 1,250 in doubt.
+    date_order : {"day-first", "month-first"}, optional
+        Needed only where the file leaves 03/04/2026 in doubt.
+    categorical : str or list of str
+        Columns to keep as written, even if they look like decimals or dates.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file = pathlib.Path(folder, "rents.csv")
+    ...     _ = file.write_text("zip;rent\\n02134;1.250,50\\n00731;NA\\n")
+    ...     read_table(file).rows()
+    [('02134', 1250.5), ('00731', None)]
+    """
+    options = ReadOptions(
+        encoding=encoding,
+        sheet=None if sheet is None else str(sheet),
+        separator=separator,
+        header=header,
+        skip_rows=skip_rows,
+        missing=missing,  # type: ignore[arg-type]  # ReadOptions makes it a tuple
+        decimal=decimal,
+        date_order=date_order,
+    )
+    named = [categorical] if isinstance(categorical, str) else list(categorical)
+
+    def every_column(names: list[str]) -> list[str]:
+        for name in named:
+            if name not in names:
+                raise DataError(f"There is no column {name!r}. {suggestion(name, names)}")
+        return names
+
+    return read_file(path, options, categorical=named, wanted=every_column).frame
 
 
 def read_file(
@@ -31,33 +101,66 @@ def read_file(
     categorical: Collection[str] = (),
     wanted: Callable[[list[str]], Collection[str]] | None = None,
 ) -> FileTable:
-    file = Path(path)
-    if file.suffix == ".parquet":
-        return FileTable(pl.read_parquet(file), {})
-    if file.suffix == ".arff":
-        return FileTable(_read_arff(file.read_text(options.encoding)), {})
-    text = file.read_text(options.encoding)
-    separator = max(",;\t", key=text.partition("\n")[0].count)
-    frame = pl.read_csv(
-        text.encode(), separator=separator, null_values=["NA", " "], infer_schema_length=None
+    """Read and type a whole file.
+
+    `wanted` is given the column names and returns those that will be used. The others stay plain
+    text, so that nothing in them causes an error or a notice. `categorical` is consulted after that.
+    """
+    with open_table(path, options) as (source, table):
+        column_names(table.names, source.name)  # a bad header is refused before a long read
+        chunks = list(table.chunks)
+    same_width = chunks[0].cells.width == chunks[-1].cells.width
+    cells = pl.concat(
+        [chunk.cells for chunk in chunks], how="vertical" if same_width else "diagonal"
     )
-    return FileTable(frame, {})
+    rows = pl.concat([chunk.rows for chunk in chunks])
+    columns = _named_columns(cells, table, source.name)
+    used = set(wanted(list(columns)) if wanted else columns)
+    findings = Findings()
+    to_type = [
+        Column(name, values, rows, table, options, findings)
+        for name, values in columns.items()
+        if name in used
+    ]
+    spellings: dict[str, Spelling] = {}
+    if table.typed:
+        typed = _as_stored(to_type, table)
+    else:
+        typed, spellings = type_columns(to_type, set(categorical))
+    findings.report(list(columns))
+    return FileTable(pl.DataFrame(columns | typed), spellings)
 
 
-def _unquoted(cell: str) -> str:
-    return re.sub(r"\\(.)", r"\1", cell[1:-1]) if cell[:1] in "'\"" else cell
+def _named_columns(cells: pl.DataFrame, table: RawTable, source: str) -> dict[str, pl.Series]:
+    """Return the columns by name, without those that have neither heading nor content."""
+    pairs = list(zip(table.names, cells.get_columns(), strict=True))
+    is_used = [bool(heading) or table.typed or _has_content(values) for heading, values in pairs]
+    if table.headless:  # positions stand for names, so only a trailing separator is forgiven
+        is_used = [any(is_used[at:]) for at in range(len(is_used))]
+    names = column_names(table.names, source)
+    return {
+        name: values for name, (_, values), use in zip(names, pairs, is_used, strict=True) if use
+    }
 
 
-def _read_arff(text: str) -> pl.DataFrame:
-    head, body = re.split(r"(?im)^@data\b.*", text, maxsplit=1)
-    found = re.findall(r"""(?im)^\s*@attribute\s+('[^']*'|"[^"]*"|[^\s{]+)\s*(.*)""", head)
-    rows = [_CELL.findall(line) for line in body.splitlines() if line.strip()[:1] not in "%"]
-    columns = []
-    for at, (name, kind) in enumerate(found):
-        cells = [None if row[at] == "?" else _unquoted(row[at]) for row in rows]
-        dtype: pl.DataType = pl.Float64()
-        if kind.startswith("{"):
-            values = _CELL.findall(kind[1 : kind.rindex("}")])
-            dtype = declared_categorical([_unquoted(value) for value in values if value])
-        columns.append(pl.Series(_unquoted(name), cells, pl.String).cast(dtype))
-    return pl.DataFrame(columns)
+def _has_content(cells: pl.Series) -> bool:
+    return bool((cells[0] or "").strip(SPACES) or (cells.str.strip_chars(SPACES) != "").any())
+
+
+def _as_stored(columns: Sequence[Column], table: RawTable) -> dict[str, pl.Series]:
+    """Return typed columns unchanged, but for the markers that the user named."""
+    if unordered := [column.name for column in columns if column.name in table.declared]:
+        notify(
+            f"The order of the categories in {listed(unordered)} cannot be read from this file, so "
+            "it is not used. To use it, read the file with pandas and pass the frame."
+        )
+    return {column.name: _unmarked(column) for column in columns if column.options.missing}
+
+
+def _unmarked(column: Column) -> pl.Series:
+    values = column.cells
+    if values.dtype.is_numeric():
+        return without_markers(values, column)
+    if values.dtype in (pl.String, pl.Categorical, pl.Enum):
+        return blanked(values, replace(column, cells=values.cast(pl.String)).tidy().is_null())
+    return values

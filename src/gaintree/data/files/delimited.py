@@ -1,0 +1,185 @@
+"""CSV, TSV and their kin. Polars reads each block that is regular, and Python the others."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import polars as pl
+
+from gaintree.data.files.layout import OPENING_ROWS, data_rows, find_layout, note_footer
+from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.separator import find_separator, records
+from gaintree.data.files.source import Source
+from gaintree.data.files.table import MOST_CELL_BYTES, Chunk, RawTable, check_width, text_schema
+from gaintree.data.files.text import SPACES
+from gaintree.errors import DataError, counted, notify
+
+_MOST_LINES_TO_CLOSE_A_QUOTE = 200
+
+
+def read(source: Source, opening: str, options: ReadOptions) -> RawTable:
+    """Open a delimited file whose first lines are `opening`."""
+    stated = re.match(r'"?sep=(.)"?[,;\t ]*\n', opening, re.IGNORECASE)
+    if stated:
+        source.line()
+    skipped = options.skip_rows or 0
+    lines = list(islice(iter(source.line, ""), skipped))
+    lines += _first_lines(source)
+    if not "".join(lines[skipped:]).strip():
+        raise DataError(f"{source.name} has no table{' below --skip-rows' * bool(skipped)}.")
+    separator = options.separator or (stated[1] if stated else find_separator(lines[skipped:]))
+    reader = records(lines, separator)
+    try:
+        parsed = [(row, reader.line_num) for row in reader]
+    except csv.Error as error:
+        raise _malformed(source, reader.line_num, error) from None
+    rows = [row for row, _ in parsed]
+    check_width(max(map(len, rows)), source.name)
+    headings, n_above = find_layout(rows, options, source.name)
+    source.put_back("".join(lines[parsed[n_above - 1][1] if n_above else 0 :]))
+
+    widths = Counter(len(row) for row in rows[n_above:] if "".join(row).strip(SPACES))
+    usual = max(widths, key=widths.__getitem__, default=len(headings))
+    if not options.header:
+        headings = [""] * usual
+    while len(headings) > usual and not headings[-1]:
+        headings.pop()
+    body = _Body(source, separator, len(headings), max(usual, len(headings)))
+    chunks = data_rows(body.chunks(n_above + 1 + bool(stated)), headings, source.name)
+    return RawTable(headings, chunks, headless=not options.header, separator=separator)
+
+
+def _first_lines(source: Source) -> list[str]:
+    lines: list[str] = []
+    n_filled = n_chars = 0
+    while n_filled < OPENING_ROWS and (n_chars < 100_000 or n_filled < 8):
+        if not (line := source.line()):
+            break
+        lines.append(line)
+        n_filled, n_chars = n_filled + (not line.isspace()), n_chars + len(line)
+    return lines
+
+
+def read_regular(text: str, separator: str, width: int) -> pl.DataFrame | None:
+    """Return lines as cells if Polars can be trusted with them and all have `width` cells."""
+    has_quotes = '"' in text
+    if not separator.isascii() or separator == " " or text.startswith("\ufeff"):
+        return None
+    if has_quotes and (f'{separator} "' in text or f"{separator}  " in text or '\n "' in text):
+        return None
+    try:
+        # The header line keeps Polars from taking the first bytes for a compressed file.
+        schema = text_schema(width)
+        cells = pl.read_csv(
+            f"{separator.join('_' * width)}\n{text}".encode(), separator=separator, schema=schema
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    last = cells.to_series(width - 1)
+    if not last.has_nulls():
+        return cells
+    # Polars pads a short row with nulls, so the separators have to be counted.
+    n_separators = text.count(separator)
+    if has_quotes:
+        inside = pl.all().str.count_matches(separator, literal=True).sum()
+        n_separators -= sum(cells.select(inside).row(0))
+    n_short = cells.height * (width - 1) - n_separators
+    if n_short and not has_quotes:
+        n_short -= (width - 1) * len(re.findall(r"\n(?=\n)", "\n" + text))
+    return None if n_short else cells
+
+
+@dataclass
+class _Body:
+    """The rows below the header. Beyond `width`, a row may have empty cells up to `usual_width`."""
+
+    source: Source
+    separator: str
+    width: int
+    usual_width: int
+    warned: bool = False
+
+    def chunks(self, number: int) -> Iterator[Chunk]:
+        """Yield the rows, the first of which is row `number` of the file."""
+        while text := self.source.block():
+            text += self._rest_of_quote(text)
+            cells = read_regular(text, self.separator, self.usual_width)
+            if cells is not None and not any(extra.count() for extra in cells[:, self.width :]):
+                chunk, n_rows = Chunk.starting_at(number, cells[:, : self.width]), cells.height
+            else:
+                chunk, n_rows = self._read_irregular(text, number)
+            yield chunk
+            number += n_rows
+
+    def _rest_of_quote(self, text: str) -> str:
+        """Return the lines that finish a quoted cell at the end of a block."""
+        is_open, lines = '"' in text and text.count('"') % 2 == 1, []
+        while is_open and len(lines) < _MOST_LINES_TO_CLOSE_A_QUOTE:
+            lines.append(self.source.line())
+            is_open = lines[-1].count('"') % 2 == 0
+        return "".join(lines)
+
+    def _read_irregular(self, text: str, first: int) -> tuple[Chunk, int]:
+        lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
+        reader = records(chain(lines, iter(self.source.line, "")), self.separator, strict=True)
+        rows: list[list[str]] = []
+        try:
+            while reader.line_num < len(lines):
+                rows.append(next(reader))
+        except csv.Error as error:
+            raise _malformed(self.source, first + len(rows), error) from None
+        n_rows = len(rows)
+        following = self.source.line()
+        self.source.put_back(following)
+        if not following and self.width > 1:
+            self._drop_notes(rows, first)
+        fitted = {number: self._fitted(row, number) for number, row in enumerate(rows, first)}
+        return Chunk.of(fitted, self.width), n_rows
+
+    def _drop_notes(self, rows: list[list[str]], first: int) -> None:
+        """Remove the last lines of the file if they have no separator."""
+        notes = []
+        while rows and len(rows[-1]) <= 1:
+            if "".join(row := rows.pop()).strip(SPACES):
+                notes.append((first + len(rows), row))
+        if notes:
+            note_footer(len(notes), *notes[-1], self.source.name)
+
+    def _fitted(self, row: list[str], number: int) -> list[str | None]:
+        if len(row) != self.width:
+            if not "".join(row).strip(SPACES):
+                return [None] * self.width
+            if len(row) < self.width or "".join(row[self.width :]).strip(SPACES):
+                raise self._wrong_width(row, number)
+            if len(row) != self.usual_width and not self.warned:
+                self.warned = True
+                notify(
+                    f"Row {number:,} of {self.source.name} has more cells than the header, but the "
+                    "extra ones are empty. Check that a stray separator has not shifted the rest."
+                )
+        return [cell or None for cell in row[: self.width]]
+
+    def _wrong_width(self, row: list[str], number: int) -> DataError:
+        mend = "Add the missing cells, even if empty"
+        if len(row) > self.width:
+            mend = f"Put quotes around any cell that holds {self.separator!r}, or add a heading"
+        return DataError(
+            f"Row {number:,} of {self.source.name} has {counted(len(row), 'cell')} where the table "
+            f"has {self.width:,}. {mend}. If the cells are not separated by {self.separator!r}, "
+            "pass --separator; if the header is further down, --skip-rows."
+        )
+
+
+def _malformed(source: Source, number: int, error: csv.Error) -> DataError:
+    if "field limit" in str(error):
+        return DataError(
+            f"Row {number:,} of {source.name} has a cell of over {MOST_CELL_BYTES:,} bytes, the "
+            "most for one cell. Shorten it, or look for a quote that is not closed."
+        )
+    return DataError(
+        f"Row {number:,} of {source.name} has a quote that is not closed at the end of its cell. "
+        'Put the whole cell in quotes, and write each quote inside it as "".'
+    )

@@ -1,0 +1,123 @@
+"""Choosing a type for each column of a training file, whatever its format."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+
+from gaintree.data.declared import declared_categorical
+from gaintree.data.files.categories import Matcher, read_categories
+from gaintree.data.files.column import Column, Finding
+from gaintree.data.files.dates import is_moment, read_moments
+from gaintree.data.files.numbers import are_codes, is_number, narrowest, read_numbers
+from gaintree.data.files.spelling import DECIMALS, Readings, chosen, settle
+from gaintree.data.files.text import PLACEHOLDERS
+from gaintree.data.schema import Feature, Spelling
+from gaintree.errors import DataError, listed
+
+_ROWS_WORTH_THREADS = 20_000
+_FEW_VALUES = 10
+
+
+def type_columns(
+    columns: Sequence[Column], categorical: Collection[str]
+) -> tuple[dict[str, pl.Series], dict[str, Spelling]]:
+    """Return each column's values, and how the file spelt its numbers and dates."""
+
+    def read(column: Column) -> pl.Series | Readings:
+        return _read(column, column.name in categorical)
+
+    if columns and len(columns[0].cells) >= _ROWS_WORTH_THREADS:
+        with ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1)) as pool:
+            drafts = list(pool.map(read, columns))
+    else:
+        drafts = [read(column) for column in columns]
+    shown = {draft.evident() for draft in drafts if isinstance(draft, Readings)}
+    typed, spellings = {}, {}
+    for column, draft in zip(columns, drafts, strict=True):
+        if isinstance(draft, pl.Series):
+            typed[column.name] = draft
+            continue
+        hints = [spelling for spelling in draft.spellings if spelling in shown]
+        declared = column.table.declared.get(column.name)
+        known = draft.evident() or (declared.spelling if declared else None)
+        values, spelling = settle(column, draft, known, hints[0] if len(hints) == 1 else None)
+        typed[column.name] = narrowest(column, values) if draft.spellings == DECIMALS else values
+        if spelling:
+            spellings[column.name] = spelling
+    return typed, spellings
+
+
+def _read(column: Column, is_categorical: bool) -> pl.Series | Readings:
+    declared = column.table.declared.get(column.name)
+    kind = declared.kind if declared else None
+    if declared and kind in ("category", "ordered"):
+        return _read_declared(column, declared)
+    if is_categorical:
+        return _read_labels(column)
+    if kind == "number":
+        return read_numbers(column, None)
+    if kind:
+        return read_moments(column)
+    if _mostly(is_number, column.sample):
+        numbers = read_numbers(column, chosen(column, DECIMALS), one_unit=True)
+        if not are_codes(column, numbers.either) and _is_clean_enough(column, numbers):
+            return numbers
+    if _mostly(is_moment, column.sample) and not all(map(str.isdecimal, column.sample)):
+        moments = read_moments(column)
+        if _is_clean_enough(column, moments):
+            return moments
+    return read_categories(column)
+
+
+def _mostly(holds: Callable[[str], bool], sample: list[str]) -> bool:
+    """Say whether a type is worth trying on the whole column."""
+    if len(sample) > 6 and all(map(holds, sample[:3])):
+        return True
+    verdicts = {text: holds(text) for text in set(sample)}
+    return 2 * sum(verdicts[text] for text in sample) >= len(sample) > 0
+
+
+def _is_clean_enough(column: Column, readings: Readings) -> bool:
+    """Say whether the cells that gave no value are slips, and not categories such as 3+."""
+    values = readings.either
+    failed = column.unread(values)
+    n_read = values.count()
+    if not failed or not n_read:
+        return n_read > 0
+    is_dirty = ~failed.tidy().str.to_lowercase().is_in(list(PLACEHOLDERS))
+    n_dirty = is_dirty.sum()
+    has_many_values = values.head(1000).n_unique() > _FEW_VALUES or values.n_unique() > _FEW_VALUES
+    if n_dirty <= max((n_read + n_dirty) * (0.1 if has_many_values else 0.01), n_read > 1):
+        return True
+    if has_many_values and n_read >= 4 * n_dirty and readings.spellings == DECIMALS:
+        failed.where(is_dirty).note(Finding.NOT_NUMBERS)
+    return False
+
+
+def _read_labels(column: Column) -> pl.Series:
+    """Return categories, as integers only if that changes nothing but a final .0."""
+    labels = read_categories(column)
+    if labels.dtype != pl.String or not labels.count():
+        return labels
+    distinct = labels.drop_nulls().unique()
+    if not distinct.str.contains(r"^(?:0|-?[1-9][0-9]*)(?:\.0{1,2})?$").all():
+        return labels
+    whole = labels.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
+    return whole if whole.null_count() == labels.null_count() else labels
+
+
+def _read_declared(column: Column, declared: Feature) -> pl.Series:
+    if not declared.categories:
+        return column.tidy()
+    categories = [str(each) for each in declared.categories if each not in column.options.missing]
+    values = Matcher(categories).read(column)
+    strays = column.where(~values.is_in(categories) & values.is_not_null())
+    if len(strays.cells):
+        raise DataError(
+            f"Column {column.name!r} holds {strays.example()}, which is not among its declared "
+            f"values, {listed(categories)}. Correct the cell, or add it to the declaration."
+        )
+    is_ordered = declared.kind == "ordered"
+    return values.cast(pl.Enum(categories) if is_ordered else declared_categorical(categories))

@@ -1,0 +1,61 @@
+"""Parquet files, whose columns keep their types."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import polars as pl
+
+from gaintree.data.files.source import Source
+from gaintree.data.files.table import Chunk, RawTable
+from gaintree.data.schema import Feature
+from gaintree.errors import DataError
+
+_CELLS_PER_CHUNK = 4_000_000
+
+
+def read(source: Source) -> RawTable:
+    """Open a Parquet file."""
+    file = source.path_or_bytes()
+    with _explained(source):
+        scan = pl.scan_parquet(file, glob=False, hive_partitioning=False)
+        stored = scan.collect_schema().names()
+        n_rows = scan.select(pl.len()).collect().item()
+        ordered = _ordered_columns(pl.read_parquet_metadata(file))
+    # pandas stores a frame's unnamed index as a last column, where the target is expected.
+    kept = [at for at, name in enumerate(stored) if not name.startswith("__index_level_")]
+    return RawTable(
+        [stored[at] for at in kept],
+        _chunks(scan.select(pl.nth(kept)), len(kept), source),
+        declared={name: Feature(name, "ordered") for name in ordered},
+        typed=True,
+        marks_missing=True,
+        n_rows=n_rows,
+    )
+
+
+def _ordered_columns(metadata: dict[str, str]) -> list[str]:
+    try:
+        columns = json.loads(metadata["pandas"])["columns"]
+        return [each["field_name"] for each in columns if (each["metadata"] or {}).get("ordered")]
+    except (KeyError, TypeError, ValueError):
+        return []
+
+
+def _chunks(scan: pl.LazyFrame, width: int, source: Source) -> Iterator[Chunk]:
+    number = 1
+    with _explained(source):
+        for cells in scan.collect_batches(chunk_size=_CELLS_PER_CHUNK // max(width, 16)):
+            yield Chunk.starting_at(number, cells)
+            number += cells.height
+
+
+@contextmanager
+def _explained(source: Source) -> Iterator[None]:
+    try:
+        yield
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        reason = str(error).partition("\n")[0]
+        raise DataError(
+            f"{source.name} cannot be read as Parquet ({reason}). Check that it was copied in full."
+        ) from None

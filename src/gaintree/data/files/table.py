@@ -1,0 +1,92 @@
+"""What every format's reader returns: named columns that arrive in chunks, not yet typed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import polars as pl
+
+from gaintree.data.schema import Feature
+from gaintree.errors import DataError, counted
+
+MOST_COLUMNS = 100_000
+MOST_CELL_BYTES = 1_000_000
+
+
+class Chunk(NamedTuple):
+    """Consecutive rows, and each one's number in the file.
+
+    Columns are named by position, because Polars reads a name such as ^a$ as a pattern.
+    """
+
+    cells: pl.DataFrame
+    rows: pl.Series
+
+    @classmethod
+    def starting_at(cls, first_row: int, cells: pl.DataFrame) -> "Chunk":
+        """Return a chunk of rows that follow one another in the file."""
+        cells.columns = list(text_schema(cells.width))
+        return cls(cells, pl.int_range(first_row, first_row + cells.height, eager=True))
+
+    @classmethod
+    def of(cls, records: dict[int, list[str | None]], width: int) -> "Chunk":
+        """Return a chunk from records of `width` cells, keyed by row number."""
+        cells = pl.DataFrame(list(records.values()), text_schema(width), orient="row")
+        return cls(cells, pl.Series(list(records), dtype=pl.Int64))
+
+    def where(self, mask: pl.Series) -> "Chunk":
+        """Return the rows for which `mask` is true."""
+        return Chunk(self.cells.filter(mask), self.rows.filter(mask))
+
+
+@dataclass
+class RawTable:
+    """An open table. `names` holds "" for a column without a heading."""
+
+    names: list[str]
+    chunks: Iterator[Chunk]
+    declared: dict[str, Feature] = field(default_factory=dict)
+    """What the file says about its columns, as ARFF does."""
+    typed: bool = False
+    """The columns have their final types already, as in Parquet."""
+    marks_missing: bool = False
+    """The format has its own missing value, so that NA and the like are ordinary text."""
+    native_numbers: bool = False
+    """The format writes numbers itself, so that 1.250 never has a thousands point."""
+    headless: bool = False
+    separator: str | None = None
+    n_rows: int | None = None
+
+
+def text_schema(width: int) -> dict[str, pl.DataType]:
+    """Return the schema of a chunk of text."""
+    return dict.fromkeys(map(str, range(width)), pl.String())
+
+
+def check_width(width: int, source: str) -> None:
+    """Refuse a table past the limit on columns."""
+    if width > MOST_COLUMNS:
+        raise DataError(
+            f"{source} has {counted(width, 'column')}; gaintree reads at most {MOST_COLUMNS:,}. "
+            "Check that the table has one case per row."
+        )
+
+
+def column_names(headings: Sequence[str], source: str) -> list[str]:
+    """Return the headings with blank ones named by position, refusing any that repeats."""
+    check_width(len(headings), source)
+    positions: dict[str, int] = {}
+    for position, heading in enumerate(headings, 1):
+        if heading and positions.setdefault(heading, position) != position:
+            raise DataError(
+                f"Columns {positions[heading]} and {position} of {source} are both named "
+                f"{heading!r}. Rename one, or pass --no-header if that row is data."
+            )
+    names = []
+    for position, heading in enumerate(headings, 1):
+        name = heading or f"column_{position}"
+        while not heading and name in positions:
+            name += "0"
+        positions[name] = position
+        names.append(name)
+    return names

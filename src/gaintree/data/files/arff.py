@@ -4,7 +4,7 @@ import re
 
 from gaintree.data.files.declared_rows import declared_rows
 from gaintree.data.files.source import Source
-from gaintree.data.files.table import RawTable
+from gaintree.data.files.table import EVERY_COLUMN, RawTable
 from gaintree.data.schema import Feature, Spelling
 from gaintree.errors import DataError
 
@@ -40,7 +40,7 @@ def read(source: Source) -> RawTable:
         declared_rows(source, number + 1, len(features), split, special=["'", "%", "{"]),
         declared={feature.name: feature for feature in features},
         marks_missing=True,
-        native_numbers=True,
+        native_numbers=EVERY_COLUMN,
     )
 
 

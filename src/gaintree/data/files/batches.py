@@ -12,7 +12,7 @@ from gaintree.data.files.categories import Matcher
 from gaintree.data.files.column import Column, Findings
 from gaintree.data.files.dates import DTYPES, read_moments
 from gaintree.data.files.formats import open_table
-from gaintree.data.files.numbers import read_numbers, without_markers
+from gaintree.data.files.numbers import read_numbers
 from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.spelling import DECIMALS, OUTVOTES, Readings, chosen, refuse, settle
 from gaintree.data.files.table import column_names
@@ -60,7 +60,9 @@ def read_batches(
                 raise _wrong_width(cells.width, columns, source.name)
             found = {name: cells.to_series(position) for name, position in positions.items()}
             frame = {
-                name: reader.read(Column(name, found[name], rows, table, options, findings))
+                name: reader.read(
+                    Column(name, positions[name], found[name], rows, table, options, findings)
+                )
                 for name, reader in zip(needed, readers, strict=True)
             }
             n_done += cells.height
@@ -108,7 +110,8 @@ def _positions(needed: list[str], names: list[str], taken: set[str], source: str
     pairs = [f"{near[name][0]!r} as {name!r}" for name in absent]
     more = f" and {len(pairs) - 8:,} more" if len(pairs) > 8 else ""
     notify(
-        f"Headings that differ only in case, spacing or form were read: {', '.join(pairs[:8])}{more}."
+        "Headings that differ only in case, spacing or form were matched to the tree's: "
+        f"{', '.join(pairs[:8])}{more}."
     )
     return positions | {name: exact[near[name][0]] for name in absent}
 
@@ -126,7 +129,7 @@ class _FeatureReader:
         """Return the column with the feature's type."""
         kind, stored = self.feature.kind, column.cells.dtype
         if kind == "number" and (stored.is_numeric() or stored == pl.Boolean):
-            return without_markers(column.cells.cast(pl.Float64), column)
+            return column.without_marked_numbers(column.cells.cast(pl.Float64))
         if kind in DTYPES and _temporal_family(stored) == _temporal_family(DTYPES[kind]):
             return column.cells.cast(DTYPES[kind])
         if stored != pl.String:
@@ -134,7 +137,7 @@ class _FeatureReader:
         if kind in ("category", "ordered"):
             return self.matcher.read(column)
         if kind == "number":
-            expected = chosen(column, DECIMALS) or self.feature.spelling
+            expected = chosen(column, DECIMALS) or self.feature.spelling or DECIMALS[0]
             return self._settled(column, read_numbers(column, expected)).cast(pl.Float64)
         return self._settled(column, read_moments(column, kind))
 
@@ -168,4 +171,4 @@ def _as_text(column: Column) -> Column:
             f"Column {column.name!r} holds {values.dtype} values, unlike the table that the tree "
             "was grown on. Store it as it was there."
         ) from None
-    return replace(column, cells=values, table=replace(column.table, native_numbers=True))
+    return replace(column, cells=values)

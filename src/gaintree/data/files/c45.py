@@ -5,7 +5,7 @@ from pathlib import Path
 
 from gaintree.data.files.declared_rows import declared_rows
 from gaintree.data.files.source import Source, explained
-from gaintree.data.files.table import Chunk, RawTable
+from gaintree.data.files.table import EVERY_COLUMN, Chunk, RawTable
 from gaintree.data.schema import Feature, Kind
 from gaintree.errors import DataError
 
@@ -34,7 +34,7 @@ def read(source: Source) -> RawTable | None:
         (Chunk(cells[:, used], numbers) for cells, numbers in rows),
         declared={features[at].name: features[at] for at in used},
         marks_missing=True,
-        native_numbers=True,
+        native_numbers=EVERY_COLUMN,
     )
 
 

@@ -20,6 +20,9 @@ _SHORT_WORDS += [{"ja", "nein"}, {"si", "sí", "no"}, {"on", "off"}, {"up", "dow
 
 def read_categories(column: Column) -> pl.Series:
     """Return the cells as booleans if all are true or false, and otherwise as tidy text."""
+    is_long = len(column.cells) > 10 * _MOST_COMPARED
+    if is_long and column.cells.head(2 * _MOST_COMPARED).n_unique() > _MOST_COMPARED:
+        return column.tidy()
     distinct = column.cells.unique()
     if len(distinct) > _MOST_COMPARED:
         return column.tidy()
@@ -120,7 +123,7 @@ class Matcher:
             label = text if text in self._exact else trimmed(text)
             if label in self._exact:
                 found[text] = self._exact[label]
-            elif len(near := self._near.get(key := self._key(label), ())) == 1:
+            elif len(near := self._near.get(key := self._key(label), [])) == 1:
                 found[text] = near[0]
                 if isinstance(near[0], str):
                     respelt.append(text)

@@ -72,6 +72,7 @@ class Column:
     """Cells as the file has them, with all that is needed to read them and to report on them."""
 
     name: str
+    position: int
     cells: pl.Series
     rows: pl.Series
     table: RawTable
@@ -88,14 +89,16 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """A few trimmed values from all over the column, to judge its type by."""
-        filled = self.cells.drop_nulls() if self.cells.has_nulls() else self.cells
-        texts = self._telling(filled.gather_every(len(filled) // _SAMPLE_SIZE + 1).to_list())
-        if len(texts) < 5 and len(filled) >= _SAMPLE_SIZE:
-            texts = self._telling(filled.unique(maintain_order=True).head(_SAMPLE_SIZE).to_list())
+        cells, step = self.cells, len(self.cells) // _SAMPLE_SIZE + 1
+        # Each Polars expression costs as much as listing a thousand cells.
+        spread = cells.to_list()[::step] if step < 25 else cells.gather_every(step).to_list()
+        texts = self._telling(spread)
+        if len(texts) < 5 and step > 1:
+            texts = self._telling(cells.unique(maintain_order=True).head(_SAMPLE_SIZE).to_list())
         return texts
 
-    def _telling(self, texts: list[str]) -> list[str]:
-        stripped, markers = (text.strip(SPACES) for text in texts), self.markers
+    def _telling(self, texts: list[str | None]) -> list[str]:
+        stripped, markers = (text.strip(SPACES) for text in texts if text), self.markers
         return [t for t in stripped if t not in markers and t.lower() not in PLACEHOLDERS]
 
     def where(self, mask: pl.Series) -> "Column":
@@ -105,7 +108,15 @@ class Column:
     def tidy(self) -> pl.Series:
         """Return the cells without surrounding space, and null where they are missing."""
         cells = self.cells.str.strip_chars(SPACES)
-        return blanked(cells, cells.is_in(list(self.markers)))
+        cells = blanked(cells, cells.is_in(list(self.markers)))
+        return self.without_marked_numbers(cells)
+
+    def without_marked_numbers(self, values: pl.Series) -> pl.Series:
+        """Blank the numbers that the user named as missing, however they are written."""
+        if not self.options.missing:
+            return values
+        marked = pl.Series(self.options.missing).cast(pl.Float64, strict=False).drop_nulls()
+        return blanked(values, values.cast(pl.Float64, strict=False).is_in(marked.to_list()))
 
     def unread(self, values: pl.Series) -> "Column | None":
         """Return the cells that hold something but gave no value, if there are any."""

@@ -1,7 +1,7 @@
-"""Dates and times as people write them: 2026-01-31, 31/1/26, Jan 31, 2026 2:30 PM, 2026年1月31日."""
+"""Dates and times as people write them: 2026-01-31, 31/1/26, 31 Jan 2026 2:30, 2026年1月31日."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 from typing import NamedTuple
 
 import polars as pl
@@ -134,7 +134,7 @@ def _read_iso(column: Column) -> pl.Series | None:
         if column.sample and re.fullmatch(pattern, column.sample[0]) and not column.options.missing:
             stamps = column.cells.str.to_datetime(form, time_unit="us", strict=False, cache=False)
             # Polars would take 26-01-02 for the year 26.
-            stamps = blanked(stamps, stamps < date(1000, 1, 1))
+            stamps = blanked(stamps, stamps < datetime(1000, 1, 1))
             return None if column.unread(stamps) else stamps
     return None
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import polars as pl
 
-from gaintree.data.files.delimited import read_regular
+from gaintree.data.files.regular import read_regular
 from gaintree.data.files.source import Source
 from gaintree.data.files.table import Chunk
 from gaintree.errors import DataError, counted

@@ -7,13 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-import polars as pl
-
 from gaintree.data.files.layout import OPENING_ROWS, data_rows, find_layout, note_footer
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.regular import has_odd_quotes, read_regular
 from gaintree.data.files.separator import find_separator, records
 from gaintree.data.files.source import Source
-from gaintree.data.files.table import MOST_CELL_BYTES, Chunk, RawTable, check_width, text_schema
+from gaintree.data.files.table import MOST_CELL_BYTES, Chunk, RawTable, check_width
 from gaintree.data.files.text import SPACES
 from gaintree.errors import DataError, counted, notify
 
@@ -63,35 +62,6 @@ def _first_lines(source: Source) -> list[str]:
     return lines
 
 
-def read_regular(text: str, separator: str, width: int) -> pl.DataFrame | None:
-    """Return lines as cells if Polars can be trusted with them and all have `width` cells."""
-    has_quotes = '"' in text
-    if not separator.isascii() or separator == " " or text.startswith("\ufeff"):
-        return None
-    if has_quotes and (f'{separator} "' in text or f"{separator}  " in text or '\n "' in text):
-        return None
-    try:
-        # The header line keeps Polars from taking the first bytes for a compressed file.
-        schema = text_schema(width)
-        cells = pl.read_csv(
-            f"{separator.join('_' * width)}\n{text}".encode(), separator=separator, schema=schema
-        )
-    except pl.exceptions.PolarsError:
-        return None
-    last = cells.to_series(width - 1)
-    if not last.has_nulls():
-        return cells
-    # Polars pads a short row with nulls, so the separators have to be counted.
-    n_separators = text.count(separator)
-    if has_quotes:
-        inside = pl.all().str.count_matches(separator, literal=True).sum()
-        n_separators -= sum(cells.select(inside).row(0))
-    n_short = cells.height * (width - 1) - n_separators
-    if n_short and not has_quotes:
-        n_short -= (width - 1) * len(re.findall(r"\n(?=\n)", "\n" + text))
-    return None if n_short else cells
-
-
 @dataclass
 class _Body:
     """The rows below the header. Beyond `width`, a row may have empty cells up to `usual_width`."""
@@ -116,7 +86,8 @@ class _Body:
 
     def _rest_of_quote(self, text: str) -> str:
         """Return the lines that finish a quoted cell at the end of a block."""
-        is_open, lines = '"' in text and text.count('"') % 2 == 1, []
+        is_open = has_odd_quotes(text)
+        lines: list[str] = []
         while is_open and len(lines) < _MOST_LINES_TO_CLOSE_A_QUOTE:
             lines.append(self.source.line())
             is_open = lines[-1].count('"') % 2 == 0

@@ -87,7 +87,7 @@ def _is_clean_enough(column: Column, readings: Readings) -> bool:
     if not failed or not n_read:
         return n_read > 0
     is_dirty = ~failed.tidy().str.to_lowercase().is_in(list(PLACEHOLDERS))
-    n_dirty = is_dirty.sum()
+    n_dirty = int(is_dirty.sum())
     has_many_values = values.head(1000).n_unique() > _FEW_VALUES or values.n_unique() > _FEW_VALUES
     if n_dirty <= max((n_read + n_dirty) * (0.1 if has_many_values else 0.01), n_read > 1):
         return True

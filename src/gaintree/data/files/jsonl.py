@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from gaintree.data.files.source import Source
-from gaintree.data.files.table import Chunk, RawTable, check_width
+from gaintree.data.files.table import EVERY_COLUMN, Chunk, RawTable, check_width
 from gaintree.data.files.text import SPACES, trimmed
 from gaintree.errors import DataError
 
@@ -20,7 +20,7 @@ def read(source: Source) -> RawTable:
     first = next(chunks)
     if not names:
         raise DataError(f"{source.name} has no columns. Check that it was saved in full.")
-    return RawTable(names, chain([first], chunks), native_numbers=True)
+    return RawTable(names, chain([first], chunks), native_numbers=EVERY_COLUMN)
 
 
 def _chunks(source: Source, names: list[str]) -> Iterator[Chunk]:

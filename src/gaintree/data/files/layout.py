@@ -21,7 +21,8 @@ _MOST_TITLE_ROWS = 30
 _COLUMNS_JUDGED = 50
 _MOST_FOOTER_ROWS = 10
 _TOTAL = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого|合 *计|总 *计|合計|總計) ?[:：]?",
+    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого"
+    r"|合 *计|总 *计|合計|總計) ?[:：]?",
     re.IGNORECASE,
 )
 
@@ -52,7 +53,7 @@ def find_layout(opening: Sequence[Row], options: ReadOptions, source: str) -> La
         )
     if not options.header:
         return Layout([], top)
-    later = [at for at in rows if at > top]
+    later = [at for at in rows if at > top and rows[at] != rows[top]]
     below = [rows[at] for at in later]
     if options.skip_rows is None and _is_data(rows[top], below):
         raise DataError(
@@ -151,6 +152,9 @@ def _is_data(row: Row, below: Sequence[Row]) -> bool:
         return False
     judged = [(at, cell) for at, cell in enumerate(row) if cell][-_COLUMNS_JUDGED:]
     recurs = [cell in _under(at, below) for at, cell in judged]
+    labels = _under(judged[-1][0], below)
+    if not recurs[-1] and _is_word(cells[-1]) and len(set(labels)) < len(labels):
+        return False
     n_alike = sum(again or _is_value(cell) for again, (_, cell) in zip(recurs, judged, strict=True))
     return (recurs[-1] and 2 * n_alike > len(judged)) or 2 * sum(recurs) > len(judged)
 

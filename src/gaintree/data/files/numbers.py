@@ -1,5 +1,6 @@
 """Numbers as people write them: 1,250.5, 1.250,5, 12%, ($40), 70 kg."""
 
+import math
 import re
 from collections import Counter
 from typing import NamedTuple
@@ -30,7 +31,7 @@ _BODIES = [
     )
     for mark, group in ((r"\.", ","), (",", r"\."))
 ]
-_MAYBE_THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
+MAYBE_THOUSANDS = r"^[+-]?[1-9][0-9]{0,2}\.[0-9]{3}$"
 _EXACT_BELOW = 2**53
 
 
@@ -74,54 +75,56 @@ def is_number(text: str) -> bool:
 def read_numbers(column: Column, expected: Spelling | None, *, one_unit: bool = False) -> Readings:
     """Return the cells as numbers. With `one_unit`, those in a rarer unit have no value."""
     cells = column.cells
-    if column.options.missing or any(cell != cell.strip() for cell in cells.head(3).drop_nulls()):
+    if column.options.missing or any(c and c != c.strip() for c in cells.head(3).to_list()):
         cells = column.tidy()
-    if not any("." in text for text in column.sample):
-        whole = cells.cast(pl.Int64, strict=False)
-        if not column.unread(whole):
-            return Readings(DECIMALS, whole, whole)
-    plain = without_markers(cells.cast(pl.Float64, strict=False), column)
-    rest = column.unread(plain)
-    if rest:
-        cells = narrowed(column.tidy())
-        plain = without_markers(cells.cast(pl.Float64, strict=False), column)
-        rest = column.unread(plain)
-    has_commas = rest is not None and rest.cells.str.contains("[,，]").any()
-    shows_point = any("." in t and not re.match(_MAYBE_THOUSANDS, t) for t in column.sample)
-    skips_commas = shows_point and not has_commas and expected != "decimal-comma"
-    with_comma = plain if skips_commas or column.table.native_numbers else _as_comma(cells, plain)
-    remarks = {}
-    if rest:
-        at = (plain.is_null() & cells.is_not_null()).arg_true()
-        (points, commas), units, measures = _read_dressed(cells.gather(at), one_unit)
-        plain, with_comma = (
-            plain.clone().scatter(at, points),
-            with_comma.clone().scatter(at, commas),
-        )
-        nowhere = pl.repeat(False, len(cells), eager=True)
-        remarks[Finding.UNIT] = nowhere.clone().scatter(at, measures)
-        percent = nowhere.clone().scatter(at, units == "%")
-        if percent.any() and (plain.filter(~percent.fill_null(False)).abs() > 1).any():
-            remarks[Finding.PERCENT] = percent
-    if skips_commas:
-        return Readings(DECIMALS, plain, plain, Counter([DECIMALS[0]]), remarks)
-    return Readings(DECIMALS, plain, with_comma, remarks=remarks)
+    if readings := _read_plain(column, cells, expected):
+        return readings
+    cells = narrowed(column.tidy())
+    with_point = _floats(cells)
+    is_native = column.position in column.table.native_numbers
+    with_comma = with_point if is_native else _as_comma(cells, with_point)
+    at = (with_point.is_null() & cells.is_not_null()).arg_true()
+    if not len(at):
+        return Readings(DECIMALS, with_point, with_comma)
+    (points, commas), units, measures = _read_dressed(cells.gather(at), one_unit)
+    nowhere = pl.repeat(False, len(cells), eager=True)
+    remarks = {Finding.UNIT: nowhere.clone().scatter(at, measures)}
+    first, second = with_point.clone().scatter(at, points), with_comma.clone().scatter(at, commas)
+    percent = nowhere.clone().scatter(at, (units == "%").fill_null(False))
+    if percent.any() and (first.fill_null(second).filter(~percent).abs() > 1).any():
+        remarks[Finding.PERCENT] = percent
+    return Readings(DECIMALS, first, second, remarks=remarks)
 
 
-def without_markers(values: pl.Series, column: Column) -> pl.Series:
-    """Blank NaN, and numbers such as -999.0 where the user named -999 as missing."""
-    if column.options.missing:
-        numbers = pl.Series(column.options.missing).cast(pl.Float64, strict=False).drop_nulls()
-        values = blanked(values, values.cast(pl.Float64).is_in(numbers.to_list()))
-    if not values.dtype.is_float():
-        return values
-    total = values.sum()  # far quicker than looking at each value
-    return values if total == total else values.fill_nan(None)
+def _read_plain(column: Column, cells: pl.Series, expected: Spelling | None) -> Readings | None:
+    """Read bare digits by a single cast, if the sample leaves no doubt about the decimal mark."""
+    shown: Counter[Spelling] = Counter()
+    marked = [text for text in column.sample if "." in text or "," in text]
+    telling = next((t for t in marked if not re.match(MAYBE_THOUSANDS, t.replace(",", "."))), "")
+    if not marked:
+        values = cells.cast(pl.Int64, strict=False)
+    elif "." in telling and expected != "decimal-comma":
+        values, shown = _floats(cells), Counter(DECIMALS[:1])
+    elif (
+        telling and expected != "decimal-point" and not cells.str.contains(".", literal=True).any()
+    ):
+        values, shown = _floats(cells.str.replace(",", ".", literal=True)), Counter(DECIMALS[1:])
+    else:
+        return None
+    rest = column.unread(values)
+    if rest and rest.cells.str.contains(r"(?i)\d|inf").any():
+        return None
+    return Readings(DECIMALS, values, values, shown)
+
+
+def _floats(cells: pl.Series) -> pl.Series:
+    values = cells.cast(pl.Float64, strict=False)
+    return values.fill_nan(None) if math.isnan(values.sum()) else values
 
 
 def _as_comma(cells: pl.Series, plain: pl.Series) -> pl.Series:
     """Return what cells such as 12, 1.250 and 1.5 mean where the decimal mark is a comma."""
-    thousands = blanked((plain * 1000).round(), ~cells.str.contains(_MAYBE_THOUSANDS))
+    thousands = blanked((plain * 1000).round(), ~cells.str.contains(MAYBE_THOUSANDS))
     return thousands.zip_with(cells.str.contains(".", literal=True).fill_null(False), plain)
 
 

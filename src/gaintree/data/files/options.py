@@ -38,8 +38,9 @@ class ReadOptions:
         self._check_encoding()
         self._check_separator()
         self._check_missing()
-        if type(self.sheet) is int:
-            object.__setattr__(self, "sheet", str(self.sheet))
+        sheet: object = self.sheet
+        if type(sheet) is int:
+            object.__setattr__(self, "sheet", str(sheet))
         self._require("sheet", isinstance(self.sheet, str | None), "a sheet's name or number")
         self._require("header", isinstance(self.header, bool), "True or False")
         skips = self.skip_rows is None or (type(self.skip_rows) is int and self.skip_rows >= 0)
@@ -63,7 +64,12 @@ class ReadOptions:
         if self.separator is None:
             return
         mark = _SEPARATOR_NAMES.get(str(self.separator).lower(), self.separator)
-        usable = isinstance(mark, str) and len(mark) == 1 and mark not in '"\r\n\0'
+        usable = (
+            isinstance(mark, str)
+            and len(mark) == 1
+            and not mark.isalnum()
+            and mark not in '"\r\n\0'
+        )
         self._require("separator", usable, "one character, such as ';', or 'tab'")
         object.__setattr__(self, "separator", mark)
 

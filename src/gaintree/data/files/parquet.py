@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import polars as pl
 
 from gaintree.data.files.source import Source
-from gaintree.data.files.table import Chunk, RawTable
+from gaintree.data.files.table import EVERY_COLUMN, Chunk, RawTable
 from gaintree.data.schema import Feature
 from gaintree.errors import DataError
 
@@ -30,6 +30,7 @@ def read(source: Source) -> RawTable:
         declared={name: Feature(name, "ordered") for name in ordered},
         typed=True,
         marks_missing=True,
+        native_numbers=EVERY_COLUMN,
         n_rows=n_rows,
     )
 

@@ -10,7 +10,6 @@ from gaintree.atomic import StrPath
 from gaintree.data.files.column import Column, Findings, blanked
 from gaintree.data.files.formats import open_table
 from gaintree.data.files.infer import type_columns
-from gaintree.data.files.numbers import without_markers
 from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.table import RawTable, column_names
 from gaintree.data.files.text import SPACES
@@ -104,7 +103,7 @@ def read_file(
     """Read and type a whole file.
 
     `wanted` is given the column names and returns those that will be used. The others stay plain
-    text, so that nothing in them causes an error or a notice. `categorical` is consulted after that.
+    text, so nothing in them causes an error or a notice. `categorical` is consulted after that.
     """
     with open_table(path, options) as (source, table):
         column_names(table.names, source.name)  # a bad header is refused before a long read
@@ -114,12 +113,13 @@ def read_file(
         [chunk.cells for chunk in chunks], how="vertical" if same_width else "diagonal"
     )
     rows = pl.concat([chunk.rows for chunk in chunks])
-    columns = _named_columns(cells, table, source.name)
+    positions = _positions(cells, table, source.name)
+    columns = {name: cells.to_series(position) for name, position in positions.items()}
     used = set(wanted(list(columns)) if wanted else columns)
     findings = Findings()
     to_type = [
-        Column(name, values, rows, table, options, findings)
-        for name, values in columns.items()
+        Column(name, position, columns[name], rows, table, options, findings)
+        for name, position in positions.items()
         if name in used
     ]
     spellings: dict[str, Spelling] = {}
@@ -131,16 +131,17 @@ def read_file(
     return FileTable(pl.DataFrame(columns | typed), spellings)
 
 
-def _named_columns(cells: pl.DataFrame, table: RawTable, source: str) -> dict[str, pl.Series]:
-    """Return the columns by name, without those that have neither heading nor content."""
-    pairs = list(zip(table.names, cells.get_columns(), strict=True))
-    is_used = [bool(heading) or table.typed or _has_content(values) for heading, values in pairs]
+def _positions(cells: pl.DataFrame, table: RawTable, source: str) -> dict[str, int]:
+    """Return where each column is, leaving out those that have neither heading nor content."""
+    kept = [
+        position
+        for position, heading in enumerate(table.names)
+        if heading or table.typed or _has_content(cells.to_series(position))
+    ]
     if table.headless:  # positions stand for names, so only a trailing separator is forgiven
-        is_used = [any(is_used[at:]) for at in range(len(is_used))]
+        kept = list(range(max(kept, default=0) + 1))
     names = column_names(table.names, source)
-    return {
-        name: values for name, (_, values), use in zip(names, pairs, is_used, strict=True) if use
-    }
+    return {names[position]: position for position in kept}
 
 
 def _has_content(cells: pl.Series) -> bool:
@@ -160,7 +161,7 @@ def _as_stored(columns: Sequence[Column], table: RawTable) -> dict[str, pl.Serie
 def _unmarked(column: Column) -> pl.Series:
     values = column.cells
     if values.dtype.is_numeric():
-        return without_markers(values, column)
+        return column.without_marked_numbers(values)
     if values.dtype in (pl.String, pl.Categorical, pl.Enum):
         return blanked(values, replace(column, cells=values.cast(pl.String)).tidy().is_null())
     return values

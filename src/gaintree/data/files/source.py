@@ -14,7 +14,7 @@ from typing import Any
 from gaintree.atomic import StrPath
 from gaintree.errors import DataError, suggestion
 
-BLOCK_CHARS = 4_000_000
+BLOCK_CHARS = 6_000_000
 MOST_LINE_CHARS = 50_000_000
 _ENCODING_HINT = (
     "name it with --encoding, for example gb18030 (Chinese), cp1252 (Western) or utf-16"

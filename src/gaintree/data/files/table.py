@@ -1,6 +1,6 @@
 """What every format's reader returns: named columns that arrive in chunks, not yet typed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from gaintree.errors import DataError, counted
 
 MOST_COLUMNS = 100_000
 MOST_CELL_BYTES = 1_000_000
+EVERY_COLUMN = range(MOST_COLUMNS)
 
 
 class Chunk(NamedTuple):
@@ -51,8 +52,8 @@ class RawTable:
     """The columns have their final types already, as in Parquet."""
     marks_missing: bool = False
     """The format has its own missing value, so that NA and the like are ordinary text."""
-    native_numbers: bool = False
-    """The format writes numbers itself, so that 1.250 never has a thousands point."""
+    native_numbers: Container[int] = ()
+    """Positions at which the format wrote the numbers, so that 1.250 has no thousands point."""
     headless: bool = False
     separator: str | None = None
     n_rows: int | None = None

@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING, Literal
 import polars as pl
 
 from gaintree.data.files.layout import OPENING_ROWS, data_rows, find_layout
+from gaintree.data.files.numbers import MAYBE_THOUSANDS
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.sheet_errors import error_cells
 from gaintree.data.files.source import Source
 from gaintree.data.files.table import Chunk, RawTable
 from gaintree.data.files.text import folded
@@ -19,10 +21,11 @@ def read(source: Source, options: ReadOptions) -> RawTable:
     """Open the chosen sheet, or else the first that holds a table."""
     import fastexcel
 
+    content = source.stream.read()
     try:
-        book = fastexcel.read_excel(source.stream.read())
+        book = fastexcel.read_excel(content)
         sheet = _named(book, options.sheet, source) if options.sheet else _first_table(book, source)
-        cells = _cells(book, sheet)
+        cells = _cells(book, sheet, error_cells(content, sheet.name))
     except fastexcel.FastExcelError:
         raise DataError(
             f"{source.name} cannot be opened as a workbook. If it has a password or is damaged, "
@@ -35,12 +38,14 @@ def read(source: Source, options: ReadOptions) -> RawTable:
     return RawTable(
         headings or [""] * cells.width,
         data_rows(iter([body]), headings, place),
-        native_numbers=True,
+        native_numbers=_native_positions(book, sheet.name, cells),
         headless=not options.header,
     )
 
 
-def _load(book: "ExcelReader", name: str, dtype: Literal["string", "float"]) -> "ExcelSheet":
+def _load(
+    book: "ExcelReader", name: str, dtype: Literal["string", "float", "boolean"]
+) -> "ExcelSheet":
     return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
 
 
@@ -67,11 +72,15 @@ def _first_table(book: "ExcelReader", source: Source) -> "ExcelSheet":
     return first
 
 
-def _cells(book: "ExcelReader", sheet: "ExcelSheet") -> pl.DataFrame:
-    """Return a sheet as text, with every digit of its numbers."""
+def _cells(
+    book: "ExcelReader", sheet: "ExcelSheet", errors: dict[int, dict[int, str]]
+) -> pl.DataFrame:
+    """Return a sheet as text, with its errors and every digit of its numbers."""
     texts, numbers = sheet.to_polars(), _load(book, sheet.name, "float").to_polars()
     columns = []
-    for text, number in zip(texts, numbers, strict=True):
+    for at, (text, number) in enumerate(zip(texts, numbers, strict=True)):
+        if found := {row: error for row, error in errors.get(at, {}).items() if row < len(text)}:
+            text.scatter(list(found), list(found.values()))
         # As text, fastexcel rounds a number to nine decimals.
         rounded = (text.cast(pl.Float64, strict=False) != number).fill_null(False)
         exact = number.cast(pl.String).zip_with(rounded, text) if rounded.any() else text
@@ -80,3 +89,13 @@ def _cells(book: "ExcelReader", sheet: "ExcelSheet") -> pl.DataFrame:
             exact.str.replace(r"^(?:1899-12-3[01] (.+)|(\d{4}-..-..) 00:00:00)$", "$1$2")
         )
     return pl.DataFrame(columns)
+
+
+def _native_positions(book: "ExcelReader", name: str, cells: pl.DataFrame) -> set[int]:
+    """Return the columns in which nothing like 1.250 was typed as text."""
+    doubtful = cells.select(pl.all().str.contains(MAYBE_THOUSANDS))
+    if not any(column.any() for column in doubtful):
+        return set(range(cells.width))
+    numbers = _load(book, name, "boolean").to_polars()  # only text has no truth value
+    pairs = enumerate(zip(doubtful, numbers, strict=True))
+    return {at for at, (is_doubtful, number) in pairs if not (is_doubtful & number.is_null()).any()}

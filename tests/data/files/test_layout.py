@@ -89,6 +89,17 @@ def test_a_header_that_is_one_cell_short_is_not_taken_for_a_title(read):
         read(HEADER + "\n" + "".join(f"{n},{row}\n" for n, row in enumerate(BODY.splitlines())))
 
 
+def test_details_above_a_table_of_two_text_columns_are_left_out(read):
+    with pytest.warns(Notice, match="2 rows above"):
+        table = read("By,Ana\nDate,2026-01-02\n\nhull,fate\n" + "oak,float\niron,sink\n" * 2)
+    assert table == {"hull": ["oak", "iron"] * 2, "fate": ["float", "sink"] * 2}
+
+
+def test_a_last_row_that_was_cut_off_is_not_taken_for_a_note(read):
+    with pytest.raises(DataError, match=r"Row 3 .* 1 cell "):
+        read("age,ok\n41,yes\n35")
+
+
 def test_a_quote_inside_a_cell_is_text(read):
     table = read('size,ok\npipe 3" wide,a\n5,b\npipe 4",c\n')
     assert table == {"size": ['pipe 3" wide', "5", 'pipe 4"'], "ok": ["a", "b", "c"]}

@@ -4,10 +4,18 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from gaintree.data.files.layout import OPENING_ROWS, data_rows, find_layout, note_footer
+from gaintree.data.files.layout import (
+    MOST_FOOTER_ROWS,
+    OPENING_ROWS,
+    data_rows,
+    find_layout,
+    note_footer,
+)
+from gaintree.data.files.numbers import is_number
 from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.regular import has_odd_quotes, read_regular
 from gaintree.data.files.separator import find_separator, records
@@ -74,24 +82,29 @@ class _Body:
 
     def chunks(self, number: int) -> Iterator[Chunk]:
         """Yield the rows, the first of which is row `number` of the file."""
-        while text := self.source.block():
-            text += self._rest_of_quote(text)
-            cells = read_regular(text, self.separator, self.usual_width)
-            if cells is not None and not any(extra.count() for extra in cells[:, self.width :]):
-                chunk, n_rows = Chunk.starting_at(number, cells[:, : self.width]), cells.height
-            else:
-                chunk, n_rows = self._read_irregular(text, number)
-            yield chunk
-            number += n_rows
+        with ThreadPoolExecutor(1) as splitter:  # Polars splits one block while the next is read
+            text = self._block()
+            while text:
+                split = splitter.submit(read_regular, text, self.separator, self.usual_width)
+                following = self._block()
+                cells = split.result()
+                if cells is not None and not any(more.count() for more in cells[:, self.width :]):
+                    chunk, n_rows = Chunk.starting_at(number, cells[:, : self.width]), cells.height
+                else:
+                    self.source.put_back(following)  # the last row may reach into it
+                    chunk, n_rows = self._read_irregular(text, number)
+                    following = self._block()
+                yield chunk
+                text, number = following, number + n_rows
 
-    def _rest_of_quote(self, text: str) -> str:
-        """Return the lines that finish a quoted cell at the end of a block."""
-        is_open = has_odd_quotes(text)
-        lines: list[str] = []
-        while is_open and len(lines) < _MOST_LINES_TO_CLOSE_A_QUOTE:
-            lines.append(self.source.line())
-            is_open = lines[-1].count('"') % 2 == 0
-        return "".join(lines)
+    def _block(self) -> str:
+        """Return the next block, with the lines that finish a quoted cell at its end."""
+        parts = [self.source.block()]
+        is_open = has_odd_quotes(parts[0])
+        while is_open and len(parts) < _MOST_LINES_TO_CLOSE_A_QUOTE:
+            parts.append(self.source.line())
+            is_open = parts[-1].count('"') % 2 == 0
+        return "".join(parts)
 
     def _read_irregular(self, text: str, first: int) -> tuple[Chunk, int]:
         lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
@@ -111,9 +124,11 @@ class _Body:
         return Chunk.of(fitted, self.width), n_rows
 
     def _drop_notes(self, rows: list[list[str]], first: int) -> None:
-        """Remove the last lines of the file if they have no separator."""
-        notes = []
-        while rows and len(rows[-1]) <= 1:
+        """Remove the last lines of the file if they are words without a separator."""
+        notes: list[tuple[int, list[str]]] = []
+        while rows and len(rows[-1]) <= 1 and len(notes) < MOST_FOOTER_ROWS:
+            if is_number("".join(rows[-1])):
+                break
             if "".join(row := rows.pop()).strip(SPACES):
                 notes.append((first + len(rows), row))
         if notes:

@@ -1,6 +1,7 @@
 """Choosing a type for each column of a training file, whatever its format."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -64,7 +65,7 @@ def _read(column: Column, is_categorical: bool) -> pl.Series | Readings:
         numbers = read_numbers(column, chosen(column, DECIMALS), one_unit=True)
         if not are_codes(column, numbers.either) and _is_clean_enough(column, numbers):
             return numbers
-    if _mostly(is_moment, column.sample) and not all(map(str.isdecimal, column.sample)):
+    if _mostly(is_moment, column.sample) and not all(map(_only_resembles_date, column.sample)):
         moments = read_moments(column)
         if _is_clean_enough(column, moments):
             return moments
@@ -77,6 +78,12 @@ def _mostly(holds: Callable[[str], bool], sample: list[str]) -> bool:
         return True
     verdicts = {text: holds(text) for text in set(sample)}
     return 2 * sum(verdicts[text] for text in sample) >= len(sample) > 0
+
+
+def _only_resembles_date(text: str) -> bool:
+    """Say whether text is bare digits, or a season such as 2011-12."""
+    season = re.fullmatch(r"(\d{4})[-/](\d\d)", text)
+    return (int(season[1]) + 1) % 100 == int(season[2]) if season else text.isdecimal()
 
 
 def _is_clean_enough(column: Column, readings: Readings) -> bool:

@@ -19,7 +19,7 @@ OPENING_ROWS = 60
 """How many rows to show `find_layout`."""
 _MOST_TITLE_ROWS = 30
 _COLUMNS_JUDGED = 50
-_MOST_FOOTER_ROWS = 10
+MOST_FOOTER_ROWS = 10
 _TOTAL = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|totaal|totale|итого"
     r"|合 *计|总 *计|合計|總計) ?[:：]?",
@@ -141,7 +141,12 @@ def _heads_table(row: Row, above: Sequence[Row], below: Sequence[Row], after_gap
     is_whole = width >= max(map(_filled, below))
     if are_details:
         return is_whole and above[-1][0].endswith((":", "：")) and not row[0].endswith((":", "："))
-    return is_whole and names_values and not _could_be_names(above[0], [*above[1:], *below])
+    if names_values:
+        return is_whole and not _could_be_names(above[0], [*above[1:], *below])
+    # In a table of text alone, the last column's labels recur, but not in the rows above it.
+    labels = [each[-1] for each in below]
+    are_foreign = len(above) > 1 and not any(each[-1] in labels for each in above)
+    return is_whole and are_foreign and 2 * len(set(labels)) <= len(labels)
 
 
 def _is_data(row: Row, below: Sequence[Row]) -> bool:
@@ -220,7 +225,7 @@ def _without_footer(chunk: Chunk, source: str) -> Chunk:
         end = filled[-1] + 1 if len(filled) else 0
         return Chunk(cells.head(end), numbers.head(end))
     end = cells.height
-    for at in range(cells.height - 1, max(cells.height - _MOST_FOOTER_ROWS, 1), -1):
+    for at in range(cells.height - 1, max(cells.height - MOST_FOOTER_ROWS, 1), -1):
         row = [trimmed(cell or "") for cell in cells.row(at)]
         if _is_total(row, cells.head(at)):
             end = at

@@ -72,8 +72,8 @@ class Source:
 
     def block(self) -> str:
         """Return the next few megabytes as whole lines, or "" at the end."""
-        text, self._pending = self._pending + self._read(BLOCK_CHARS), ""
-        return text
+        text, self._pending = self._pending, ""
+        return text if len(text) >= BLOCK_CHARS // 2 else text + self._read(BLOCK_CHARS)
 
     def line(self) -> str:
         """Return the next line, or "" at the end."""

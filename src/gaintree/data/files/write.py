@@ -108,4 +108,4 @@ def _write_parquet(frames: Iterable[pl.DataFrame], file: BinaryIO, folder: Path)
         try:
             table.sink_parquet(file)
         except pl.exceptions.PolarsError as error:
-            raise OSError(str(error).partition("\n")[0]) from error
+            raise OSError(str(error).partition("\n")[0].rpartition("error: ")[2]) from error

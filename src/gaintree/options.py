@@ -1,4 +1,4 @@
-"""The learning options, declared once for Python, the estimators and the command line."""
+"""The options, declared once for Python, the estimators and the command line."""
 
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -17,6 +17,32 @@ def option(default: T, help: str, **metadata: Any) -> T:
     lists the algorithms that take it.
     """
     return field(default=default, metadata={"help": help, **metadata})
+
+
+@dataclass(frozen=True)
+class Roles:
+    """What each column is for. In Python a column may also be given by position."""
+
+    features: tuple[str, ...] | None = option(None, "Use only these columns.", metavar="COL")
+    ignore: tuple[str, ...] = option((), "Leave these columns out.", metavar="COL")
+    include: tuple[str, ...] = option(
+        (), "Keep a column that looks like an identifier.", metavar="COL"
+    )
+    categorical: tuple[str, ...] = option(
+        (), "Treat each value of these columns as a category.", metavar="COL"
+    )
+    weight: str | None = option(None, "A column of relative row weights.", metavar="COL")
+    frequency: str | None = option(None, "A column of counts: 8 means eight rows.", metavar="COL")
+
+    def __post_init__(self) -> None:
+        for role in ("features", "ignore", "include", "categorical"):
+            names = getattr(self, role)
+            if names is not None or role != "features":
+                names = [names] if isinstance(names, str | int) else names
+                object.__setattr__(self, role, () if names is None else tuple(names))
+        for role in ("weight", "frequency"):
+            if not isinstance(getattr(self, role), str | int | None):
+                raise OptionError(f"{role} names a column. Add the values to the table as one.")
 
 
 @dataclass(frozen=True)
@@ -41,7 +67,7 @@ class Options:
             raise OptionError(f"There is no algorithm {self.algorithm!r}. {hint}")
         for name, (kind, allows, wanted) in _RULES.items():
             value = getattr(self, name)
-            if value is None and _FIELDS[name].default is None:
+            if value is None and OPTIONS[name].default is None:
                 continue
             if hasattr(value, "item"):  # a NumPy scalar, as grid searches pass
                 object.__setattr__(self, name, value := value.item())
@@ -52,12 +78,14 @@ class Options:
     @classmethod
     def of(cls, **given: Any) -> "Options":
         """Return the options, refusing unknown ones and those the algorithm would ignore."""
-        for name in given.keys() - _FIELDS.keys():
-            raise OptionError(f"There is no option {name!r}. {suggestion(name, _FIELDS, 'options')}")
+        for name in given.keys() - OPTIONS.keys():
+            raise OptionError(
+                f"There is no option {name!r}. {suggestion(name, OPTIONS, 'options')}"
+            )
         options = cls(**given)
         for name in given:
-            if not options.takes(name) and getattr(options, name) != _FIELDS[name].default:
-                takers = " and ".join(_FIELDS[name].metadata["only"])
+            if not options.takes(name) and getattr(options, name) != OPTIONS[name].default:
+                takers = " and ".join(OPTIONS[name].metadata["only"])
                 raise OptionError(
                     f"{name} is an option of {takers}, not of {options.algorithm}. "
                     "Leave it out, or change the algorithm."
@@ -66,10 +94,11 @@ class Options:
 
     def takes(self, name: str) -> bool:
         """Say whether the chosen algorithm uses an option."""
-        return self.algorithm in _FIELDS[name].metadata.get("only", [self.algorithm])
+        return self.algorithm in OPTIONS[name].metadata.get("only", [self.algorithm])
 
 
-_FIELDS = {declared.name: declared for declared in fields(Options)}
+ROLES = tuple(declared.name for declared in fields(Roles))
+OPTIONS = {declared.name: declared for declared in fields(Options)}
 _SWITCH = (bool, lambda _: True, "True or False")
 _RULES: dict[str, tuple[type, Any, str]] = {
     "max_depth": (Integral, lambda depth: depth >= 0, "a whole number, 0 or more"),

@@ -1,0 +1,66 @@
+"""Matching the columns that a user names to a table's header."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+from gaintree.errors import DataError, OptionError, suggestion
+from gaintree.options import Roles
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The names of the columns in each role."""
+
+    target: str | None
+    """None if the labels are given apart from the table."""
+    weight: str | None
+    frequency: str | None
+    features: list[str]
+    categorical: set[str]
+    insisted: set[str]
+    """Features that the user asked for by name."""
+
+    @property
+    def used(self) -> list[str]:
+        reserved = (self.target, self.weight, self.frequency)
+        return [*self.features, *(name for name in reserved if name is not None)]
+
+
+def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
+    """Return each role's columns. `target` is a name, a position, None for the last, or labels."""
+    known = set(header)
+
+    def resolve(name: Any, purpose: str) -> str:
+        if str(name) in known:
+            return str(name)
+        if isinstance(name, Integral) and -len(header) <= int(name) < len(header):
+            return header[int(name)]
+        raise DataError(f"There is no column {name!r} {purpose}. {suggestion(name, header)}")
+
+    def resolve_all(names: Iterable[Any], purpose: str) -> set[str]:
+        lists = ([n] if n in known or not isinstance(n, str) else n.split(",") for n in names)
+        return {resolve(name, purpose) for several in lists for name in several}
+
+    target = -1 if target is None else target
+    reserved = [
+        resolve(target, "to predict") if isinstance(target, str | Integral) else None,
+        None if roles.weight is None else resolve(roles.weight, "to use as weight"),
+        None if roles.frequency is None else resolve(roles.frequency, "to use as frequency"),
+    ]
+    listed = resolve_all(roles.features or (), "to use as a feature")
+    for name in filter(None, reserved):
+        if reserved.count(name) > 1 or name in listed:
+            raise OptionError(
+                f"Column {name!r} has two of the roles target, feature, weight and frequency. "
+                "Give it one."
+            )
+    insisted = listed | resolve_all(roles.include, "to include")
+    allowed = known if roles.features is None else insisted
+    allowed = allowed - resolve_all(roles.ignore, "to ignore") - set(reserved)
+    if not allowed:
+        raise DataError("No column is left to learn from. A tree needs one beside the target.")
+    categorical = resolve_all(roles.categorical, "to treat as categories")
+    features = [name for name in header if name in allowed]
+    return Choice(reserved[0], reserved[1], reserved[2], features, categorical, insisted)

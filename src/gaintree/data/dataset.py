@@ -1,0 +1,116 @@
+"""Training rows in the learner's terms: features, observed classes, coded columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree.data import temporal
+from gaintree.data.column import MISSING, Column
+from gaintree.data.distinct import few_values
+from gaintree.data.examples import MAX_CLASSES, Examples
+from gaintree.data.matrix import Matrix
+from gaintree.data.schema import Feature, Spelling, Value
+from gaintree.errors import DataError
+from gaintree.kernel import Array, Floats
+
+_ID3_CATEGORIES = 10
+
+
+@dataclass
+class Dataset:
+    """`columns` holds int32 codes for a category feature, and numbers for any other."""
+
+    features: list[Feature]
+    columns: list[Array]
+    classes: tuple[Value, ...]
+    labels: Array
+    weights: Floats | None
+    in_place: Matrix | None = None
+    """The user's own array, if it holds every feature as it is."""
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels)
+
+    def numbers(self, feature: int) -> Floats:
+        """Return a column as contiguous doubles, NaN where missing."""
+        column = self.columns[feature]
+        if self.features[feature].kind == "category":
+            return np.where(column == MISSING, np.nan, column)
+        return np.ascontiguousarray(column, np.float64)
+
+    def has_missing(self, feature: int) -> bool:
+        lowest = self.columns[feature].min()
+        return bool(
+            lowest == MISSING if self.features[feature].kind == "category" else lowest != lowest
+        )
+
+    def matrix(self, wanted: Array) -> Matrix:
+        """Return a matrix in which only the `wanted` features may be read."""
+        if self.in_place:
+            return self.in_place
+        by_feature = np.empty((len(wanted), self.n_rows))
+        for feature, out in zip(wanted, by_feature, strict=True):
+            out[:] = self.numbers(feature)
+        offsets = np.zeros(len(self.features), np.int64)
+        offsets[wanted] = np.arange(len(wanted)) * self.n_rows
+        return Matrix.of(by_feature)._replace(offsets=offsets)
+
+
+def build_dataset(examples: Examples, few_integers_are_categories: bool = False) -> Dataset:
+    """Return the examples with only the classes and categories that occur in them."""
+    labels = _observed(examples.labels, keep_order=False)
+    if len(labels.categories) > MAX_CLASSES:
+        raise DataError(
+            f"The target {labels.name!r} has {len(labels.categories):,} classes, and the limit is "
+            f"{MAX_CLASSES:,}. Check that it is the right column, or merge rare classes."
+        )
+    features, columns = [], []
+    for column in examples.columns:
+        if few_integers_are_categories and _has_few_integers(column):
+            column = column.as_categories()
+        feature, values = _feature_of(column, examples.spellings.get(column.name))
+        features.append(feature)
+        columns.append(values)
+    in_place = None
+    if examples.array is not None and all(feature.kind == "number" for feature in features):
+        positions = {name: position for position, name in enumerate(examples.header)}
+        in_place = Matrix.over(examples.array, [positions[feature.name] for feature in features])
+    classes, codes = tuple(labels.categories), labels.values.astype(np.uint16)
+    return Dataset(features, columns, classes, codes, examples.weights, in_place)
+
+
+def sort_key(value: Value) -> tuple[bool, Value]:
+    """Order values of mixed types: numbers, then text."""
+    return isinstance(value, str), value
+
+
+def _observed(column: Column, keep_order: bool) -> Column:
+    seen = np.zeros(len(column.categories) + 1, bool)
+    seen[column.values] = True
+    kept = np.flatnonzero(seen[:-1]).tolist()
+    if not keep_order:
+        kept.sort(key=lambda code: sort_key(column.categories[code]))
+    return column if kept == list(range(len(column.categories))) else column.recoded(kept)
+
+
+def _has_few_integers(column: Column) -> bool:
+    if column.kind != "number":
+        return False
+    few = few_values(column.values.astype(np.float64, copy=False), _ID3_CATEGORIES)
+    return few is not None and all(value.is_integer() for value in few[1].tolist())
+
+
+def _feature_of(column: Column, spelling: Spelling | None) -> tuple[Feature, Array]:
+    kind, values, categories = column.kind, column.values, column.categories
+    if kind == "category":
+        column = _observed(column, keep_order=column.declared)
+        values, categories = column.values, column.categories
+    elif kind == "ordered":
+        # Unobserved levels stay: they still have a place on either side of a threshold.
+        values = np.where(values == MISSING, np.nan, values)
+    elif kind == "datetime" and not (values % temporal.DAY > 0).any():
+        kind, values = "date", values / temporal.DAY
+    # One missing cell makes pandas store whole numbers as floats; they are the same categories.
+    whole = (int(c) if isinstance(c, float) and c.is_integer() else c for c in categories)
+    return Feature(column.name, kind, tuple(whole), spelling), values

@@ -1,0 +1,141 @@
+"""Choosing from a table the columns, labels and weights to learn from."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from gaintree.data.choice import choose_columns
+from gaintree.data.column import Column
+from gaintree.data.containers import to_column
+from gaintree.data.schema import Spelling
+from gaintree.data.table import Table
+from gaintree.errors import DataError, counted, notify
+from gaintree.kernel import Array, Floats
+from gaintree.options import Roles
+
+MAX_CLASSES = 2_000
+_FEW_DECIMALS = 20
+_FEW_INTEGERS = 100
+
+
+@dataclass
+class Examples:
+    """Labelled rows of positive weight, with nothing yet learned from them."""
+
+    columns: list[Column]
+    labels: Column
+    weights: Floats | None
+    header: list[str]
+    """Every column of the table, used or not."""
+    spellings: dict[str, Spelling] = field(default_factory=dict)
+    array: Array | None = None
+    """The whole table, if it is one array of doubles and no row was left out."""
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels.values)
+
+    def take(self, rows: Array) -> "Examples":
+        return replace(
+            self,
+            columns=[column.take(rows) for column in self.columns],
+            labels=self.labels.take(rows),
+            weights=None if self.weights is None else self.weights[rows],
+            array=None,
+        )
+
+
+def select_examples(table: Table, target: Any, roles: Roles, counts: Any = None) -> Examples:
+    """Return what to learn from. `target` is a column's name or the labels themselves.
+
+    `counts` gives each row's frequency directly, in place of a column.
+    """
+    if not table.n_rows or not table.names:
+        raise DataError("The table is empty. A tree needs at least one row to learn from.")
+    choice = choose_columns(table.names, target, roles)
+    labels = _labels(table, choice.target, target)
+    if labels.name not in choice.categorical:
+        _check_not_continuous(labels)
+    relative = None if choice.weight is None else checked_weights(table.column(choice.weight))
+    if choice.frequency is not None:
+        counts = checked_weights(table.column(choice.frequency))
+    columns = [table.column(name, name in choice.categorical) for name in choice.features]
+    examples = Examples(columns, labels, None, table.names, dict(table.spellings), table.array)
+    return _usable_rows(examples, relative, counts)
+
+
+def checked_weights(column: Column) -> Floats:
+    """Return a column's values as weights, refusing any that cannot be one."""
+    if column.kind != "number":
+        raise DataError(f"Weights must be numbers, but {column.name!r} holds other values.")
+    weights = column.values.astype(np.float64)
+    wrong = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if len(wrong):
+        value = "nothing" if np.isnan(weights[wrong[0]]) else weights[wrong[0]]
+        raise DataError(
+            f"Row {wrong[0] + 1:,} of {column.name!r} holds {value}. "
+            "Give every row a finite weight of zero or more."
+        )
+    return weights
+
+
+def _labels(table: Table, name: str | None, given: Any) -> Column:
+    """Return the named column or else the labels given, with blank ones missing."""
+    if name is not None:
+        labels = table.column(name, categorical=True)
+    else:
+        name = getattr(given, "name", None)
+        labels = to_column(name if name and isinstance(name, str) else "class", given, True)
+        if len(labels.values) != table.n_rows:
+            raise DataError(
+                f"There are {counted(len(labels.values), 'label')} for "
+                f"{counted(table.n_rows, 'row')}. Give one label per row."
+            )
+    filled = [code for code, label in enumerate(labels.categories) if str(label).strip()]
+    return labels.recoded(filled) if len(filled) < len(labels.categories) else labels
+
+
+def _check_not_continuous(labels: Column) -> None:
+    numbers = [label for label in labels.categories if not isinstance(label, str)]
+    if len(numbers) <= _FEW_DECIMALS:
+        return
+    has_decimals = any(number % 1 for number in numbers)
+    if has_decimals or len(numbers) > max(_FEW_INTEGERS, len(labels.values) // 2):
+        raise DataError(
+            f"The target {labels.name!r} looks continuous: it has {len(numbers):,} different "
+            "numbers, and gaintree predicts classes. Choose another target, group the values "
+            "into ranges, or list it in categorical if each number really is a class."
+        )
+
+
+def _usable_rows(examples: Examples, relative: Floats | None, counts: Floats | None) -> Examples:
+    """Drop the rows without a label or a weight, and weigh the rest."""
+    name, usable = examples.labels.name, ~examples.labels.missing()
+    n_labelled = int(np.count_nonzero(usable))
+    if not n_labelled:
+        raise DataError(f"The target {name!r} is missing (NaN) in every row. Choose another.")
+    if n_labelled < examples.n_rows:
+        notify(f"Left out {counted(examples.n_rows - n_labelled, 'row')} with no {name!r}.")
+    if relative is not None or counts is not None:
+        frequencies = np.ones(examples.n_rows) if counts is None else counts
+        weights = frequencies if relative is None else frequencies * relative
+        usable &= weights > 0
+        if not usable.any():
+            raise DataError("Every weight is zero. Give at least one row a positive weight.")
+        if relative is not None:
+            weights = scaled_to_total(weights, usable, exact_sum(frequencies[usable]))
+        examples.weights = weights
+    return examples if usable.all() else examples.take(np.flatnonzero(usable))
+
+
+def scaled_to_total(weights: Floats, among: Array, total: float) -> Floats:
+    """Return the weights scaled so that those `among` add up to `total`."""
+    # Equal weights become exactly 1 this way, whatever their size.
+    relative: Floats = weights / weights[among].max()
+    return relative * (total / exact_sum(relative[among]))
+
+
+def exact_sum(weights: Floats) -> float:
+    """Return a sum that does not depend on the order of the rows."""
+    return float(np.sort(weights).sum())

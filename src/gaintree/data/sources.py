@@ -1,0 +1,96 @@
+"""Turning what a user passes as data, a path or a container, into tables."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, replace
+from typing import Any
+
+from gaintree import progress
+from gaintree.data.choice import choose_columns
+from gaintree.data.files.options import ReadOptions
+from gaintree.data.schema import Feature
+from gaintree.data.table import Table, as_table
+from gaintree.errors import DataError, OptionError, counted, listed, suggestion
+from gaintree.options import Roles
+
+READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
+
+
+def is_path(data: object) -> bool:
+    return isinstance(data, str | os.PathLike)
+
+
+def read_options(given: dict[str, Any]) -> ReadOptions:
+    for name in given.keys() - READ_OPTIONS:
+        hint = suggestion(name, READ_OPTIONS, "options for reading a file")
+        raise OptionError(f"There is no option {name!r}. {hint}")
+    return ReadOptions(**given)
+
+
+def _refuse_for_container(reading: dict[str, Any]) -> None:
+    if reading and read_options(reading) != ReadOptions():
+        raise OptionError(f"{listed(reading)} only applies to a file. Leave it out for a table.")
+
+
+def _refuse_for_file(columns: Sequence[str] | None) -> None:
+    if columns is not None:
+        raise OptionError("columns names an array's columns. For a file, choose some by features.")
+
+
+def training_table(
+    data: Any, target: Any, roles: Roles, columns: Sequence[str] | None, reading: dict[str, Any]
+) -> Table:
+    """Return the table to learn from. Of a file, only the columns that have a role are typed."""
+    if not is_path(data):
+        _refuse_for_container(reading)
+        return as_table(data, columns)
+    from gaintree.data.files.read import read_file
+
+    _refuse_for_file(columns)
+    progress.report("Reading")
+    categorical: set[str] = set()
+
+    def wanted(header: list[str]) -> list[str]:
+        choice = choose_columns(header, target, roles)
+        categorical.update(choice.categorical)
+        return choice.used
+
+    frame, spellings = read_file(
+        data, read_options(reading), categorical=categorical, wanted=wanted
+    )
+    return replace(as_table(frame), spellings=spellings)
+
+
+def tables_to_score(
+    data: Any,
+    features: Sequence[Feature],
+    layouts: Sequence[Sequence[str]],
+    columns: Sequence[str] | None,
+    reading: dict[str, Any],
+    target: str,
+) -> Iterator[Table]:
+    """Yield a container whole, or a file in batches.
+
+    Unnamed columns take the names of the first of `layouts` that has as many; the last of those
+    is the training table's header.
+    """
+    if is_path(data):
+        from gaintree.data.files.batches import read_batches
+
+        _refuse_for_file(columns)
+        options = read_options(reading)
+        for batch in read_batches(data, features, options, columns=layouts[-1], target=target):
+            yield Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
+        return
+    _refuse_for_container(reading)
+    table = as_table(data, columns)
+    if not table.is_named:
+        names = next((names for names in layouts if len(names) == len(table.names)), None)
+        if names is None and table.n_rows:
+            raise DataError(
+                f"The rows have {counted(len(table.names), 'value')}, but the tree was grown on "
+                f"{counted(len(layouts[0]), 'column')}: {listed(layouts[0])}. Give those in that "
+                "order, or name the ones you have with columns."
+            )
+        table = as_table(table, names or layouts[0])
+    yield table

@@ -1,0 +1,90 @@
+"""The decorators that compile gaintree's kernels, and the array types kernels take.
+
+Kernels release the GIL, allocate nothing and never recurse; their callers own all memory. A
+constant that a kernel uses must live here or in a module with compiled functions, because the
+cache is keyed on those sources.
+"""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = NDArray[np.float64]
+Record = Any
+"""One element of a structured array, which a kernel reads and writes by attribute."""
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+wide = cast(Callable[[Any], int], np.int64)
+"""Makes any number a 64-bit integer within a kernel, where `int` keeps a narrower type."""
+
+EPSILON = 1e-6
+"""C4.5 takes two weights or scores that differ by no more than this as equal."""
+
+_COMPILES = re.compile(rb"\n@(kernel|routine|inline)\b|\nEPSILON =")
+
+
+def _digest_of_kernel_sources() -> str:
+    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
+    kernels = b"".join(text for text in sources if _COMPILES.search(text))
+    return hashlib.sha256(kernels + repr(numba.config.BOUNDSCHECK).encode()).hexdigest()[:12]
+
+
+_DIGEST = _digest_of_kernel_sources()
+# Without the runtime there is no reference counting, which triples the cost of nested calls.
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile, on first use, a function that Python calls, and keep the result on disk."""
+    # Numba's cache watches only the function's own file, and would miss a changed callee.
+    function.__qualname__ += f"_{_DIGEST}"
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # no folder is writable
+        compiled.enable_caching()
+    return cast(F, compiled)
+
+
+def routine(function: F) -> F:
+    """Compile a function that only kernels call."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inline(function: F) -> F:
+    """Compile a small function into each kernel that calls it."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def read_only(array: Array) -> Array:
+    """Return a contiguous read-only view; a kernel would compile again for any other flags."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self.callback = callback
+
+    def on_start(self, _: object) -> None:
+        self.callback()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+@contextmanager
+def on_compile(callback: Callable[[], None]) -> Iterator[None]:
+    """Call `callback` whenever, within the block, a kernel is not found on disk."""
+    with event.install_listener("numba:compile", _CompileListener(callback)):
+        yield

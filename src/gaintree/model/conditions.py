@@ -1,0 +1,123 @@
+"""The condition that a branch stands for, merged along a path and put into words.
+
+Text, rules, reasons, pictures and exports all start from here, so they cannot disagree.
+"""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from gaintree.data import temporal
+from gaintree.data.schema import Feature, Value
+from gaintree.model.model import Model
+
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
+)
+_MOST_LISTED = 30
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What a known value of one feature must be: within a range, or among some categories."""
+
+    feature: Feature
+    above: float | None = None
+    at_most: float | None = None
+    codes: frozenset[int] | None = None
+    negated: bool = False
+    """Whether `codes` are the categories ruled out, of those seen in training."""
+
+    def merged(self, other: "Condition") -> "Condition":
+        """Return the condition that holds when both do."""
+        if self.codes is None or other.codes is None:
+            lows = [low for low in (self.above, other.above) if low is not None]
+            highs = [high for high in (self.at_most, other.at_most) if high is not None]
+            return replace(self, above=max(lows, default=None), at_most=min(highs, default=None))
+        if self.negated and other.negated:
+            return replace(self, codes=self.codes | other.codes)
+        if self.negated:
+            return other.merged(self)
+        codes = self.codes - other.codes if other.negated else self.codes & other.codes
+        return replace(self, codes=codes)
+
+    def categories(self) -> list[Value]:
+        """Return every category or ordered level that meets the condition."""
+        known = self.feature.categories
+        if self.codes is None:
+            start = 0 if self.above is None else int(self.above) + 1
+            return list(known[start : None if self.at_most is None else int(self.at_most) + 1])
+        if self.negated:
+            return [value for code, value in enumerate(known) if code not in self.codes]
+        return [known[code] for code in sorted(self.codes)]
+
+    def answer(self, most: int | None = _MOST_LISTED) -> str:
+        """Return the condition without the feature's name, listing at most `most` categories."""
+        if self.codes is None:
+            bounds = ((">", self.above), ("≤", self.at_most))
+            return " and ".join(
+                f"{sign} {number_text(self.feature, bound)}"
+                for sign, bound in bounds
+                if bound is not None
+            )
+        n_others = len(self.feature.categories) - len(self.codes)
+        if self.negated and len(self.codes) < n_others:
+            ruled_out = replace(self, negated=False).categories()
+            return _membership("≠", "not in", ruled_out, most)
+        return _membership("=", "in", self.categories(), most)
+
+    def words(self, most: int | None = _MOST_LISTED) -> str:
+        name = printable(self.feature.name)
+        if self.above is None or self.at_most is None:
+            return f"{name} {self.answer(most)}"
+        low, high = (number_text(self.feature, bound) for bound in (self.above, self.at_most))
+        return f"{low} < {name} ≤ {high}"
+
+    def __str__(self) -> str:
+        return self.words()
+
+
+def branch_condition(model: Model, node: int) -> Condition:
+    """Return the condition that leads to a node from its parent."""
+    nodes = model.nodes
+    parent = int(nodes.parent[node])
+    feature, threshold = model.features[nodes.feature[parent]], float(nodes.threshold[parent])
+    if not math.isnan(threshold):
+        is_first = node == nodes.first_child[parent]
+        return Condition(feature, at_most=threshold) if is_first else Condition(feature, threshold)
+    if codes := nodes.codes_of(node):
+        return Condition(feature, codes=frozenset(codes))
+    return Condition(feature, codes=frozenset(nodes.codes_below(parent)), negated=True)
+
+
+def printable(value: object) -> str:
+    """Return a name or value as text that cannot break a line or steer a terminal."""
+    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(value))
+
+
+def value_text(value: Value, in_list: bool = False) -> str:
+    """Return a category or class, in quotation marks only where it would be unclear without."""
+    text = printable(value)
+    is_unclear = not text or text != text.strip() or (in_list and "," in text)
+    return f"“{text}”" if is_unclear else text
+
+
+def number_text(feature: Feature, number: float) -> str:
+    """Return one of a feature's numbers exactly, as the date or level it stands for."""
+    if feature.kind == "ordered":
+        return value_text(feature.categories[int(number)])
+    if feature.kind == "number":
+        return repr(float(number)).removesuffix(".0")
+    moment = temporal.from_number(feature.kind, number)
+    return str(moment).replace("+00:00", " UTC") if isinstance(moment, datetime) else str(moment)
+
+
+def _membership(one: str, several: str, values: Sequence[Value], most: int | None) -> str:
+    if len(values) == 1:
+        return f"{one} {value_text(values[0])}"
+    shown = [value_text(value, in_list=True) for value in values[:most]]
+    if len(shown) < len(values):
+        shown.append(f"… {len(values) - len(shown):,} more")
+    return f"{several} {{{', '.join(shown)}}}"

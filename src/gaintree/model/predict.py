@@ -1,0 +1,163 @@
+"""Sending rows down a tree."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.data.matrix import Matrix
+from gaintree.errors import ModelError
+from gaintree.kernel import Array, Floats, Record, inline, kernel
+from gaintree.model.model import Model, decide
+from gaintree.model.nodes import LEAF, Nodes
+
+_STEP = np.dtype(
+    [
+        ("threshold", "f8"),
+        ("feature", "i4"),
+        ("first_child", "i4"),
+        ("n_children", "i4"),
+        ("first_code", "i4"),
+        ("n_codes", "i4"),
+        ("other", "i4"),
+    ]
+)
+_UNKNOWN = -1
+# Rows per kernel call, so that Ctrl-C is heard and mixing needs little memory.
+_BATCH = 1 << 16
+
+
+class Routes(NamedTuple):
+    """The tree laid out for the kernels: a record per node, and each test's sorted categories."""
+
+    steps: Array
+    codes: Array
+    child_of_code: Array
+    shares: Floats
+
+    @classmethod
+    def of(cls, nodes: Nodes) -> "Routes":
+        listing = np.repeat(np.arange(len(nodes)), nodes.n_codes)
+        order = np.lexsort((nodes.codes, nodes.parent[listing]))
+        n_codes = np.bincount(nodes.parent[listing], minlength=len(nodes))
+        last_child = nodes.first_child + nodes.n_children - 1
+        steps = np.empty(len(nodes), _STEP)
+        steps["threshold"], steps["feature"] = nodes.threshold, nodes.feature
+        steps["first_child"], steps["n_children"] = nodes.first_child, nodes.n_children
+        steps["first_code"], steps["n_codes"] = np.cumsum(n_codes) - n_codes, n_codes
+        steps["other"] = np.where(nodes.n_codes[last_child] == 0, last_child, _UNKNOWN)
+        codes, children = nodes.codes[order].astype(np.int32), listing[order].astype(np.int32)
+        return cls(steps, codes, children, nodes.share.astype(np.float64))
+
+
+@inline
+def _child(routes: Routes, step: Record, value: float) -> int:
+    """Return the child that a value leads to, or _UNKNOWN."""
+    if value != value:
+        return _UNKNOWN
+    if step.n_codes == 0:
+        return int(step.first_child + (value > step.threshold))
+    code, at, span = np.int64(value), np.int64(step.first_code), np.int64(step.n_codes)
+    if code < span and routes.codes[at + code] == code:  # usually every category is listed
+        return int(routes.child_of_code[at + code])
+    while span > 1:
+        half = span >> 1
+        at += half * (routes.codes[at + half] <= code)
+        span -= half
+    return int(routes.child_of_code[at] if routes.codes[at] == code else step.other)
+
+
+@kernel
+def _descend(routes: Routes, matrix: Matrix, start: int, stops: Array) -> None:
+    """Find the node at which each row stops: its leaf, or a test of a value it lacks."""
+    for index in range(len(stops)):
+        at, node = (start + index) * matrix.row_step, 0
+        while routes.steps[node].feature != LEAF:
+            step = routes.steps[node]
+            child = _child(routes, step, matrix.cells[matrix.offsets[step.feature] + at])
+            if child == _UNKNOWN:
+                break
+            node = child
+        stops[index] = node
+
+
+@kernel
+def _mix(
+    routes: Routes,
+    matrix: Matrix,
+    rows: Array,
+    outputs: Floats,
+    mixed: Floats,
+    pending: Array,
+    portions: Floats,
+) -> None:
+    """Add up the outputs of every leaf that each row reaches, by its share in each."""
+    for index in range(len(rows)):
+        at = rows[index] * matrix.row_step
+        pending[0], portions[0], size = 0, 1.0, 1
+        while size:
+            size -= 1
+            node, portion = pending[size], portions[size]
+            step = routes.steps[node]
+            if step.feature == LEAF:
+                for column in range(outputs.shape[1]):
+                    mixed[index, column] += portion * outputs[node, column]
+                continue
+            child = _child(routes, step, matrix.cells[matrix.offsets[step.feature] + at])
+            if child != _UNKNOWN:
+                pending[size] = child
+                size += 1
+                continue
+            for child in range(step.first_child, step.first_child + step.n_children):
+                if routes.shares[child] > 0:
+                    pending[size], portions[size] = child, portion * routes.shares[child]
+                    size += 1
+
+
+class Predictor:
+    """Applies one model to any number of coded tables."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.routes = Routes.of(model.nodes)
+        self._is_test = model.nodes.feature != LEAF
+
+    def stops(self, matrix: Matrix) -> Array:
+        """Return each row's leaf or, if it is shared among branches, the node where that starts."""
+        stops = np.empty(matrix.n_rows, np.int64)
+        for start in range(0, matrix.n_rows, _BATCH):
+            _descend(self.routes, matrix, start, stops[start : start + _BATCH])
+        return stops
+
+    def decisions(self, matrix: Matrix, stops: Array | None = None) -> Array:
+        """Return the index of each row's class."""
+        stops = self.stops(matrix) if stops is None else stops
+        decisions = self.model.decisions.take(stops)
+        for rows in self._shared_rows(stops):
+            decisions[rows] = decide(self._mixed(matrix, rows, self.model.merits))
+        return decisions
+
+    def probabilities(self, matrix: Matrix, stops: Array | None = None) -> Floats:
+        self.model.require_counts("probabilities")
+        stops = self.stops(matrix) if stops is None else stops
+        probabilities = self.model.probabilities.take(stops, axis=0)
+        for rows in self._shared_rows(stops):
+            probabilities[rows] = self._mixed(matrix, rows, self.model.probabilities)
+        return probabilities
+
+    def _shared_rows(self, stops: Array) -> list[Array]:
+        rows = self._is_test.take(stops).nonzero()[0]
+        if len(rows) and not self.model.has_counts:
+            feature = self.model.features[self.model.nodes.feature[stops[rows[0]]]]
+            raise ModelError(
+                f"Row {rows[0] + 1:,} has a value of {feature.name!r} that is missing or has no "
+                "branch, and a tree made from a dict has no counts to share it out by. "
+                "Add the branch, or grow the tree with gaintree.fit."
+            )
+        size = max(1, 256 * _BATCH // max(256, len(self.model.nodes)))
+        return [rows[start : start + size] for start in range(0, len(rows), size)]
+
+    def _mixed(self, matrix: Matrix, rows: Array, outputs: Floats) -> Floats:
+        mixed, n_nodes = np.zeros((len(rows), outputs.shape[1])), len(outputs)
+        pending, portions = np.empty(n_nodes, np.int64), np.empty(n_nodes)
+        _mix(self.routes, matrix, rows, outputs, mixed, pending, portions)
+        return mixed

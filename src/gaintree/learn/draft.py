@@ -1,0 +1,139 @@
+"""A tree under construction: growing appends to it, pruning edits it, `finish` makes it Nodes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.kernel import Array, Floats, inline, kernel
+from gaintree.model.nodes import LEAF, Nodes
+
+NODE = np.dtype(
+    [
+        ("feature", "i4"),
+        ("first_child", "i4"),
+        ("n_children", "i4"),
+        ("first_code", "i4"),  # the categories that lead here from the parent
+        ("n_codes", "i4"),
+        ("origin", "i4"),  # the grown node that this is, or is a copy of
+        ("below", "i4"),  # rows that hold the values on either side of the threshold
+        ("above", "i4"),
+        ("threshold", "f8"),
+        ("share", "f8"),
+        ("estimate", "f8"),  # of the subtree's errors
+        ("meets_unknown", "i8"),  # whether the subtree tests a column with missing values
+    ]
+)
+USED = np.dtype([("nodes", "i8"), ("codes", "i8")])
+
+
+class Draft(NamedTuple):
+    """Nodes with room for more. Children lie side by side, and some nodes may be unreachable."""
+
+    nodes: Array
+    counts: Floats
+    codes: Array
+    used: Array
+
+    @classmethod
+    def empty(cls, capacity: int, n_classes: int) -> "Draft":
+        nodes, codes = np.empty(capacity, NODE), np.empty(capacity, np.int32)
+        return cls(nodes, np.empty((capacity, n_classes)), codes, np.zeros(1, USED))
+
+    def trimmed(self) -> "Draft":
+        n_nodes, n_codes = self.used[0].item()
+        return Draft(self.nodes[:n_nodes], self.counts[:n_nodes], self.codes[:n_codes], self.used)
+
+    def with_room(self, room: int) -> "Draft":
+        """Return a copy with space for `room` more nodes and as many more categories."""
+        nodes, counts, codes, used = self.trimmed()
+        return Draft(padded(nodes, room), padded(counts, room), padded(codes, room), used.copy())
+
+
+def padded(array: Array, room: int) -> Array:
+    """Return a copy with `room` uninitialised elements after it."""
+    longer = np.empty((len(array) + room, *array.shape[1:]), array.dtype)
+    longer[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # records copy slowly
+    return longer
+
+
+@inline
+def has_room(draft: Draft, count: int) -> bool:
+    used = draft.used[0]
+    return bool(used.nodes + count <= len(draft.nodes) and used.codes + count <= len(draft.codes))
+
+
+@inline
+def add_leaf(draft: Draft) -> int:
+    """Append a leaf with no rows, and return its index."""
+    index = int(draft.used[0].nodes)
+    draft.used[0].nodes += 1
+    node = draft.nodes[index]
+    node.feature, node.first_child, node.n_children, node.origin = LEAF, 0, 0, index
+    node.first_code, node.n_codes, node.below, node.above = draft.used[0].codes, 0, -1, -1
+    node.threshold, node.share, node.estimate, node.meets_unknown = np.nan, 1.0, 0.0, 0
+    for label in range(draft.counts.shape[1]):
+        draft.counts[index, label] = 0.0
+    return index
+
+
+@inline
+def add_code(draft: Draft, code: int) -> None:
+    """List one more category on the node last added."""
+    used = draft.used[0]
+    draft.codes[used.codes] = code
+    draft.nodes[used.nodes - 1].n_codes += 1
+    used.codes += 1
+
+
+@inline
+def make_leaf(draft: Draft, index: int) -> None:
+    node = draft.nodes[index]
+    node.feature, node.n_children, node.threshold, node.meets_unknown = LEAF, 0, np.nan, 0
+
+
+@inline
+def node_weight(draft: Draft, index: int) -> float:
+    weight = 0.0
+    for count in draft.counts[index]:
+        weight += count
+    return weight
+
+
+@kernel
+def _copy_breadth_first(draft: Draft, n_categories: Array, out: Draft, sources: Array) -> None:
+    """Copy the reachable nodes, adding one empty leaf for the categories that a test never met."""
+    sources[add_leaf(out)] = 0
+    index = 0
+    while index < out.used[0].nodes:
+        source, copy = sources[index], out.nodes[index]
+        if source >= 0:
+            node, n_listed, has_rest = draft.nodes[source], 0, False
+            copy.feature, copy.threshold, copy.origin = node.feature, node.threshold, node.origin
+            copy.first_child, copy.share = out.used[0].nodes, node.share
+            for label in range(draft.counts.shape[1]):
+                out.counts[index, label] = draft.counts[source, label]
+            for child in range(node.first_child, node.first_child + node.n_children):
+                sources[add_leaf(out)] = child
+                first_code, n_codes = draft.nodes[child].first_code, draft.nodes[child].n_codes
+                for code in draft.codes[first_code : first_code + n_codes]:
+                    add_code(out, code)
+                n_listed, has_rest = n_listed + n_codes, n_codes == 0
+            if node.n_children and not has_rest and n_listed < n_categories[node.feature]:
+                sources[add_leaf(out)] = -1
+            copy.n_children = out.used[0].nodes - copy.first_child
+        else:
+            copy.share, copy.origin = 0.0, -1
+        index += 1
+
+
+def finish(draft: Draft, n_categories: Array) -> tuple[Nodes, Array]:
+    """Return the finished nodes, and the grown node that each came from."""
+    capacity = 2 * max(draft.used[0].item())
+    out = Draft.empty(capacity, draft.counts.shape[1])
+    _copy_breadth_first(draft, n_categories, out, np.empty(capacity, np.int64))
+    records, counts, codes, _ = out.trimmed()
+    fields = ("feature", "threshold", "n_children", "share")
+    feature, threshold, n_children, share = (records[name].copy() for name in fields)
+    n_codes = records["n_codes"].copy()
+    nodes = Nodes(feature, threshold, n_children, share, counts.copy(), n_codes, codes.copy())
+    return nodes, records["origin"].copy()

@@ -1,0 +1,114 @@
+"""Growing a tree: large nodes with their columns shared among threads, then whole subtrees."""
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+
+import numpy as np
+
+from gaintree import progress
+from gaintree.kernel import Array, kernel
+from gaintree.learn.deal import deal_lists
+from gaintree.learn.draft import Draft
+from gaintree.learn.search import focus_on_top, score_columns, top_frame
+from gaintree.learn.split import split_top
+from gaintree.learn.workspace import Scratch, Workspace, detach, renumbered
+from gaintree.threads import Threads
+
+Observer = Callable[[Workspace], None]
+
+SUBTREE_CELLS = 1 << 20
+"""Nodes with fewer cells are grown to the end by one thread, within its own cache."""
+
+# A kernel returns after about this much work, so that Ctrl-C is heard.
+_CELLS_PER_CALL = 1 << 24
+
+
+@kernel
+def _grow_for_a_while(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> bool:
+    """Split nodes until a budget is spent. Return False if the workspace must grow first."""
+    budget = _CELLS_PER_CALL
+    while work.focus.state[0].n_frames and budget > 0:
+        if not focus_on_top(work):
+            return False
+        budget -= (top_frame(work).size + 32) * len(work.columns.about)
+        score_columns(work, scratch, part, n_parts)
+        if split_top(work, scratch):
+            deal_lists(work, scratch, part, n_parts)
+    return True
+
+
+def _grow_alone(work: Workspace, threads: Threads) -> Draft:
+    scratch = work.scratch()
+    while len(work.pending) and not threads.stopping:
+        if not _grow_for_a_while(work, scratch, 0, 1):
+            work = work.with_room()
+    return work.draft
+
+
+def split_together(
+    work: Workspace, scratches: list[Scratch], threads: Threads, observe: Observer | None = None
+) -> Workspace:
+    """Split the top node with a share of the columns per scratch, showing `observe` its scores."""
+    while not focus_on_top(work):
+        work = work.with_room()
+    parts = range(len(scratches))
+    threads.map(lambda part: score_columns(work, scratches[part], part, len(parts)), parts)
+    if observe:
+        observe(work)
+    if split_top(work, scratches[0]):
+        threads.map(lambda part: deal_lists(work, scratches[part], part, len(parts)), parts)
+    return work
+
+
+def _small_frames_on_top(pending: Array, most_rows: int) -> int:
+    """Return how many frames from the top of the stack together span at most `most_rows`."""
+    stop = pending["start"][-1] + pending["size"][-1]
+    return len(pending) - int(np.searchsorted(pending["start"], stop - most_rows))
+
+
+def grow(work: Workspace, threads: Threads) -> Draft:
+    """Return the tree grown from the nodes on the workspace's stack."""
+    n_rows, n_columns = len(work.rows.labels), len(work.columns.about)
+    most_rows = max(SUBTREE_CELLS // n_columns, 2)
+    if threads.count > 1:
+        most_rows = min(most_rows, n_rows // (4 * threads.count))
+    if n_rows <= most_rows:
+        return _grow_alone(work, threads)
+
+    own = threading.local()
+
+    def grow_subtrees(part: Workspace) -> Draft:
+        if not hasattr(own, "new_row"):
+            own.new_row = np.empty(n_rows, np.uint32)
+        return _grow_alone(renumbered(part, own.new_row), threads).with_room(0)
+
+    scratches = [work.scratch() for _ in range(threads.count)]
+    subtrees: list[tuple[Array, Future[Draft]]] = []
+    total, handed_over = work.draft.counts[0].sum(), 0.0
+    while len(work.pending):
+        if n_frames := _small_frames_on_top(work.pending, most_rows):
+            if len(subtrees) >= 2 * threads.count:
+                subtrees[-2 * threads.count][1].result()  # bounds the copies that wait
+            roots = work.pending["node"][-n_frames:].copy()
+            subtrees.append((roots, threads.submit(grow_subtrees, detach(work, n_frames))))
+            handed_over += work.draft.counts[roots].sum()
+        else:
+            work = split_together(work, scratches, threads)
+        progress.report("Growing", min(handed_over / total, 1.0))
+    return _grafted(work.draft, [(roots, future.result()) for roots, future in subtrees])
+
+
+def _grafted(trunk: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
+    """Return one draft, in which the first nodes of each subtree draft replace its roots."""
+    draft = trunk.with_room(sum(max(part.used[0].item()) for _, part in subtrees))
+    for roots, part in subtrees:
+        n_nodes, n_codes = draft.used[0].item()
+        part.nodes["first_child"] += n_nodes - len(roots)
+        part.nodes["first_code"][len(roots) :] += n_codes
+        new = slice(n_nodes, n_nodes + len(part.nodes) - len(roots))
+        draft.nodes[roots], draft.nodes[new] = part.nodes[: len(roots)], part.nodes[len(roots) :]
+        draft.counts[new] = part.counts[len(roots) :]
+        draft.codes[n_codes : n_codes + len(part.codes)] = part.codes
+        draft.used[0] = new.stop, n_codes + len(part.codes)
+    return draft

@@ -1,0 +1,174 @@
+"""C4.5's two ways of cutting a tree back: collapsing, then error-based pruning."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree import progress
+from gaintree.data.matrix import Matrix
+from gaintree.kernel import Array, Floats, Record, kernel, routine
+from gaintree.learn.draft import Draft, add_leaf, has_room, make_leaf, node_weight
+from gaintree.learn.estimate import Pessimism, leaf_estimate, weight_and_errors
+from gaintree.learn.refill import NO_ROOM, copy_node, refill
+from gaintree.learn.scores import reaches
+from gaintree.learn.walk import Walk, begin_visit, can_visit, next_branch
+
+KEPT, MADE_LEAF, RAISED = 0, 1, 2
+_OUT_OF_ROOM, _PAUSED, _DONE = -1, 0, 1
+
+# Pruning prefers the simpler tree unless it is estimated to make this many more errors.
+_ALLOWANCE = 0.1
+_ROWS_PER_CALL = 1 << 20
+
+DECISION = np.dtype(
+    [
+        ("origin", "i8"),
+        ("outcome", "i8"),
+        ("raised_origin", "i8"),
+        ("as_tree", "f8"),
+        ("as_leaf", "f8"),
+        ("as_raised", "f8"),
+    ]
+)
+"""The estimated errors that pruning compared at one node."""
+
+
+class Pruning(NamedTuple):
+    pessimism: Pessimism
+    raising: bool
+    has_missing: Array
+    """By feature."""
+    decisions: Array
+    n_decisions: Array
+
+
+@kernel
+def collapse(draft: Draft) -> None:
+    """Make a leaf of each subtree that gets no fewer training rows wrong than a leaf would.
+
+    Each node's `estimate` is left at the training errors of its subtree as grown.
+    """
+    for index in range(draft.used[0].nodes - 1, -1, -1):
+        node, own = draft.nodes[index], weight_and_errors(draft.counts[index])[1]
+        node.estimate = 0.0 if node.n_children else own
+        for child in range(node.first_child, node.first_child + node.n_children):
+            node.estimate += draft.nodes[child].estimate
+        if node.estimate >= own - 0.001:
+            make_leaf(draft, index)
+
+
+@routine
+def _try_raising(
+    walk: Walk, draft: Draft, pruning: Pruning, visit: Record, heaviest: int
+) -> tuple[int, float]:
+    """Return a copy of the heaviest branch that holds all the node's rows, and its estimate."""
+    if not has_room(draft, 1):
+        return -1, NO_ROOM
+    index, start, stop = visit.node, visit.start, visit.stop
+    adding = not visit.n_unknown and not draft.nodes[heaviest].meets_unknown
+    if adding:
+        # The branch's own rows are counted already, so move them out of the span.
+        branch = heaviest - draft.nodes[index].first_child
+        first, size = start, walk.sizes[visit.sizes + branch]
+        for earlier in range(branch):
+            first += walk.sizes[visit.sizes + earlier]
+        for at in range(min(size, stop - first - size)):
+            own, other = first + at, stop - 1 - at
+            walk.rows[own], walk.rows[other] = walk.rows[other], walk.rows[own]
+            walk.weights[own], walk.weights[other] = walk.weights[other], walk.weights[own]
+        stop -= size
+    copy = add_leaf(draft)
+    copy_node(draft, heaviest, copy)
+    for label in range(draft.counts.shape[1]):
+        draft.counts[copy, label] = draft.counts[index, label]
+    return copy, refill(walk, draft, pruning.pessimism, copy, start, stop, adding)
+
+
+@routine
+def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
+    """Keep, cut or replace a node whose children have been pruned; return which."""
+    index, used = visit.node, draft.used[0]
+    node, n_nodes, n_codes = draft.nodes[index], used.nodes, used.codes
+    as_tree, heaviest, most = 0.0, 0, 0.0
+    node.meets_unknown = pruning.has_missing[node.feature]
+    for child in range(node.first_child, node.first_child + node.n_children):
+        as_tree += draft.nodes[child].estimate
+        node.meets_unknown |= draft.nodes[child].meets_unknown
+        if reaches(node_weight(draft, child), most):  # among equals, the last
+            heaviest, most = child, node_weight(draft, child)
+    as_leaf = leaf_estimate(pruning.pessimism, draft.counts[index])
+    copy, as_raised = -1, as_leaf if pruning.raising else np.inf
+    if pruning.raising and draft.nodes[heaviest].n_children:
+        copy, as_raised = _try_raising(walk, draft, pruning, visit, heaviest)
+        if as_raised == NO_ROOM:
+            return _OUT_OF_ROOM
+    outcome = KEPT
+    if reaches(min(as_tree, as_raised) + _ALLOWANCE, as_leaf):
+        outcome = MADE_LEAF
+    elif reaches(as_tree + _ALLOWANCE, as_raised):
+        outcome = RAISED
+    if pruning.n_decisions[0] < len(pruning.decisions):
+        entry = pruning.decisions[pruning.n_decisions[0]]
+        entry.origin, entry.outcome = node.origin, outcome
+        entry.raised_origin = draft.nodes[heaviest].origin
+        entry.as_tree, entry.as_leaf, entry.as_raised = as_tree, as_leaf, as_raised
+    pruning.n_decisions[0] += 1
+    if outcome == RAISED:
+        copy_node(draft, copy, index)
+        return outcome
+    used.nodes, used.codes = n_nodes, n_codes
+    node.estimate = as_leaf if outcome == MADE_LEAF else as_tree
+    if outcome == MADE_LEAF:
+        make_leaf(draft, index)
+    return outcome
+
+
+@kernel
+def _prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning) -> int:
+    tops, budget = walk.tops[0], _ROWS_PER_CALL
+    index, start, stop = -1 if tops.visits else 0, 0, len(walk.rows)
+    while True:
+        if index >= 0 and draft.nodes[index].n_children:
+            if not can_visit(walk, draft.nodes[index].n_children, stop - start):
+                return _OUT_OF_ROOM
+            begin_visit(walk, draft, index, start, stop)
+        elif index >= 0:
+            draft.nodes[index].estimate = leaf_estimate(pruning.pessimism, draft.counts[index])
+        if not tops.visits or budget < 0:
+            return _PAUSED if tops.visits else _DONE
+        visit = walk.visits[tops.visits - 1]
+        index, start, stop = next_branch(walk, draft, visit)
+        if index < 0:
+            budget -= stop - start + 16
+            finished = visit.node  # a trial reuses the visit's place on the stack
+            outcome = _decide(walk, draft, pruning, visit)
+            if outcome == _OUT_OF_ROOM:
+                return _OUT_OF_ROOM
+            if outcome == RAISED:
+                index = finished  # and the raised subtree is pruned again
+
+
+def prune(
+    grown: Draft,
+    matrix: Matrix,
+    labels: Array,
+    weights: Floats,
+    grain: float,
+    n_codes: int,
+    settings: Pruning,
+) -> tuple[Draft, Array]:
+    """Return the pruned tree and, if `settings` has room for any, every decision in order.
+
+    Without raising no row is needed, and `weights` may be empty.
+    """
+    room = 2 * max(grown.used[0].item()) + 256
+    while True:
+        draft, walk = grown.with_room(room), Walk.of(matrix, labels, weights, grain, n_codes, room)
+        decisions = np.empty(room if len(settings.decisions) else 0, DECISION)
+        pruning = settings._replace(decisions=decisions, n_decisions=np.zeros(1, np.int64))
+        while (status := _prune_for_a_while(walk, draft, pruning)) == _PAUSED:
+            position = walk.visits["cursor"][walk.tops["visits"][0] - 1]
+            progress.report("Pruning", position / max(len(weights), 1))
+        if status == _DONE and not 0 < len(decisions) < pruning.n_decisions[0]:
+            return draft, decisions[: pruning.n_decisions[0]]
+        room *= 4

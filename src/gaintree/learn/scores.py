@@ -1,0 +1,290 @@
+"""From count tables to gains, gain ratios and the choice of a test.
+
+A count table has a row per value of an attribute and a column per class. Sums are kept in bits
+for the whole node (entropy times weight), which needs no division until the end.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.kernel import EPSILON, Array, Floats, Record, inline, kernel, routine
+
+ID3, C45 = 0, 1
+
+ADMISSIBLE, TOO_FEW_CASES, NOT_WORTH_A_THRESHOLD, BELOW_AVERAGE = 0, 1, 2, 3
+NO_TEST = -1
+
+CANDIDATE = np.dtype(
+    [
+        ("verdict", "i8"),
+        ("gain", "f8"),  # after any penalty
+        ("split_info", "f8"),
+        ("gain_ratio", "f8"),
+        ("penalty", "f8"),
+        ("n_cuts", "i8"),
+        ("cut", "i8"),  # the first value above the threshold, or the one category tested
+        ("below", "i8"),  # rows that hold the values on either side of the threshold
+        ("above", "i8"),
+        ("many_valued", "i8"),
+    ]
+)
+"""An attribute's best test at one node."""
+
+
+class Rules(NamedTuple):
+    """The settings that make the one grower ID3 or C4.5."""
+
+    algorithm: int
+    min_cases: float
+    binary_splits: bool
+    max_depth: int
+    n_classes: int
+    grain: float
+    thorough: bool
+    """Find the best threshold even of an attribute that cannot win, for showing it."""
+
+
+class Parent(NamedTuple):
+    """The node whose tests are being scored."""
+
+    weight: float
+    classes: Array
+    """Those present. Loops over a table's columns visit only these."""
+    logs: Floats
+    """x·log₂x for small whole numbers."""
+    rules: Rules
+
+
+@inline
+def _computed_xlogx(x: float) -> float:
+    return x * math.log2(x) if x > EPSILON else 0.0
+
+
+@kernel
+def fill_logs(logs: Floats) -> None:
+    for count in range(len(logs)):
+        logs[count] = _computed_xlogx(float(count))
+
+
+@inline
+def xlogx(logs: Floats, x: float) -> float:
+    whole = np.int64(x)
+    if whole == x and np.uint64(whole) < np.uint64(len(logs)):
+        return float(logs[np.uint64(whole)])
+    return _computed_xlogx(x)
+
+
+@inline
+def weigh(parent: Parent, counts: Floats) -> float:
+    weight = 0.0
+    for label in parent.classes:
+        weight += counts[label]
+    return weight
+
+
+@routine
+def spread(parent: Parent, counts: Floats) -> float:
+    """Return the entropy of class counts, times their weight."""
+    weight = terms = 0.0
+    for label in parent.classes:
+        weight += counts[label]
+        terms += xlogx(parent.logs, counts[label])
+    return xlogx(parent.logs, weight) - terms
+
+
+@routine
+def spread_of_rest(parent: Parent, total: Floats, part: Floats) -> float:
+    weight = terms = 0.0
+    for label in parent.classes:
+        weight += total[label] - part[label]
+        terms += xlogx(parent.logs, total[label] - part[label])
+    return xlogx(parent.logs, weight) - terms
+
+
+@inline
+def reaches(weight: float, least: float) -> bool:
+    return least - weight <= EPSILON
+
+
+@inline
+def may_split(rules: Rules, counts: Floats, depth: int) -> bool:
+    """Say whether a node is worth scoring."""
+    weight = majority = 0.0
+    for count in counts:
+        weight += count
+        majority = max(majority, count)
+    if depth >= rules.max_depth:
+        return False
+    if rules.algorithm == ID3:
+        # Fractions of rows would otherwise be split ever finer.
+        return reaches(weight - majority, 1.0)
+    return reaches(weight, 2 * rules.min_cases) and weight - majority >= EPSILON
+
+
+@inline
+def least_side(rules: Rules, known: float) -> float:
+    """Return the weight that each side of a threshold must hold."""
+    if rules.algorithm == ID3:
+        return rules.min_cases
+    return max(rules.min_cases, min(0.1 * known / rules.n_classes, 25.0))
+
+
+@inline
+def opening_bid(parent: Parent) -> float:
+    """Return the bits that a cut must beat. ID3 takes even a useless one, and so solves XOR."""
+    return -parent.weight if parent.rules.algorithm == ID3 else 0.0
+
+
+@inline
+def threshold_cost(rules: Rules, n_cuts: int) -> float:
+    """Return the bits charged for picking one of `n_cuts` thresholds (Quinlan 1996)."""
+    return 0.0 if rules.algorithm == ID3 else math.log2(n_cuts)
+
+
+@routine
+def _rate(parent: Parent, bits: float, branch_terms: float, known: float, out: Record) -> None:
+    """Record a test that gains `bits`. `branch_terms` sums x·log₂x over its branch weights."""
+    weight = parent.weight
+    # The rows of unknown value count as one more branch.
+    information = xlogx(parent.logs, weight) - branch_terms - xlogx(parent.logs, weight - known)
+    out.gain = bits / weight if abs(bits) * known >= EPSILON * weight else 0.0
+    out.split_info = information / weight
+    out.gain_ratio = out.gain / out.split_info if information >= EPSILON else 0.0
+    out.verdict = ADMISSIBLE
+
+
+@inline
+def _rate_two_way(parent: Parent, bits: float, left: float, known: float, out: Record) -> None:
+    _rate(parent, bits, xlogx(parent.logs, left) + xlogx(parent.logs, known - left), known, out)
+
+
+@routine
+def rate_threshold(parent: Parent, bits: float, left: float, known: float, out: Record) -> None:
+    """Record the best of `out.n_cuts` cuts, which has `left` of the known weight below it."""
+    cost = threshold_cost(parent.rules, out.n_cuts)
+    _rate_two_way(parent, bits - cost, left, known, out)
+    out.penalty = cost / parent.weight
+    if parent.rules.algorithm != ID3 and out.gain <= EPSILON:
+        out.verdict = NOT_WORTH_A_THRESHOLD
+
+
+@inline
+def reset(out: Record) -> None:
+    out.verdict, out.n_cuts, out.cut, out.below, out.above = TOO_FEW_CASES, 0, -1, -1, -1
+    out.gain = out.split_info = out.gain_ratio = out.penalty = 0.0
+
+
+@inline
+def _add_up(parent: Parent, table: Floats, total: Floats) -> float:
+    for label in parent.classes:
+        count = 0.0
+        for value in range(len(table)):
+            count += table[value, label]
+        total[label] = count
+    return weigh(parent, total)
+
+
+@routine
+def score_thresholds(parent: Parent, table: Floats, spare: Floats, out: Record) -> None:
+    """Score the cuts between a table's rows. `out.below` and `out.above` are left as its rows."""
+    total, left = spare[0], spare[1]
+    known = _add_up(parent, table, total)
+    before, least = spread(parent, total), least_side(parent.rules, known)
+    best, best_left = opening_bid(parent), 0.0
+    left_weight, previous = 0.0, -1
+    for label in parent.classes:
+        left[label] = 0.0
+    for value in range(len(table)):
+        weight = weigh(parent, table[value])
+        if weight == 0:
+            continue
+        if previous >= 0 and reaches(left_weight, least) and reaches(known - left_weight, least):
+            out.n_cuts += 1
+            bits = before - spread(parent, left) - spread_of_rest(parent, total, left)
+            if bits > best + EPSILON * parent.weight:
+                best, best_left = bits, left_weight
+                out.cut, out.below, out.above = value, previous, value
+        for label in parent.classes:
+            left[label] += table[value, label]
+        left_weight += weight
+        previous = value
+    if out.n_cuts:
+        rate_threshold(parent, best, best_left, known, out)
+
+
+@routine
+def _score_branch_per_category(
+    parent: Parent, table: Floats, total: Floats, known: float, out: Record
+) -> None:
+    bits, branch_terms, n_large = spread(parent, total), 0.0, 0
+    for value in range(len(table)):
+        weight = weigh(parent, table[value])
+        if weight > 0:
+            bits -= spread(parent, table[value])
+            branch_terms += xlogx(parent.logs, weight)
+            n_large += reaches(weight, parent.rules.min_cases)
+    _rate(parent, bits, branch_terms, known, out)
+    if n_large < 2:
+        out.verdict = TOO_FEW_CASES
+
+
+@routine
+def _score_one_against_the_rest(
+    parent: Parent, table: Floats, total: Floats, known: float, out: Record
+) -> None:
+    before, least = spread(parent, total), parent.rules.min_cases
+    best_ratio = best_bits = best_weight = 0.0
+    for value in range(len(table)):
+        weight = weigh(parent, table[value])
+        if weight > 0 and reaches(weight, least) and reaches(known - weight, least):
+            row = table[value]
+            bits = before - spread(parent, row) - spread_of_rest(parent, total, row)
+            _rate_two_way(parent, bits, weight, known, out)
+            if out.gain_ratio > best_ratio + EPSILON:
+                best_ratio, best_bits, best_weight, out.cut = out.gain_ratio, bits, weight, value
+    if out.verdict == ADMISSIBLE:
+        _rate_two_way(parent, best_bits, best_weight, known, out)
+
+
+@routine
+def score_categories(parent: Parent, table: Floats, spare: Floats, out: Record) -> None:
+    """Score the test of an attribute whose categories are a table's rows."""
+    total = spare[0]
+    known = _add_up(parent, table, total)
+    if parent.rules.binary_splits:
+        _score_one_against_the_rest(parent, table, total, known, out)
+    else:
+        _score_branch_per_category(parent, table, total, known, out)
+
+
+@kernel
+def average_gain(candidates: Array) -> float:
+    """Return the mean gain of the admissible tests, many-valued ones only if there is no other."""
+    for with_many_valued in range(2):
+        total, count = 0.0, 0
+        for candidate in candidates:
+            admissible = candidate.verdict == ADMISSIBLE or candidate.verdict == BELOW_AVERAGE
+            if admissible and candidate.many_valued <= with_many_valued:
+                total += candidate.gain
+                count += 1
+        if count:
+            return total / count
+    return np.nan
+
+
+@routine
+def choose(rules: Rules, candidates: Array) -> int:
+    """Return the attribute to test, or NO_TEST. Ties go to the earlier one."""
+    by_ratio = rules.algorithm == C45
+    bar = average_gain(candidates) - 0.001 if by_ratio else -np.inf
+    best, chosen = -1.0 if rules.algorithm == ID3 else 0.0, NO_TEST
+    for feature in range(len(candidates)):
+        candidate = candidates[feature]
+        if candidate.verdict == ADMISSIBLE and candidate.gain < bar:
+            candidate.verdict = BELOW_AVERAGE
+        score = candidate.gain_ratio if by_ratio else candidate.gain
+        if candidate.verdict == ADMISSIBLE and score > best + EPSILON:
+            best, chosen = score, feature
+    return chosen

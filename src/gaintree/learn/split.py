@@ -1,0 +1,207 @@
+"""The middle stage of splitting a node: choosing its test, adding its children, dealing its rows.
+
+A row of unknown value is copied into every branch, so thousands of branches could hold many times
+their parent's rows. Children are therefore dealt in batches no larger than the parent, which stays
+on the stack until the last.
+"""
+
+import numpy as np
+
+from gaintree.kernel import Array, Record, kernel, routine, wide
+from gaintree.learn.draft import add_code, add_leaf, node_weight
+from gaintree.learn.presort import row_at, starts_value
+from gaintree.learn.scores import NO_TEST, choose, may_split
+from gaintree.learn.search import top_frame
+from gaintree.learn.weights import branch_share, portion
+from gaintree.learn.workspace import Scratch, Workspace, sorted_list
+
+UNKNOWN = -1
+NOT_DEALT = -1
+
+
+@routine
+def _rank_rows(work: Workspace, frame: Record, feature: int, cut: int, witnesses: Array) -> int:
+    """Give each row its side of the cut, or its category's rank; return the number of ranks.
+
+    Each rank gets a row that has it, or -1.
+    """
+    about, branch_of = work.columns.about[feature], work.rows.branch_of
+    rows = work.stack.rows[frame.start : frame.start + frame.size]
+    if not about.is_listed:
+        n_ranks = about.n_values if about.is_category else 2
+        for rank in range(n_ranks):
+            witnesses[rank] = -1
+        for row in rows:
+            code = work.rows.codes[row, about.slot]
+            if code == about.n_values:
+                branch_of[row] = UNKNOWN
+            else:
+                branch_of[row] = rank = wide(code if about.is_category else code >= cut)
+                witnesses[rank] = row
+        return int(n_ranks)
+    column = sorted_list(work, about.slot, frame.start, frame.size, False)
+    if len(column.entries) < len(rows):
+        for row in rows:
+            branch_of[row] = UNKNOWN
+    rank = -1
+    for at in range(len(column.entries)):
+        rank = rank + starts_value(column, at) if about.is_category else wide(at >= cut)
+        branch_of[row_at(column, at)] = rank
+        witnesses[rank] = row_at(column, at)
+    return int(rank + 1)
+
+
+@routine
+def _add_children(work: Workspace, index: int, feature: int, witnesses: Array) -> None:
+    """Add a node's children, and replace each rank's witness by its branch.
+
+    For now a child lists rows that hold its categories, in place of the categories themselves.
+    """
+    draft, candidate = work.draft, work.focus.candidates[feature]
+    node, is_category = draft.nodes[index], work.columns.about[feature].is_category
+    node.feature, node.below, node.above = feature, candidate.below, candidate.above
+    node.first_child = draft.used[0].nodes
+    if is_category and work.rules.binary_splits:
+        add_leaf(draft)
+        add_code(draft, work.rows.origin[witnesses[candidate.cut]])
+        add_leaf(draft)
+        for rank in range(len(witnesses)):
+            witnesses[rank] = rank != candidate.cut
+    else:
+        for rank in range(len(witnesses)):
+            if witnesses[rank] >= 0:
+                branch = add_leaf(draft) - node.first_child
+                if is_category:
+                    add_code(draft, work.rows.origin[witnesses[rank]])
+                witnesses[rank] = branch
+    node.n_children = draft.used[0].nodes - node.first_child
+
+
+@routine
+def _assign_rows(work: Workspace, frame: Record, branch_of_rank: Array, is_new: bool) -> int:
+    """Give each row its branch, counting it there if the children are new.
+
+    Rows of unknown value are set aside; return how many there are.
+    """
+    stack, node, branches = work.stack, work.draft.nodes[frame.node], work.focus.branches
+    counts = work.draft.counts[node.first_child : node.first_child + node.n_children]
+    for branch in range(node.n_children):
+        branches[branch].n_known = 0
+    n_unknown = 0
+    for at in range(frame.start, frame.start + frame.size):
+        row = stack.rows[np.uint64(at)]
+        if work.rows.branch_of[row] == UNKNOWN:
+            work.rows.set_aside[n_unknown] = row
+            work.rows.weight_of[row] = stack.weights[at]
+            n_unknown += 1
+            continue
+        work.rows.branch_of[row] = branch = branch_of_rank[work.rows.branch_of[row]]
+        branches[branch].n_known += 1
+        if is_new:
+            counts[branch, work.rows.labels[row]] += stack.weights[np.uint64(at)]
+    return n_unknown
+
+
+@routine
+def _count_unknown(work: Workspace, node: Record, unknown: Array) -> None:
+    draft, known = work.draft, 0.0
+    for child in range(node.first_child, node.first_child + node.n_children):
+        known += node_weight(draft, child)
+    for child in range(node.first_child, node.first_child + node.n_children):
+        draft.nodes[child].share = share = branch_share(node_weight(draft, child), known)
+        if share > 0:
+            for row in unknown:
+                weight = portion(work.rows.weight_of[row], share, work.rules.grain)
+                draft.counts[child, work.rows.labels[row]] += weight
+
+
+@routine
+def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
+    """Find blocks for the next children that are worth splitting, and put them on the stack."""
+    draft, state, branches = work.draft, work.focus.state[0], work.focus.branches
+    node = draft.nodes[frame.node]
+    first_child, depth, weighted = node.first_child, frame.depth + 1, frame.weighted
+    first, stop, largest, total = frame.next_branch, node.n_children, -1, 0
+    for index in range(node.n_children):
+        branch = branches[index]
+        branch.start, branch.size = NOT_DEALT, 0
+        if index >= first and may_split(work.rules, draft.counts[first_child + index], depth):
+            branch.size = branch.n_known + n_unknown * (draft.nodes[first_child + index].share > 0)
+            total += branch.size
+            if total > frame.size:
+                stop = min(stop, index)
+            if largest < 0 or branch.size > branches[largest].size:
+                largest = index
+    state.start, state.size, state.n_branches = frame.start, frame.size, node.n_children
+    if largest < 0 or total - branches[largest].size <= frame.size:
+        # The last batch: the largest child takes over its parent's block.
+        stop = node.n_children
+        state.n_frames -= 1
+    else:
+        frame.next_branch, largest = stop, -1
+    free, state.n_takers = state.start + state.size + 1, 0
+    for turn in range(first - 1, stop):
+        index = largest if turn < first else turn
+        if index < 0 or turn == largest or branches[index].size == 0:
+            continue
+        branch, child = branches[index], work.stack.frames[state.n_frames]
+        branch.start = state.start if index == largest else free
+        free = max(free, branch.start + branch.size + 1)
+        child.node, child.start, child.size = first_child + index, branch.start, branch.size
+        child.depth, child.next_branch = depth, 0
+        child.weighted = weighted or branch.size > branch.n_known
+        state.n_frames += 1
+        if branch.size > branch.n_known:
+            work.focus.takers[state.n_takers] = index
+            state.n_takers += 1
+
+
+@routine
+def _deal_rows(work: Workspace, first_child: int, unknown: Array, cursors: Array) -> None:
+    stack, state, branches = work.stack, work.focus.state[0], work.focus.branches
+    for index in range(state.n_branches):
+        cursors[index] = branches[index].start
+    for at in range(state.start, state.start + state.size):
+        row = stack.rows[np.uint64(at)]
+        index = work.rows.branch_of[row]
+        work.rows.sides[row] = 0
+        if index != UNKNOWN and cursors[index] != NOT_DEALT:
+            to = np.uint64(cursors[index])
+            stack.rows[to], stack.weights[to] = row, stack.weights[np.uint64(at)]
+            cursors[index] += 1
+            work.rows.sides[row] = 1 + index
+    for index in work.focus.takers[: state.n_takers]:
+        share = work.draft.nodes[first_child + index].share
+        for at in range(len(unknown)):
+            row = stack.rows[cursors[index] + at] = unknown[at]
+            weight = portion(work.rows.weight_of[row], share, work.rules.grain)
+            stack.weights[cursors[index] + at] = weight
+            work.rows.sides[row] |= 1 + index
+
+
+@kernel
+def split_top(work: Workspace, scratch: Scratch) -> bool:
+    """Split the top node, or deal its next batch. Return whether lists remain to be dealt."""
+    frame, state = top_frame(work), work.focus.state[0]
+    node, is_new = work.draft.nodes[frame.node], frame.next_branch == 0
+    feature = choose(work.rules, work.focus.candidates) if is_new else wide(node.feature)
+    if feature == NO_TEST:
+        state.n_frames -= 1
+        return False
+    cut, ranks = work.focus.candidates[feature].cut, scratch.cursors[0]
+    ranks = ranks[: _rank_rows(work, frame, feature, cut, ranks)]
+    if is_new:
+        _add_children(work, frame.node, feature, ranks)
+    else:  # only a branch per category needs batches
+        n_branches = 0
+        for rank in range(len(ranks)):
+            ranks[rank], n_branches = n_branches, n_branches + (ranks[rank] >= 0)
+    unknown = work.rows.set_aside[: _assign_rows(work, frame, ranks, is_new)]
+    if is_new:
+        _count_unknown(work, node, unknown)
+    n_others = state.n_frames - 1
+    _plan_batch(work, frame, len(unknown))
+    if state.n_frames == n_others:
+        return False
+    _deal_rows(work, node.first_child, unknown, scratch.cursors[0])
+    return len(work.stack.lists) > 0

@@ -1,0 +1,36 @@
+"""Row weights whose sums are exact.
+
+Every weight is rounded to a multiple of one tiny power of two, the grain, chosen so that any sum
+of weights fits a double exactly. Counts then do not depend on the order of addition, so neither
+row order nor threads can change a tree. With a million rows the grain is 2⁻³¹.
+"""
+
+import math
+
+import numpy as np
+
+from gaintree.kernel import EPSILON, Floats, inline
+
+_STEPS = 2.0**52
+
+
+def grain_for(total: float) -> float:
+    return math.ldexp(1.0, math.frexp(total)[1] + 1) / _STEPS
+
+
+def on_grain(weights: Floats, grain: float) -> Floats:
+    return np.maximum(np.rint(weights / grain), 1) * grain
+
+
+@inline
+def branch_share(branch_weight: float, known_weight: float) -> float:
+    """Return a branch's share of the rows whose value is unknown."""
+    share = branch_weight / known_weight
+    return share if share > EPSILON else 0.0
+
+
+@inline
+def portion(weight: float, share: float, grain: float) -> float:
+    """Return the weight with which a row of unknown value enters a branch."""
+    rounder = grain * _STEPS
+    return max((weight * share + rounder) - rounder, grain)

@@ -1,0 +1,295 @@
+"""The memory that growing works in.
+
+A column with few values is *tabled*: a byte per row, counted into a table at each node. Any other
+is *listed*: sorted once, and kept sorted as rows are dealt to children.
+
+Nodes waiting to be split form a stack. Each owns a block of the same positions in `rows`,
+`weights` and every row of `lists`, plus one position after it, which holds each list's length:
+
+    | largest child ... (the parent's old block) | other child | other child | free
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.data.dataset import Dataset
+from gaintree.data.distinct import MISSING_BYTE, few_values
+from gaintree.errors import DataError
+from gaintree.kernel import EPSILON, Array, Floats, inline, kernel, read_only
+from gaintree.learn.cuts import most_blocks
+from gaintree.learn.draft import Draft, add_leaf, padded
+from gaintree.learn.presort import SortedList, row_shift_for, sort_into
+from gaintree.learn.scores import CANDIDATE, Rules, fill_logs, may_split
+from gaintree.threads import Threads
+
+MOST_TABLED_VALUES = 63
+TABLED_TOGETHER = 32
+MAX_TABLE_CELLS = 1 << 28
+
+COLUMN = np.dtype([("slot", "i4"), ("n_values", "i4"), ("is_listed", "i4"), ("is_category", "i4")])
+FRAME = np.dtype(
+    [(name, "i8") for name in ("node", "start", "size", "depth", "weighted", "next_branch")]
+)
+BRANCH = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
+STATE = np.dtype(
+    [(name, "i8") for name in ("n_frames", "n_classes", "start", "size", "n_branches", "n_takers")]
+)
+
+
+class Columns(NamedTuple):
+    """What never changes about the columns."""
+
+    about: Array
+    tabled: Array
+    listed: Array
+    """The features of each kind, by slot."""
+    witnesses: Array
+    """By tabled slot and value, a row that holds it."""
+    row_shift: int
+    most_branches: int
+    logs: Floats
+
+
+class Rows(NamedTuple):
+    """Arrays indexed by row."""
+
+    codes: Array
+    """By row and tabled slot. A missing value's code follows the column's last value's."""
+    labels: Array
+    origin: Array
+    """The row's number in the whole table."""
+    weight_of: Floats
+    branch_of: Array
+    sides: Array
+    """For a split in two, a bit for each child that the row is dealt to."""
+    set_aside: Array
+    """Room to list the rows whose value is unknown."""
+
+
+class Stack(NamedTuple):
+    frames: Array
+    rows: Array
+    weights: Floats
+    lists: Array
+
+
+class Focus(NamedTuple):
+    """What the stages of splitting one node hand to each other."""
+
+    state: Array
+    classes: Array
+    candidates: Array
+    branches: Array
+    takers: Array
+    """The branches being dealt that take a share of the rows of unknown value."""
+
+
+class Scratch(NamedTuple):
+    """What one thread needs to score and deal columns."""
+
+    table: Floats
+    sides: Floats
+    spare: Floats
+    cursors: Array
+
+
+class Workspace(NamedTuple):
+    rules: Rules
+    columns: Columns
+    rows: Rows
+    stack: Stack
+    focus: Focus
+    draft: Draft
+
+    @property
+    def pending(self) -> Array:
+        return self.stack.frames[: self.focus.state["n_frames"][0]]
+
+    def scratch(self) -> Scratch:
+        n_blocks, n_classes = most_blocks(len(self.rows.labels)), self.rules.n_classes
+        branches = self.columns.most_branches
+        height = max(n_blocks, branches + 1, TABLED_TOGETHER * (MOST_TABLED_VALUES + 1))
+        table, spare = np.empty((height, n_classes)), np.empty((3, n_classes))
+        return Scratch(table, np.empty((n_blocks, 2)), spare, np.empty((2, branches), np.int64))
+
+    def with_room(self) -> "Workspace":
+        """Return the workspace with room to split the node on top of the stack."""
+        branches, stack, top = self.columns.most_branches, self.stack, self.pending[-1]
+        draft = self.draft.with_room(len(self.draft.nodes) + branches)
+        stack = stack._replace(frames=padded(self.pending, len(draft.nodes)))
+        stop = int(top["start"] + top["size"]) + 1
+        if stop + top["size"] + branches > len(stack.rows):
+            room = stop // 2 + int(top["size"]) + branches
+            stack = stack._replace(**_positions(stack, 0, stop, room))
+        return self._replace(stack=stack, draft=draft)
+
+
+@inline
+def sorted_list(work: Workspace, slot: int, start: int, size: int, weighted: bool) -> SortedList:
+    entries = work.stack.lists[slot]
+    known = entries[start : start + np.int64(entries[start + size])]
+    return SortedList(known, work.columns.row_shift, work.rows.weight_of, weighted)
+
+
+@kernel
+def _place_tabled(values: Array, new_code: Array, codes: Array, slot: int, witness: Array) -> None:
+    for row in range(len(values)):
+        codes[row, slot] = code = new_code[values[row]]
+        witness[code] = row
+
+
+@kernel
+def _plant(work: Workspace) -> None:
+    """Add the root, which holds every row."""
+    root, frame, size = add_leaf(work.draft), work.stack.frames[0], len(work.rows.labels)
+    frame.node, frame.start, frame.size, frame.depth = root, 0, size, 0
+    frame.weighted = frame.next_branch = 0
+    for row in range(size):
+        work.stack.rows[row] = work.rows.origin[row] = row
+        work.draft.counts[root, work.rows.labels[row]] += work.stack.weights[row]
+        frame.weighted |= work.stack.weights[row] != 1
+    work.focus.state[0].n_frames = may_split(work.rules, work.draft.counts[root], 0)
+
+
+def _rows(codes: Array, labels: Array, origin: Array) -> Rows:
+    size = len(labels)
+    by_row = np.empty(size), np.empty(size, np.int32), np.empty(size, np.uint8)
+    return Rows(codes, labels, origin, *by_row, np.empty(size, np.uint32))
+
+
+def _focus(rules: Rules, columns: Columns, candidates: Array) -> Focus:
+    branches = np.empty(columns.most_branches, BRANCH)
+    classes, takers = np.empty(rules.n_classes, np.uint16), np.empty(len(branches), np.int64)
+    return Focus(np.zeros(1, STATE), classes, candidates, branches, takers)
+
+
+def _positions(stack: Stack, start: int, stop: int, room: int) -> dict[str, Array]:
+    """Return copies of a span of the stack's positions, with room after them."""
+    lists = np.empty((len(stack.lists), stop - start + room), stack.lists.dtype)
+    lists[:, : stop - start] = stack.lists[:, start:stop]
+    rows, weights = padded(stack.rows[start:stop], room), padded(stack.weights[start:stop], room)
+    return {"rows": rows, "weights": weights, "lists": lists}
+
+
+def _few_values(dataset: Dataset, feature: int) -> tuple[Array, Array] | None:
+    """Return a byte per row and the bytes in the order of their values, if there are few."""
+    if dataset.features[feature].kind == "category":
+        count = len(dataset.features[feature].categories)
+        if count > MOST_TABLED_VALUES:
+            return None
+        return dataset.columns[feature].astype(np.uint8), np.arange(count)
+    # A look at the first rows spares most columns a conversion to doubles.
+    column = dataset.columns[feature]
+    if len(column) > 4096 and not few_values(column[:512].astype(np.float64), MOST_TABLED_VALUES):
+        return None
+    few = few_values(dataset.numbers(feature), MOST_TABLED_VALUES)
+    return few and (few[0], few[1].argsort())
+
+
+def _describe(dataset: Dataset, few: list[tuple[Array, Array] | None], total: float) -> Columns:
+    tabled = [feature for feature, values in enumerate(few) if values]
+    listed = [feature for feature, values in enumerate(few) if not values]
+    slots = {feature: slot for kind in (tabled, listed) for slot, feature in enumerate(kind)}
+    about = [
+        (slots[index], len(values[1] if values else f.categories), not values, f.kind == "category")
+        for index, (f, values) in enumerate(zip(dataset.features, few, strict=True))
+    ]
+    widest = max(dataset.features, key=lambda f: len(f.categories) * (f.kind == "category"))
+    if len(widest.categories) * len(dataset.classes) > MAX_TABLE_CELLS:
+        raise DataError(
+            f"Column {widest.name!r} has {len(widest.categories):,} categories and the target "
+            f"{len(dataset.classes):,} classes; their product may be at most "
+            f"{MAX_TABLE_CELLS:,}. Leave the column out, or merge its categories."
+        )
+    logs = np.empty(int(min(total, dataset.n_rows)) + 2)
+    fill_logs(logs)
+    return Columns(
+        about=np.array(about, COLUMN),
+        tabled=np.array(tabled, np.int64),
+        listed=np.array(listed, np.int64),
+        witnesses=np.empty((len(tabled), MOST_TABLED_VALUES + 1), np.int32),
+        row_shift=row_shift_for(len(dataset.classes)),
+        most_branches=max(2, len(widest.categories)),
+        logs=logs,
+    )
+
+
+def prepare(dataset: Dataset, weights: Floats, rules: Rules, threads: Threads) -> Workspace:
+    """Return a workspace with the columns tabled or sorted, and the root on its stack."""
+    n_rows, total = dataset.n_rows, float(weights.sum())
+    few = threads.map(lambda feature: _few_values(dataset, feature), range(len(dataset.features)))
+    columns = _describe(dataset, few, total)
+    codes = np.empty((n_rows, len(columns.tabled)), np.uint8)
+    for slot, (values, order) in enumerate(filter(None, few)):
+        new_code = np.full(MISSING_BYTE + 1, len(order), np.uint8)
+        new_code[order] = np.arange(len(order))
+        _place_tabled(values, new_code, codes, slot, columns.witnesses[slot])
+    del few
+
+    room = n_rows + n_rows // 8 + 2 * columns.most_branches + 64
+    fits_32_bits = n_rows << columns.row_shift <= 1 << 32
+    lists = np.empty((len(columns.listed), n_rows + room), np.uint32 if fits_32_bits else np.int64)
+
+    def sort(slot: int) -> None:
+        values = read_only(dataset.numbers(columns.listed[slot]))
+        lists[slot, n_rows] = sort_into(lists[slot], values, dataset.labels, columns.row_shift)
+
+    threads.map(sort, range(len(lists)))
+    draft = Draft.empty(n_rows // 16 + 2 * columns.most_branches + 256, rules.n_classes)
+    frames, positions = np.empty(len(draft.nodes), FRAME), np.empty(n_rows + room, np.uint32)
+    stack = Stack(frames, positions, padded(weights, room), lists)
+    candidates = np.zeros(len(dataset.features), CANDIDATE)
+    is_many = 0.3 * total - columns.about["n_values"] <= EPSILON
+    candidates["many_valued"] = columns.about["is_category"] & is_many
+    rows = _rows(codes, dataset.labels, np.empty(n_rows, np.uint32))
+    work = Workspace(rules, columns, rows, stack, _focus(rules, columns, candidates), draft)
+    _plant(work)
+    return work
+
+
+def detach(work: Workspace, n_frames: int) -> Workspace:
+    """Move the top frames to a stack of their own, whose draft starts with their nodes.
+
+    The result still shares `work`'s rows, and must be given its own by `renumbered`.
+    """
+    frames = work.pending[-n_frames:].copy()
+    work.focus.state["n_frames"] -= n_frames
+    start, stop = int(frames["start"][0]), int(frames["start"][-1] + frames["size"][-1]) + 1
+    branches = work.columns.most_branches
+    draft = Draft.empty(n_frames + (stop - start) // 8 + branches + 256, work.rules.n_classes)
+    draft.nodes[:n_frames] = work.draft.nodes[frames["node"]]
+    draft.counts[:n_frames] = work.draft.counts[frames["node"]]
+    draft.used["nodes"] = n_frames
+    frames["node"], frames["start"] = np.arange(n_frames), frames["start"] - start
+    positions = _positions(work.stack, start, stop, (stop - start) * 5 // 4 + branches + 64)
+    focus = _focus(work.rules, work.columns, work.focus.candidates.copy())
+    focus.state["n_frames"] = n_frames
+    stack = Stack(padded(frames, len(draft.nodes)), **positions)
+    return work._replace(stack=stack, focus=focus, draft=draft)
+
+
+@kernel
+def _renumber(work: Workspace, new_row: Array, old_row: Array) -> None:
+    shift, n_rows = work.columns.row_shift, 0
+    for frame in work.stack.frames[: work.focus.state[0].n_frames]:
+        rows = work.stack.rows[frame.start : frame.start + frame.size]
+        for at in range(len(rows)):
+            old_row[n_rows], new_row[rows[at]], rows[at] = rows[at], n_rows, n_rows
+            n_rows += 1
+        for slot in range(len(work.stack.lists)):
+            entries = sorted_list(work, slot, frame.start, frame.size, False).entries
+            for at in range(len(entries)):
+                row = new_row[np.uint64(entries[at] >> shift)]
+                entries[at] = row << shift | entries[at] & ((1 << shift) - 1)
+
+
+def renumbered(work: Workspace, new_row: Array) -> Workspace:
+    """Return a detached workspace with its rows numbered from 0, so that they fit in cache.
+
+    `new_row` is scratch space with an element per row of the whole table.
+    """
+    old_row = np.empty(work.pending["size"].sum(), np.int64)
+    _renumber(work, new_row, old_row)
+    codes, labels, origin = (by_row.take(old_row, axis=0) for by_row in work.rows[:3])
+    return work._replace(rows=_rows(codes, labels, origin))

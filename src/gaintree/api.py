@@ -1,0 +1,123 @@
+"""The functions that users call."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gaintree.atomic import StrPath
+from gaintree.data.column import MISSING
+from gaintree.data.containers import to_column
+from gaintree.data.examples import Examples, checked_weights, select_examples
+from gaintree.data.sources import READ_OPTIONS, is_path, training_table
+from gaintree.errors import OptionError
+from gaintree.explain.importance import entropies
+from gaintree.learn.learner import Learner
+from gaintree.model.storage import read_model
+from gaintree.options import ROLES, Algorithm, Options, Roles
+from gaintree.tree import Tree
+
+Names = Sequence[str | int] | str
+
+
+def fit(
+    data: Any,
+    target: Any = None,
+    *,
+    algorithm: Algorithm = "c4.5",
+    features: Names | None = None,
+    ignore: Names = (),
+    include: Names = (),
+    categorical: Names = (),
+    weight: str | None = None,
+    frequency: str | None = None,
+    columns: Sequence[str] | None = None,
+    **options: Any,
+) -> Tree:
+    """Grow a decision tree.
+
+    Parameters
+    ----------
+    data : path, data frame, dict of columns, 2-D array or list of rows
+        Text, booleans and missing values need no preparation.
+    target : str or sequence, optional
+        The column to predict, by default the last; or the labels themselves.
+    algorithm : {"c4.5", "id3"}
+    features, ignore : list of str, optional
+        The only columns to use, or columns to leave out.
+    include : list of str, optional
+        Columns to keep although they look like identifiers.
+    categorical : list of str, optional
+        Columns in which each value is a category, even if it is a number.
+    weight : str, optional
+        A column of relative weights, which are rescaled to mean 1.
+    frequency : str, optional
+        A column of counts: a row with 8 stands for eight rows.
+    columns : list of str, optional
+        Names for the columns of an array or list of rows.
+    **options
+        `max_depth`, `min_cases`, `confidence`, `prune`, `subtree_raising`, `binary_splits`,
+        `laplace` and `n_jobs`; for a file, also those of `read_table`.
+
+    Examples
+    --------
+    >>> days = {"sky": ["clear", "clear", "rain", "rain"], "walk": ["yes", "yes", "no", "no"]}
+    >>> fit(days, target="walk").to_dict()
+    {'sky': {'clear': 'yes', 'rain': 'no'}}
+    """
+    examples, settings = prepare(
+        data,
+        target,
+        algorithm=algorithm,
+        features=features,
+        ignore=ignore,
+        include=include,
+        categorical=categorical,
+        weight=weight,
+        frequency=frequency,
+        columns=columns,
+        **options,
+    )
+    sources = [Path(data).expanduser().absolute()] if is_path(data) else []
+    return Tree(Learner(examples, settings).learn(), sources)
+
+
+def prepare(
+    data: Any, target: Any, *, columns: Sequence[str] | None = None, **given: Any
+) -> tuple[Examples, Options]:
+    """Return the examples and options that `fit`'s arguments describe."""
+    roles = Roles(**{name: given.pop(name) for name in ROLES if name in given})
+    reading = {name: given.pop(name) for name in READ_OPTIONS if name in given}
+    options = Options.of(**given)
+    table = training_table(data, target, roles, columns, reading)
+    return select_examples(table, target, roles), options
+
+
+def load(path: StrPath) -> Tree:
+    """Return the tree in a model file. The file is checked in full, and nothing in it is run."""
+    return Tree(read_model(path))
+
+
+def entropy(labels: Any = None, *, counts: Any = None, base: float = 2) -> float:
+    """Return how mixed some labels are, or classes with the given counts; in bits by default.
+
+    Missing labels are not counted.
+
+    Examples
+    --------
+    >>> round(entropy(counts=[9, 5]), 4), entropy(["yes", "no"])
+    (0.9403, 1.0)
+    """
+    if (labels is None) == (counts is None):
+        raise OptionError("Give either labels or counts, as in entropy(counts=[9, 5]).")
+    if not 1 < base < math.inf:
+        raise OptionError(f"base must be a number above 1, not {base!r}.")
+    if counts is None:
+        codes = to_column("labels", labels, categorical=True).values
+        weights = np.bincount(codes[codes != MISSING]).astype(np.float64)
+    else:
+        values = counts.values() if isinstance(counts, Mapping) else counts
+        weights = checked_weights(to_column("counts", list(values)))
+    return float(entropies(weights)) / math.log2(base)

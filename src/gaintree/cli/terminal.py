@@ -1,0 +1,98 @@
+"""What a command says on standard error: notices, progress and mistakes."""
+
+import io
+import os
+import sys
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from gaintree import progress
+from gaintree.errors import GaintreeError, Notice
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_QUIET_SECONDS = 0.5
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+class Terminal:
+    """Shows a progress bar once work has taken long enough to need one."""
+
+    def __init__(self) -> None:
+        self._started = time.monotonic()
+        self._bar: Progress | None = None
+        self._stage = ""
+        self._has_announced_compiling = False
+
+    def say(self, message: str) -> None:
+        self.clear()
+        click.echo(message, err=True)
+
+    def clear(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
+
+    def show_progress(self, stage: str, fraction: float | None) -> None:
+        if not sys.stderr.isatty() or time.monotonic() - self._started < _QUIET_SECONDS:
+            return
+        if not self._bar or stage != self._stage:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            self.clear()
+            self._bar = Progress(
+                console=Console(stderr=True), transient=True, redirect_stdout=False
+            )
+            self._bar.add_task(stage, total=None if fraction is None else 1)
+            self._bar.start()
+            self._stage = stage
+        self._bar.update(self._bar.task_ids[0], completed=fraction)
+
+    def announce_compiling(self) -> None:
+        if not self._has_announced_compiling:
+            self._has_announced_compiling = True
+            self.say("Compiling gaintree's kernels for this machine; later runs will skip this.")
+
+    def show_warning(
+        self, message: Warning | str, category: type[Warning], *_: Any, **__: Any
+    ) -> None:
+        self.say(f"{'Note' if issubclass(category, Notice) else 'Warning'}: {message}")
+
+
+@contextmanager
+def terminal() -> Iterator[Terminal]:
+    """Run a command, turning whatever a user can cause into one message and an exit status."""
+    from gaintree.kernel import on_compile
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    shown = Terminal()
+    try:
+        with ExitStack() as stack:
+            stack.enter_context(warnings.catch_warnings(action="always", category=Notice))
+            warnings.showwarning = shown.show_warning
+            stack.enter_context(progress.watching(shown.show_progress))
+            stack.enter_context(on_compile(shown.announce_compiling))
+            stack.callback(shown.clear)
+            yield shown
+            sys.stdout.flush()
+    except GaintreeError as error:
+        raise click.ClickException(str(error)) from None
+    except MemoryError:
+        raise click.ClickException("Out of memory. Use fewer rows or columns.") from None
+    except KeyboardInterrupt:
+        shown.say("Interrupted.")
+        sys.exit(_INTERRUPTED)
+    except OSError as error:
+        # Python would otherwise try to flush standard output again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno() if sys.__stdout__ else 1)
+        if isinstance(error, BrokenPipeError):
+            sys.exit(_PIPE_CLOSED)
+        raise click.ClickException(f"{error.filename or 'Output'}: {error.strerror}.") from None

@@ -1,0 +1,39 @@
+"""The table that `gaintree predict` writes."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from gaintree import progress
+from gaintree.atomic import StrPath
+from gaintree.data.files.batches import read_batches
+from gaintree.data.files.options import ReadOptions
+from gaintree.data.matrix import Unseen, encode
+from gaintree.data.table import Table
+from gaintree.errors import OptionError
+from gaintree.model.model import Model
+from gaintree.model.predict import Predictor
+
+
+def prediction_frames(
+    model: Model, path: StrPath, options: ReadOptions, keep: Sequence[str]
+) -> Iterator[pl.DataFrame]:
+    """Yield, batch by batch, the `keep` columns, `prediction` and `p_<class>` for each class."""
+    p_names = model.probability_names if model.has_counts else []
+    for name in {"prediction", *p_names}.intersection(keep):
+        raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
+    is_mixed = len(set(map(type, model.classes))) > 1
+    labels = pl.Series("prediction", list(map(str, model.classes)) if is_mixed else model.classes)
+    predictor, unseen = Predictor(model), Unseen()
+    for batch in read_batches(
+        path, model.features, options, keep=keep, columns=model.header, target=model.target
+    ):
+        table = Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
+        matrix = encode(table, model.features, unseen)
+        stops = predictor.stops(matrix)
+        columns = [*batch.kept, labels.gather(predictor.decisions(matrix, stops))]
+        if p_names:
+            columns += map(pl.Series, p_names, predictor.probabilities(matrix, stops).T)
+        yield pl.DataFrame(columns)
+        progress.report("Predicting", batch.progress)
+    unseen.notify()

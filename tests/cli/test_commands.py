@@ -1,0 +1,91 @@
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+import gaintree
+from gaintree.cli.main import main
+
+
+def run(*arguments, **settings):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **settings)
+
+
+@pytest.fixture
+def model(tmp_path, examples):
+    gaintree.fit(examples / "tennis.csv").save(tmp_path / "tennis.json")
+    return tmp_path / "tennis.json"
+
+
+def test_fit_prints_and_saves_the_tree_that_python_gives(tmp_path, examples):
+    flags = (
+        "--target status --ignore loan_id --min-cases 9 --no-prune --binary-splits --max-depth 3"
+    )
+    tree = gaintree.fit(
+        examples / "loans.csv",
+        ignore="loan_id",
+        min_cases=9,
+        prune=False,
+        binary_splits=True,
+        max_depth=3,
+    )
+
+    result = run("fit", examples / "loans.csv", *flags.split(), "-o", tmp_path / "m.json")
+
+    assert f"{tree}\n" in result.stdout
+    assert run("show", tmp_path / "m.json").stdout.startswith(f"{tree}\n")
+
+
+def test_predict_reads_standard_input_and_keeps_columns(model):
+    days = "day,outlook,humidity,windy\n007,sunny,high,false\n008,,normal,false\n"
+    assert run("predict", model, "-", "--keep", "day", input=days).stdout.splitlines() == [
+        "day,prediction,p_no,p_yes",
+        "007,no,1.0,0.0",
+        "008,yes,0.0,1.0",
+    ]
+
+
+def test_notices_go_to_standard_error(model):
+    result = run("predict", model, "-", input="outlook,humidity,windy\nfoggy,high,true\n")
+    assert "Note: Column 'outlook' has 1 value not seen" in result.stderr
+    assert len(result.stdout.splitlines()) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("fit {data} --target paly", "Did you mean 'play'?"),
+        ("fit {data} --confidence 2", "confidence must be"),
+        ("fit {data} -o {data}", "is an input"),
+        ("fit {data} -o nowhere/m.json", "no folder"),
+        ("fit absent.csv", "absent.csv"),
+        ("show {data}", "not a gaintree model"),
+        ("predict {model} {data} -o {data}", "is an input"),
+        ("predict {model} {data} --keep dya", "'dya'"),
+    ],
+)
+def test_a_mistake_gets_one_message(arguments, message, model, examples):
+    result = run(
+        *(word.format(data=examples / "tennis.csv", model=model) for word in arguments.split())
+    )
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr.splitlines()[-1]
+
+
+def libraries_loaded(*arguments):
+    script = (
+        "import sys; from gaintree.cli.main import main\n"
+        "main(sys.argv[1:], standalone_mode=False); print(*sys.modules, file=sys.stderr)"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", script, *arguments], capture_output=True, check=True
+    )
+    return set(result.stderr.decode().split())
+
+
+def test_heavy_libraries_load_only_where_needed(model, examples):
+    assert not libraries_loaded("--help") & {"numpy", "numba", "polars", "rich"}
+    for command in (["fit"], ["predict", model]):
+        loaded = libraries_loaded(*command, examples / "tennis.csv")
+        assert loaded & {"numba", "sklearn", "pandas", "pyarrow"} == {"numba"}

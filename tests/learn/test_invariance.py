@@ -1,0 +1,100 @@
+"""The same data give the same tree, down to the last bit of every count."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import gaintree
+from gaintree import threads
+from gaintree.learn import grow
+from gaintree.model.storage import to_json
+from tests.reference import Reference
+from tests.tables import random_options, random_table, repeated
+
+
+def fit_all(table, **options):
+    features = [name for name in table if name not in ("y", "n")]
+    return gaintree.fit(table, "y", features=features, **{"frequency": "n", **options})
+
+
+def saved(table, **options):
+    return to_json(fit_all(table, **options).model)
+
+
+@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("role", ["frequency", "weight"])
+def test_row_order_changes_nothing(seed, role):
+    table, options = random_table(seed), {"frequency": None, role: "n", **random_options(seed)}
+    order = np.random.default_rng(seed).permutation(len(table["y"]))
+    shuffled = {name: [values[row] for row in order] for name, values in table.items()}
+    assert saved(shuffled, **options) == saved(table, **options)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_threads_and_subtree_size_change_nothing(seed, monkeypatch):
+    table, options = random_table(seed, n_rows=700), random_options(seed)
+    alone = saved(table, n_jobs=1, **options)
+
+    monkeypatch.setattr(threads, "_CELLS_PER_THREAD", 10)
+    monkeypatch.setattr(grow, "SUBTREE_CELLS", 200)
+
+    assert saved(table, n_jobs=1, **options) == alone
+    assert saved(table, n_jobs=3, **options) == alone
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_frequency_equals_repeated_rows(seed):
+    table, options = random_table(seed), random_options(seed)
+    table["n"] = np.random.default_rng(seed).integers(0, 4, len(table["y"])).tolist()
+    table["n"][0] = 2
+    copies = {name: np.repeat(np.array(table[name], object), table["n"]) for name in table}
+
+    weighted, plain = fit_all(table, **options), fit_all(copies, frequency=None, **options)
+
+    assert weighted.to_dict() == plain.to_dict()
+    np.testing.assert_allclose(weighted.model.nodes.counts, plain.model.nodes.counts, atol=1e-9)
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "c4.5"])
+def test_of_two_identical_columns_the_first_is_tested(algorithm):
+    table = repeated("b a y", (6, ("p", "p", "no")), (6, ("q", "q", "yes")))
+    assert gaintree.fit(table, algorithm=algorithm).used_features == ["b"]
+
+
+def test_the_hash_seed_changes_nothing():
+    script = (
+        "from tests.learn.test_invariance import *\n"
+        "print([saved(random_table(seed), **random_options(seed)) for seed in range(8)])"
+    )
+    outputs = {
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}
+        )
+        for seed in ("1", "2")
+    }
+    assert len(outputs) == 1
+
+
+def test_many_branches_that_share_many_missing_rows_are_dealt_in_batches():
+    rng = np.random.default_rng(0)
+    shop, x = rng.integers(0, 70, 600), rng.normal(size=600)
+    is_known = rng.random(600) < 0.7
+    table = {
+        "shop": [f"s{n}" if known else None for n, known in zip(shop, is_known, strict=True)],
+        "x": x.tolist(),
+        "y": ((shop % 2 == 0) ^ (x > 1.2)).tolist(),
+    }
+    rows = list(zip(table["shop"], table["x"], strict=True))
+    cases = [(row, label, 1) for row, label in zip(rows, table["y"], strict=True)]
+    reference = Reference("id3", max_depth=2).fit(cases)
+
+    tree = gaintree.fit(table, algorithm="id3", max_depth=2)
+
+    assert next(iter(tree.to_dict())) == "shop"
+    assert tree.n_leaves == reference.n_leaves > 100
+    np.testing.assert_allclose(
+        tree.predict_proba(rows[:40]), [*map(reference.probabilities, rows[:40])]
+    )

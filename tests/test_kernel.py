@@ -1,0 +1,38 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import gaintree
+
+SCRIPT = """
+from gaintree.kernel import on_compile
+from gaintree.caller import answer
+compiled = []
+with on_compile(lambda: compiled.append(True)):
+    print(answer(), bool(compiled))
+"""
+
+
+def test_kernels_are_cached_until_a_callee_in_another_file_changes(tmp_path):
+    package = tmp_path / "gaintree"
+    package.mkdir()
+    (package / "__init__.py").touch()
+    for name in ("kernel.py", "errors.py"):
+        shutil.copy(Path(gaintree.__file__).with_name(name), package)
+    (package / "caller.py").write_text(
+        "from gaintree.kernel import kernel\nfrom gaintree.callee import base\n"
+        "@kernel\ndef answer():\n    return base() + 1\n"
+    )
+
+    def run(base):
+        (package / "callee.py").write_text(
+            f"from gaintree.kernel import routine\n@routine\ndef base():\n    return {base}\n"
+        )
+        env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        return subprocess.check_output(
+            [sys.executable, "-Bc", SCRIPT], cwd=tmp_path, env=env
+        ).split()
+
+    assert [run(1), run(1), run(5)] == [[b"2", b"True"], [b"2", b"False"], [b"6", b"True"]]

@@ -65,8 +65,9 @@ def test_an_identifier_fools_id3_but_not_c45(examples):
     assert gaintree.fit(days, include=["id"]).to_dict() == TENNIS_TREE
 
 
+@pytest.mark.filterwarnings("ignore:Left out .编号")
 def test_watermelon_starts_with_texture(shared):
-    tree = gaintree.fit(shared / "data/csv/watermelon-2.0.csv", algorithm="id3", ignore=["编号"])
+    tree = gaintree.fit(shared / "data/csv/watermelon-2.0.csv", algorithm="id3")
     assert list(tree.to_dict()) == ["纹理"]
     assert list(tree.to_dict()["纹理"]["清晰"]) == ["根蒂"]
 

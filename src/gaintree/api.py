@@ -59,7 +59,7 @@ def fit(
         Names for the columns of an array or list of rows.
     **options
         `max_depth`, `min_cases`, `confidence`, `prune`, `subtree_raising`, `binary_splits`,
-        `laplace` and `n_jobs`; for a file, also those of `read_table`.
+        `laplace`, `n_jobs` and `ordered`; for a file, also those of `read_table`.
 
     Examples
     --------

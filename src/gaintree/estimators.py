@@ -35,7 +35,8 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         roles = Roles(categorical=self.categorical)
         options = Options(algorithm=self._algorithm, **settings)
         table, labels = self._table(X), self._labels(y)
-        examples = select_examples(table, labels, roles, _frequencies(sample_weight, table.n_rows))
+        counts = _frequencies(sample_weight, table.n_rows)
+        examples = select_examples(table, labels, roles, counts, keep_identifiers=True)
         self.tree_ = Tree(Learner(examples, options).learn())
         dtype = getattr(labels, "dtype", None)
         classes = self.tree_.model.labels

@@ -1,5 +1,6 @@
 """The options, declared once for Python, the estimators and the command line."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, Literal, TypeVar, get_args
@@ -19,6 +20,30 @@ def option(default: T, help: str, **metadata: Any) -> T:
     return field(default=default, metadata={"help": help, **metadata})
 
 
+def _pairs(
+    name: str, given: Any, example: str, split: Any = str.partition
+) -> list[tuple[Any, Any]]:
+    """Return the items of a dict, or of the KEY=VALUE texts that a repeated flag gives."""
+    if isinstance(given, Mapping):
+        return list(given.items())
+    texts = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(text, str) and "=" in text for text in texts):
+        raise OptionError(f"{name} must be a dict, or text such as {example}, not {given!r}.")
+    return [split(text, "=")[::2] for text in texts]
+
+
+def _levels(given: Any) -> dict[Any, list[Any]]:
+    ordered = {}
+    for name, levels in _pairs("ordered", given, "size=S,M,L"):
+        ordered[name] = (
+            [x.strip() for x in levels.split(",")] if isinstance(levels, str) else list(levels)
+        )
+        is_plain = all(isinstance(level, str | int | float) for level in ordered[name])
+        if not is_plain or len(set(map(str, ordered[name]))) < len(ordered[name]):
+            raise OptionError(f"The levels of {name!r} must be distinct texts or numbers.")
+    return ordered
+
+
 @dataclass(frozen=True)
 class Roles:
     """What each column is for. In Python a column may also be given by position."""
@@ -31,6 +56,9 @@ class Roles:
     categorical: tuple[str, ...] = option(
         (), "Treat each value of these columns as a category.", metavar="COL"
     )
+    ordered: Mapping[str, Sequence[Any]] | None = option(
+        None, "Test a column's levels by their order, lowest first.", metavar="COL=A,B,C"
+    )
     weight: str | None = option(None, "A column of relative row weights.", metavar="COL")
     frequency: str | None = option(None, "A column of counts: 8 means eight rows.", metavar="COL")
 
@@ -40,6 +68,8 @@ class Roles:
             if names is not None or role != "features":
                 names = [names] if isinstance(names, str | int) else names
                 object.__setattr__(self, role, () if names is None else tuple(names))
+        if self.ordered is not None:
+            object.__setattr__(self, "ordered", _levels(self.ordered))
         for role in ("weight", "frequency"):
             if not isinstance(getattr(self, role), str | int | None):
                 raise OptionError(f"{role} names a column. Add the values to the table as one.")

@@ -89,3 +89,24 @@ def test_heavy_libraries_load_only_where_needed(model, examples):
     for command in (["fit"], ["predict", model]):
         loaded = libraries_loaded(*command, examples / "tennis.csv")
         assert loaded & {"numba", "sklearn", "pandas", "pyarrow"} == {"numba"}
+
+
+def test_fit_says_how_it_read_the_table(examples):
+    result = run(
+        "fit", examples / "loans.csv", "--ignore", "age", "--ordered", "home=rented,family,owned"
+    )
+    assert result.stdout.split("\n\n")[1].splitlines() == [
+        "Read 1,000 rows. Target status: repaid 71.9%, default 28.1%.",
+        "Numbers (3): income, amount, late_payments.",
+        "Categories (1): job.",
+        "Ordered categories (1): home.",
+        f"Missing cells: income {(examples / 'loans.csv').read_text().count(',,')}.",
+        "Left out: loan_id (identifier), age (as asked).",
+    ]
+
+
+def test_next_months_spellings_get_the_same_answers(model, examples):
+    days = (examples / "tennis.csv").read_text()
+    respelt = run("predict", model, "-", input=days.upper().replace(",", " ; "))
+    assert respelt.stdout == run("predict", model, "-", input=days).stdout
+    assert "'OUTLOOK' as 'outlook'" in respelt.stderr

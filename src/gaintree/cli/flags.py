@@ -1,6 +1,6 @@
 """Command-line flags made from the dataclasses that declare each option."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
@@ -39,7 +39,7 @@ def _flag(name: str, annotation: Any, default: Any, metadata: Any) -> Callable[[
         flag += f"/--no-{flag[2:]}"
     elif get_origin(annotation) is Literal:
         settings["type"] = click.Choice(get_args(annotation), case_sensitive=False)
-    elif get_origin(annotation) is tuple:
+    elif get_origin(annotation) in (tuple, Mapping):
         settings |= {"multiple": True, "help": settings["help"] + " Repeatable."}
     else:
         settings["type"] = annotation

@@ -41,18 +41,19 @@ def fit(data: str, target: str | None, output: str | None, **flags: Any) -> None
     """
     with terminal() as shown:
         from gaintree.api import prepare
-        from gaintree.explain.summary import tree_summary
+        from gaintree.explain.summary import table_summary, tree_summary
         from gaintree.learn.learner import Learner
         from gaintree.tree import Tree
 
         if output:
             check_output(output, [data])
-        examples, options = prepare(data, target, **typed(flags))
-        tree = Tree(Learner(examples, options).learn())
+        learner = Learner(*prepare(data, target, **typed(flags)))
+        tree = Tree(learner.learn())
         if output:
             tree.save(output)
         shown.clear()
-        click.echo(f"{tree}\n\n{tree_summary(tree.model)}")
+        table = table_summary(learner.examples, learner.dataset)
+        click.echo(f"{tree}\n\n{table}\n\n{tree_summary(tree.model)}")
         if output:
             shown.say(f"Saved {output}.")
 

@@ -1,10 +1,11 @@
 """Matching the columns that a user names to a table's header."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
+from gaintree.data.schema import Value
 from gaintree.errors import DataError, OptionError, suggestion
 from gaintree.options import Roles
 
@@ -19,6 +20,7 @@ class Choice:
     frequency: str | None
     features: list[str]
     categorical: set[str]
+    ordered: dict[str, Sequence[Value]]
     insisted: set[str]
     """Features that the user asked for by name."""
 
@@ -62,5 +64,6 @@ def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
     if not allowed:
         raise DataError("No column is left to learn from. A tree needs one beside the target.")
     categorical = resolve_all(roles.categorical, "to treat as categories")
+    ordered = {resolve(name, "to order"): levels for name, levels in (roles.ordered or {}).items()}
     features = [name for name in header if name in allowed]
-    return Choice(reserved[0], reserved[1], reserved[2], features, categorical, insisted)
+    return Choice(reserved[0], reserved[1], reserved[2], features, categorical, ordered, insisted)

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.data.choice import choose_columns
-from gaintree.data.column import Column
+from gaintree.data.choice import Choice, choose_columns
+from gaintree.data.column import MISSING, Column
 from gaintree.data.containers import to_column
+from gaintree.data.identifiers import is_identifier
 from gaintree.data.schema import Spelling
 from gaintree.data.table import Table
-from gaintree.errors import DataError, counted, notify
+from gaintree.errors import DataError, counted, listed, notify
 from gaintree.kernel import Array, Floats
 from gaintree.options import Roles
 
@@ -31,6 +32,8 @@ class Examples:
     spellings: dict[str, Spelling] = field(default_factory=dict)
     array: Array | None = None
     """The whole table, if it is one array of doubles and no row was left out."""
+    left_out: dict[str, str] = field(default_factory=dict)
+    """The columns with no role, and why."""
 
     @property
     def n_rows(self) -> int:
@@ -46,7 +49,9 @@ class Examples:
         )
 
 
-def select_examples(table: Table, target: Any, roles: Roles, counts: Any = None) -> Examples:
+def select_examples(
+    table: Table, target: Any, roles: Roles, counts: Any = None, keep_identifiers: bool = False
+) -> Examples:
     """Return what to learn from. `target` is a column's name or the labels themselves.
 
     `counts` gives each row's frequency directly, in place of a column.
@@ -60,9 +65,49 @@ def select_examples(table: Table, target: Any, roles: Roles, counts: Any = None)
     relative = None if choice.weight is None else checked_weights(table.column(choice.weight))
     if choice.frequency is not None:
         counts = checked_weights(table.column(choice.frequency))
-    columns = [table.column(name, name in choice.categorical) for name in choice.features]
+    columns = [_feature_column(table, name, choice) for name in choice.features]
     examples = Examples(columns, labels, None, table.names, dict(table.spellings), table.array)
+    used = set(choice.used)
+    examples.left_out = {name: "as asked" for name in table.names if name not in used}
+    if not keep_identifiers:
+        _leave_out_identifiers(examples, counts, choice.insisted)
     return _usable_rows(examples, relative, counts)
+
+
+def _feature_column(table: Table, name: str, choice: Choice) -> Column:
+    column = table.column(name, name in choice.categorical or name in choice.ordered)
+    if name not in choice.ordered:
+        return column
+    position = {str(level): code for code, level in enumerate(choice.ordered[name])}
+    levels, new_codes = list(choice.ordered[name]), [MISSING] * (len(column.categories) + 1)
+    for code in np.unique(column.values[~column.missing()]).tolist():
+        category = column.categories[code]
+        if str(category) not in position:
+            raise DataError(
+                f"Column {name!r} holds {category!r}, which is not among the levels given for it: "
+                f"{listed(levels)}. Add it to ordered."
+            )
+        new_codes[code] = position[str(category)]
+        levels[new_codes[code]] = category
+    return Column(name, "ordered", np.array(new_codes, np.int32)[column.values], levels, True)
+
+
+def _leave_out_identifiers(examples: Examples, counts: Floats | None, insisted: set[str]) -> None:
+    names = [
+        column.name
+        for column in examples.columns
+        if column.name not in insisted and is_identifier(column, counts, examples.header)
+    ]
+    if not names:
+        return
+    found = f"{listed(names)}, which {'looks' if len(names) == 1 else 'look'} like"
+    found += " an identifier" if len(names) == 1 else " identifiers"
+    way_out = f"To use one anyway, give --include COL, or include=[{names[0]!r}] in Python."
+    if len(names) == len(examples.columns):
+        raise DataError(f"There is nothing to learn from but {found}. {way_out}")
+    notify(f"Left out {found}: nearly every row has its own value. {way_out}")
+    examples.left_out |= dict.fromkeys(names, "identifier")
+    examples.columns = [column for column in examples.columns if column.name not in names]
 
 
 def checked_weights(column: Column) -> Floats:

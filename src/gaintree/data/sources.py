@@ -52,7 +52,7 @@ def training_table(
 
     def wanted(header: list[str]) -> list[str]:
         choice = choose_columns(header, target, roles)
-        categorical.update(choice.categorical)
+        categorical.update(choice.categorical, choice.ordered)
         return choice.used
 
     frame, spellings = read_file(

@@ -1,7 +1,11 @@
 """Counts and shares as they are shown to a reader."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from gaintree.data.schema import Value
+from gaintree.kernel import Floats
 from gaintree.model.conditions import value_text
 from gaintree.model.model import Model
 
@@ -38,11 +42,14 @@ def percent(share: float) -> str:
 
 
 def shares_text(model: Model, node: int) -> str:
-    """Return a node's commonest classes with their shares."""
-    rates = model.rates[node]
+    return class_shares_text(model.classes, model.rates[node])
+
+
+def class_shares_text(classes: Sequence[Value], rates: Floats) -> str:
+    """Return the commonest classes with their shares."""
     present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
     shown = present if len(present) <= _MOST_CLASSES + 1 else present[:_MOST_CLASSES]
-    parts = [f"{value_text(model.classes[c], in_list=True)} {percent(rates[c])}" for c in shown]
+    parts = [f"{value_text(classes[c], in_list=True)} {percent(rates[c])}" for c in shown]
     if rest := present[len(shown) :]:
         parts.append(f"{len(rest):,} others {percent(rates[rest].sum())}")
     return ", ".join(parts)

@@ -2,14 +2,50 @@
 
 import numpy as np
 
+from gaintree.data.dataset import Dataset
+from gaintree.data.examples import Examples
 from gaintree.errors import counted
-from gaintree.explain.figures import percent
+from gaintree.explain.figures import class_shares_text, percent
 from gaintree.explain.importance import importances
 from gaintree.model.conditions import printable
 from gaintree.model.model import Model
 
 ALGORITHM_NAMES = {"id3": "ID3", "c4.5": "C4.5", None: "Hand-made"}
 _MOST_IMPORTANT = 5
+_MOST_NAMED = 8
+_KIND_HEADINGS = {
+    "number": "Numbers",
+    "category": "Categories",
+    "ordered": "Ordered categories",
+    "date": "Dates",
+    "datetime": "Dates with times",
+    "instant": "Dates with times, in UTC",
+    "time": "Times of day",
+    "duration": "Durations",
+}
+
+
+def table_summary(examples: Examples, dataset: Dataset) -> str:
+    """Say how a table was read: its rows, classes, column types, gaps and unused columns."""
+    counts = np.bincount(dataset.labels, dataset.weights, len(dataset.classes))
+    classes = class_shares_text(dataset.classes, counts / counts.sum())
+    target = printable(examples.labels.name)
+    lines = [f"Read {counted(examples.n_rows, 'row')}. Target {target}: {classes}."]
+    for kind, heading in _KIND_HEADINGS.items():
+        if names := [feature.name for feature in dataset.features if feature.kind == kind]:
+            lines.append(f"{heading} ({len(names):,}): {_some(names)}.")
+    gaps = {column.name: np.count_nonzero(column.missing()) for column in examples.columns}
+    worst = sorted((name for name in gaps if gaps[name]), key=lambda name: -gaps[name])
+    lines.append(f"Missing cells: {_some([f'{name} {gaps[name]:,}' for name in worst]) or 'none'}.")
+    if examples.left_out:
+        reasons = sorted(examples.left_out.items(), key=lambda item: item[1], reverse=True)
+        lines.append(f"Left out: {_some([f'{name} ({why})' for name, why in reasons])}.")
+    return "\n".join(lines)
+
+
+def _some(texts: list[str]) -> str:
+    shown = ", ".join(map(printable, texts[:_MOST_NAMED]))
+    return shown if len(texts) <= _MOST_NAMED else f"{shown} and {len(texts) - _MOST_NAMED:,} more"
 
 
 def tree_summary(model: Model) -> str:

@@ -3,6 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
 
 import polars as pl
 
@@ -22,12 +24,13 @@ def read(source: Source) -> RawTable:
         stored = scan.collect_schema().names()
         n_rows = scan.select(pl.len()).collect().item()
         ordered = _ordered_columns(pl.read_parquet_metadata(file))
+        levels = _levels(file, ordered) if ordered and find_spec("pyarrow") else {}
     # pandas stores a frame's unnamed index as a last column, where the target is expected.
     kept = [at for at, name in enumerate(stored) if not name.startswith("__index_level_")]
     return RawTable(
         [stored[at] for at in kept],
         _chunks(scan.select(pl.nth(kept)), len(kept), source),
-        declared={name: Feature(name, "ordered") for name in ordered},
+        declared={name: Feature(name, "ordered", levels.get(name, ())) for name in ordered},
         typed=True,
         marks_missing=True,
         native_numbers=EVERY_COLUMN,
@@ -41,6 +44,20 @@ def _ordered_columns(metadata: dict[str, str]) -> list[str]:
         return [each["field_name"] for each in columns if (each["metadata"] or {}).get("ordered")]
     except (KeyError, TypeError, ValueError):
         return []
+
+
+def _levels(file: Path | bytes, names: list[str]) -> dict[str, tuple[str, ...]]:
+    """Return the order of text categories, which PyArrow can read and Polars cannot."""
+    from pyarrow import BufferReader, parquet
+
+    with parquet.ParquetFile(BufferReader(file) if isinstance(file, bytes) else file) as opened:
+        first = next(opened.iter_batches(1, columns=names), None)
+    columns = {name: first[name] for name in names} if first else {}
+    return {
+        name: tuple(column.dictionary.to_pylist())
+        for name, column in columns.items()
+        if hasattr(column, "dictionary")
+    }
 
 
 def _chunks(scan: pl.LazyFrame, width: int, source: Source) -> Iterator[Chunk]:

@@ -14,7 +14,7 @@ from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.table import RawTable, column_names
 from gaintree.data.files.text import SPACES
 from gaintree.data.schema import Spelling
-from gaintree.errors import DataError, listed, notify, suggestion
+from gaintree.errors import DataError, notify, suggestion
 
 
 class FileTable(NamedTuple):
@@ -149,13 +149,20 @@ def _has_content(cells: pl.Series) -> bool:
 
 
 def _as_stored(columns: Sequence[Column], table: RawTable) -> dict[str, pl.Series]:
-    """Return typed columns unchanged, but for the markers that the user named."""
-    if unordered := [column.name for column in columns if column.name in table.declared]:
-        notify(
-            f"The order of the categories in {listed(unordered)} cannot be read from this file, so "
-            "it is not used. To use it, read the file with pandas and pass the frame."
-        )
-    return {column.name: _unmarked(column) for column in columns if column.options.missing}
+    """Return typed columns unchanged, but for the markers that the user named and any order."""
+    typed = {column.name: _unmarked(column) for column in columns if column.options.missing}
+    for column in columns:
+        if column.name in table.declared and not column.cells.dtype.is_numeric():
+            text = typed.get(column.name, column.cells).cast(pl.String)
+            levels = list(map(str, table.declared[column.name].categories))
+            if set(text.drop_nulls().unique()) <= set(levels):
+                typed[column.name] = text.cast(pl.Enum(levels))
+            else:
+                notify(
+                    f"The order of the categories in {column.name!r} cannot be read from this "
+                    "file, so it is not used. Install pyarrow, or give it with --ordered."
+                )
+    return typed
 
 
 def _unmarked(column: Column) -> pl.Series:

@@ -1,0 +1,52 @@
+"""Telling the columns that only name a row from those that describe it."""
+
+import re
+
+import numpy as np
+
+from gaintree.data.column import Column
+from gaintree.kernel import Floats
+
+# Distinct values per row: a few repeats do not make a customer number a measurement.
+_NEARLY_ALL = 0.9
+# With fewer rows, an ordinary text column can be distinct by chance.
+_LEAST_ROWS, _LEAST_ROWS_IF_NAMED = 10, 4
+
+_BLANK = re.compile(r"|column_\d+|unnamed: ?\d+|__(index_level_|unnamed__)\d+_*", re.IGNORECASE)
+_WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.\-/()]+")
+_ID_HEADER = re.compile(
+    r"""
+    (.*\ )?(id|ids|uid|guid|uuid|pk|key|no|nr|nbr|num|number|numero|número|nummer)
+    | (.*\ )?(ref|serial|identifier)
+    | (id|n[°º]|№)(\ .*)? | .*\#
+    | (row\ ?)?(index|idx|names?)? | row(num|no) | obs | record | seq | sn
+    | (account|case|client|cust|customer|emp|employee|item|loan|member|order|passenger|patient
+      |person|product|record|row|sample|student|subject|ticket|transaction|user)(id|no|nr|num)
+    | .*[^\x00-\x7f]id | .*(编号|序号|編號|序號|番号|号码|號碼)
+    | .*(学号|工号|单号|账号|帐号|卡号|证号|户号|水号|行号)
+    """,
+    re.VERBOSE,
+)
+
+
+def is_identifier(column: Column, frequencies: Floats | None, header: list[str]) -> bool:
+    """Say whether a column is text that is distinct in nearly every row, or a row number."""
+    is_blank = bool(_BLANK.fullmatch(column.name.strip()))
+    words = _WORD_BREAK.sub(" ", column.name).strip().lower()
+    is_named = is_blank or bool(words and _ID_HEADER.fullmatch(words))
+    if column.kind != "category" and not (column.kind == "number" and is_named):
+        return False
+    known = ~column.missing()
+    n_known = int(np.count_nonzero(known))
+    if n_known < max(_LEAST_ROWS_IF_NAMED if is_named else _LEAST_ROWS, len(known) / 2):
+        return False
+    enough = _NEARLY_ALL * max(n_known, 0 if frequencies is None else frequencies[known].sum())
+    if column.kind == "category":
+        may_be = len(column.categories) >= enough
+        return bool(may_be and np.count_nonzero(np.bincount(column.values[known])) >= enough)
+    numbers = np.unique(column.values[known])
+    if len(numbers) < enough or not (np.isfinite(numbers) & (np.floor(numbers) == numbers)).all():
+        return False
+    # Where no column has a heading, a blank one says nothing; only counting 1, 2, 3 does.
+    has_no_headings = is_blank and all(map(_BLANK.fullmatch, header))
+    return not has_no_headings or float(numbers[-1]) - float(numbers[0]) + 1 == n_known

@@ -66,7 +66,7 @@ def test_one_class():
     tree = gaintree.fit({"a": [1.5, 2, 3], "y": ["k"] * 3})
     assert tree.predict_proba({"a": [1, None]}).tolist() == [[1], [1]]
     assert tree.importances == {"a": 0}
-    assert str(tree) == "y → k  (3 rows: k 100%)"
+    assert str(tree) == "y → k  (3 rows; k: 100%)"
 
 
 def test_a_missing_value_takes_every_branch():

@@ -20,7 +20,7 @@ def model(tmp_path, examples):
 
 def test_fit_prints_and_saves_the_tree_that_python_gives(tmp_path, examples):
     flags = (
-        "--target status --ignore loan_id --min-cases 9 --no-prune --binary-splits --max-depth 3"
+        "--target STATUS --ignore loan_id --min-cases 9 --no-prune --binary-splits --max-depth 3"
     )
     tree = gaintree.fit(
         examples / "loans.csv",
@@ -96,7 +96,7 @@ def test_fit_says_how_it_read_the_table(examples):
         "fit", examples / "loans.csv", "--ignore", "age", "--ordered", "home=rented,family,owned"
     )
     assert result.stdout.split("\n\n")[1].splitlines() == [
-        "Read 1,000 rows. Target status: repaid 71.9%, default 28.1%.",
+        "Read 1,000 rows. Target status (repaid: 71.9%, default: 28.1%).",
         "Numbers (3): income, amount, late_payments.",
         "Categories (1): job.",
         "Ordered categories (1): home.",

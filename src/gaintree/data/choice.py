@@ -39,6 +39,10 @@ def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
             return str(name)
         if isinstance(name, Integral) and -len(header) <= int(name) < len(header):
             return header[int(name)]
+        from gaintree.data.files.text import folded
+
+        if len(alike := [each for each in header if folded(each) == folded(str(name))]) == 1:
+            return alike[0]
         raise DataError(f"There is no column {name!r} {purpose}. {suggestion(name, header)}")
 
     def resolve_all(names: Iterable[Any], purpose: str) -> set[str]:

@@ -49,9 +49,9 @@ def class_shares_text(classes: Sequence[Value], rates: Floats) -> str:
     """Return the commonest classes with their shares."""
     present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
     shown = present if len(present) <= _MOST_CLASSES + 1 else present[:_MOST_CLASSES]
-    parts = [f"{value_text(classes[c], in_list=True)} {percent(rates[c])}" for c in shown]
+    parts = [f"{value_text(classes[c], in_list=True)}: {percent(rates[c])}" for c in shown]
     if rest := present[len(shown) :]:
-        parts.append(f"{len(rest):,} others {percent(rates[rest].sum())}")
+        parts.append(f"{len(rest):,} others: {percent(rates[rest].sum())}")
     return ", ".join(parts)
 
 

@@ -30,7 +30,7 @@ def table_summary(examples: Examples, dataset: Dataset) -> str:
     counts = np.bincount(dataset.labels, dataset.weights, len(dataset.classes))
     classes = class_shares_text(dataset.classes, counts / counts.sum())
     target = printable(examples.labels.name)
-    lines = [f"Read {counted(examples.n_rows, 'row')}. Target {target}: {classes}."]
+    lines = [f"Read {counted(examples.n_rows, 'row')}. Target {target} ({classes})."]
     for kind, heading in _KIND_HEADINGS.items():
         if names := [feature.name for feature in dataset.features if feature.kind == kind]:
             lines.append(f"{heading} ({len(names):,}): {_some(names)}.")

@@ -32,5 +32,5 @@ def _evidence(model: Model, node: int) -> str:
     if not model.has_counts:
         return ""
     if model.nodes.is_empty[node]:
-        return "  (no rows: as its parent)"
-    return f"  ({rows_text(model.nodes.weight[node])}: {shares_text(model, node)})"
+        return "  (no rows; as its parent)"
+    return f"  ({rows_text(model.nodes.weight[node])}; {shares_text(model, node)})"

@@ -39,12 +39,6 @@ class Dataset:
             return np.where(column == MISSING, np.nan, column)
         return np.ascontiguousarray(column, np.float64)
 
-    def has_missing(self, feature: int) -> bool:
-        lowest = self.columns[feature].min()
-        return bool(
-            lowest == MISSING if self.features[feature].kind == "category" else lowest != lowest
-        )
-
     def matrix(self, wanted: Array) -> Matrix:
         """Return a matrix in which only the `wanted` features may be read."""
         if self.in_place:
@@ -113,4 +107,6 @@ def _feature_of(column: Column, spelling: Spelling | None) -> tuple[Feature, Arr
         kind, values = "date", values / temporal.DAY
     # One missing cell makes pandas store whole numbers as floats; they are the same categories.
     whole = (int(c) if isinstance(c, float) and c.is_integer() else c for c in categories)
-    return Feature(column.name, kind, tuple(whole), spelling), values
+    lowest = values.min()
+    had_missing = bool(lowest == MISSING if kind == "category" else lowest != lowest)
+    return Feature(column.name, kind, tuple(whole), spelling, had_missing), values

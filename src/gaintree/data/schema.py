@@ -27,6 +27,8 @@ class Feature:
     kind: Kind
     categories: tuple[Value, ...] = ()
     spelling: Spelling | None = None
+    had_missing: bool = False
+    """Whether any training row lacked a value."""
 
     @cached_property
     def codes(self) -> dict[Value, int]:

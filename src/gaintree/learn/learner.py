@@ -66,9 +66,8 @@ class Learner:
         return matrix
 
     def prune(self, draft: Draft, matrix: Matrix, logged: bool = False) -> tuple[Draft, Array]:
-        raising, has_missing = self.options.subtree_raising, np.zeros(len(self.n_categories), bool)
-        for feature in _tested(draft.trimmed().nodes["feature"]) if raising else ():
-            has_missing[feature] = self.dataset.has_missing(feature)
+        raising = self.options.subtree_raising
+        has_missing = np.array([feature.had_missing for feature in self.dataset.features])
         pessimism, decisions = (
             Pessimism.at(self.options.confidence),
             np.empty(int(logged), DECISION),

@@ -29,17 +29,37 @@ class Condition:
     codes: frozenset[int] | None = None
     negated: bool = False
     """Whether `codes` are the categories ruled out, of those seen in training."""
+    or_missing: bool = False
+    """Whether a row without a value meets the condition too, whole."""
+
+    @property
+    def is_any_value(self) -> bool:
+        """Whether the test only asks that the value be known."""
+        if self.codes is None:
+            return self.above is None and self.at_most == math.inf
+        return len(self.codes) == (0 if self.negated else len(self.feature.categories))
+
+    @property
+    def is_no_value(self) -> bool:
+        """Whether no known value meets the condition."""
+        if self.codes is None:
+            return self.above == math.inf
+        return len(self.codes) == (len(self.feature.categories) if self.negated else 0)
 
     def merged(self, other: "Condition") -> "Condition":
         """Return the condition that holds when both do."""
+        return replace(self._narrowed(other), or_missing=self.or_missing and other.or_missing)
+
+    def _narrowed(self, other: "Condition") -> "Condition":
         if self.codes is None or other.codes is None:
             lows = [low for low in (self.above, other.above) if low is not None]
             highs = [high for high in (self.at_most, other.at_most) if high is not None]
-            return replace(self, above=max(lows, default=None), at_most=min(highs, default=None))
+            low, high = max(lows, default=None), min(highs, default=None)
+            return replace(self, above=low, at_most=None if lows and high == math.inf else high)
         if self.negated and other.negated:
             return replace(self, codes=self.codes | other.codes)
         if self.negated:
-            return other.merged(self)
+            return other._narrowed(self)
         codes = self.codes - other.codes if other.negated else self.codes & other.codes
         return replace(self, codes=codes)
 
@@ -55,25 +75,34 @@ class Condition:
 
     def answer(self, most: int | None = _MOST_LISTED) -> str:
         """Return the condition without the feature's name, listing at most `most` categories."""
+        if self.or_missing and self.is_no_value:
+            return "is missing"
+        if self.is_any_value and self.feature.had_missing and not self.or_missing:
+            return "is known"
         if self.codes is None:
             bounds = ((">", self.above), ("≤", self.at_most))
-            return " and ".join(
+            text = " and ".join(
                 f"{sign} {number_text(self.feature, bound)}"
                 for sign, bound in bounds
                 if bound is not None
             )
-        n_others = len(self.feature.categories) - len(self.codes)
-        if self.negated and len(self.codes) < n_others:
-            ruled_out = replace(self, negated=False).categories()
-            return _membership("≠", "not in", ruled_out, most)
-        return _membership("=", "in", self.categories(), most)
+        elif self.negated and 2 * len(self.codes) < len(self.feature.categories):
+            text = _membership("≠", "not in", replace(self, negated=False).categories(), most)
+        else:
+            text = _membership("=", "in", self.categories(), most)
+        return text + self._missing_words
 
     def words(self, most: int | None = _MOST_LISTED) -> str:
         name = printable(self.feature.name)
-        if self.above is None or self.at_most is None:
+        if self.above is None or self.at_most is None or self.is_no_value:
             return f"{name} {self.answer(most)}"
         low, high = (number_text(self.feature, bound) for bound in (self.above, self.at_most))
-        return f"{low} < {name} ≤ {high}"
+        return f"{low} < {name} ≤ {high}{self._missing_words}"
+
+    @property
+    def _missing_words(self) -> str:
+        # In a column that never lacked a value, a missing one just follows the larger branch.
+        return " or missing" if self.or_missing and self.feature.had_missing else ""
 
     def __str__(self) -> str:
         return self.words()
@@ -84,12 +113,37 @@ def branch_condition(model: Model, node: int) -> Condition:
     nodes = model.nodes
     parent = int(nodes.parent[node])
     feature, threshold = model.features[nodes.feature[parent]], float(nodes.threshold[parent])
-    if not math.isnan(threshold):
-        is_first = node == nodes.first_child[parent]
-        return Condition(feature, at_most=threshold) if is_first else Condition(feature, threshold)
-    if codes := nodes.codes_of(node):
-        return Condition(feature, codes=frozenset(codes))
-    return Condition(feature, codes=frozenset(nodes.codes_below(parent)), negated=True)
+    whole = not model.shares_missing and bool(nodes.share[node] == 1)
+    if math.isnan(threshold):
+        codes = nodes.codes_of(node)
+        listed = frozenset(codes or nodes.codes_below(parent))
+        return Condition(feature, codes=listed, negated=not codes, or_missing=whole)
+    if node == nodes.first_child[parent]:
+        return Condition(feature, at_most=threshold, or_missing=whole)
+    return Condition(feature, above=threshold, or_missing=whole)
+
+
+class Paths:
+    """The merged conditions that lead to any node: one per feature, in order of first test."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._known: dict[int, dict[str, Condition]] = {0: {}}
+
+    def __getitem__(self, node: int) -> list[Condition]:
+        unknown = []
+        while node not in self._known:
+            unknown.append(node)
+            node = int(self._model.nodes.parent[node])
+        path = self._known[node]
+        for node in reversed(unknown):
+            own = branch_condition(self._model, node)
+            earlier = path.get(own.feature.name)
+            path = self._known[node] = {
+                **path,
+                own.feature.name: earlier.merged(own) if earlier else own,
+            }
+        return list(path.values())
 
 
 def printable(value: object) -> str:

@@ -37,6 +37,11 @@ class Model:
     def has_counts(self) -> bool:
         return self.algorithm is not None
 
+    @property
+    def shares_missing(self) -> bool:
+        """Whether a row of unknown value takes every branch, rather than the one of share 1."""
+        return self.algorithm in ("id3", "c4.5")
+
     def require_counts(self, wanted: str) -> None:
         if not self.has_counts:
             raise ModelError(

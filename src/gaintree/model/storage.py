@@ -35,6 +35,7 @@ class _Feature(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
     kind: Kind
     categories: tuple[Value, ...] = ()
     spelling: Spelling | None = None
+    had_missing: bool = False
 
 
 class _Node(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
@@ -64,6 +65,7 @@ class _InconsistentError(Exception):
 
 def to_json(model: Model) -> bytes:
     """Return the model file, with a line per feature and node so that it reads and diffs well."""
+    names = _Feature.__struct_fields__
     file = _File(
         format=FORMAT,
         version=VERSION,
@@ -74,7 +76,7 @@ def to_json(model: Model) -> bytes:
         header=model.header,
         columns=model.columns,
         laplace=model.laplace,
-        features=[_Feature(f.name, f.kind, f.categories, f.spelling) for f in model.features],
+        features=[_Feature(*(getattr(f, name) for name in names)) for f in model.features],
         nodes=_node_records(model.nodes),
     )
     encode, lines = msgspec.json.Encoder().encode, []

@@ -1,0 +1,17 @@
+"""The colour of each class, the same in every picture."""
+
+import numpy as np
+
+from gaintree.model.model import Model
+
+# Okabe and Ito's colours, which stay distinct under every common form of colour blindness.
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#332288")
+OTHER = "#999999"
+
+
+def class_colours(model: Model) -> list[str]:
+    """Return a colour per class. Beyond the palette, the rarest classes share grey."""
+    weights = model.nodes.counts[0] if model.has_counts else model.nodes.counts.sum(axis=0)
+    commonest = np.sort(np.argsort(-weights, kind="stable")[: len(COLOURS)]).tolist()
+    colour_of = dict(zip(commonest, COLOURS, strict=False))
+    return [colour_of.get(index, OTHER) for index in range(len(model.classes))]

@@ -162,3 +162,30 @@ def test_a_deep_tree_is_pruned_without_recursion():
 def test_a_bad_option_gets_a_way_out(options, message):
     with pytest.raises(OptionError, match=message):
         gaintree.fit({"a": [1, 2], "y": [0, 1]}, **options)
+
+
+def test_integer_column_labels_match_by_name():
+    frame = pd.DataFrame([["a", 1, 9]] * 6 + [["b", 9, 1]] * 6)
+    assert gaintree.fit(frame, 0).predict(frame[[2, 1]]).tolist() == frame[0].tolist()
+    X = frame[[1, 2]].set_axis([0, 1], axis=1)
+    assert gaintree.C45Classifier().fit(X, frame[0]).score(X[[1, 0]], frame[0]) == 1
+
+
+@pytest.mark.parametrize("pick", [lambda frame: frame["y"], lambda frame: frame[["y"]]])
+def test_labels_taken_from_the_table_are_not_learned_from_themselves(pick):
+    frame = pd.DataFrame(repeated("y a", (6, ("p", 1)), (5, ("q", 2)), (1, ("q", 1))))
+    with pytest.warns(Notice, match="same name as the labels"):
+        assert gaintree.fit(frame, pick(frame)).used_features == ["a"]
+
+
+def test_a_boolean_mask_picks_columns():
+    tree = gaintree.fit([[0, 0, 1], [0, 0, 2]] * 4, [0, 1] * 4, categorical=[False, False, True])
+    assert tree.to_dict() == {"x2": {1: 0, 2: 1}}
+
+
+def test_a_runaway_tree_is_refused(monkeypatch):
+    monkeypatch.setattr("gaintree.learn.grow._NODES_ALWAYS_ALLOWED", 0)
+    rng = np.random.default_rng(0)
+    words = np.where(rng.random((1500, 3)) < 0.3, None, rng.integers(0, 150, (1500, 3)).astype(str))
+    with pytest.raises(DataError, match="The tree passed 12,000 nodes"):
+        gaintree.fit(words, rng.integers(0, 2, 1500), algorithm="id3")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gaintree.errors import DataError, GaintreeError, ModelError, Notice, OptionError
 
 if TYPE_CHECKING:
-    from gaintree.api import entropy, fit, load
+    from gaintree.api import entropy, evaluate, fit, load, steps
     from gaintree.data.files.read import read_table
     from gaintree.estimators import C45Classifier, ID3Classifier
     from gaintree.tree import Tree
@@ -21,9 +21,11 @@ __all__ = [
     "OptionError",
     "Tree",
     "entropy",
+    "evaluate",
     "fit",
     "load",
     "read_table",
+    "steps",
 ]
 
 # Imported on first use, so that `gaintree --help` loads no heavy library.
@@ -32,9 +34,11 @@ _HOMES = {
     "ID3Classifier": "estimators",
     "Tree": "tree",
     "entropy": "api",
+    "evaluate": "api",
     "fit": "api",
     "load": "api",
     "read_table": "data.files.read",
+    "steps": "api",
 }
 
 

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,13 +10,19 @@ from gaintree.atomic import StrPath
 from gaintree.data.column import MISSING
 from gaintree.data.containers import to_column
 from gaintree.data.examples import Examples, checked_weights, select_examples
-from gaintree.data.sources import READ_OPTIONS, is_path, training_table
+from gaintree.data.sources import READ_OPTIONS, source_paths, training_table
 from gaintree.errors import OptionError
 from gaintree.explain.importance import entropies
+from gaintree.explain.summary import ALGORITHM_NAMES
 from gaintree.learn.learner import Learner
+from gaintree.model.conditions import printable
 from gaintree.model.storage import read_model
 from gaintree.options import ROLES, Algorithm, Options, Roles
 from gaintree.tree import Tree
+
+if TYPE_CHECKING:
+    from gaintree.explain.report import Report
+    from gaintree.explain.steps import Steps
 
 Names = Sequence[str | int] | str
 
@@ -80,8 +85,39 @@ def fit(
         columns=columns,
         **options,
     )
-    sources = [Path(data).expanduser().absolute()] if is_path(data) else []
-    return Tree(Learner(examples, settings).learn(), sources)
+    return Tree(Learner(examples, settings).learn(), source_paths(data))
+
+
+def steps(data: Any, target: Any = None, *, depth: int | None = None, **options: Any) -> "Steps":
+    """Return the worked calculation at every node of the tree that `fit` would grow.
+
+    The arguments are those of `fit`. `depth` is how deep to show it; by default, as deep as stays
+    readable. `to_frame()` has every node.
+    """
+    from gaintree.explain.steps import Steps
+    from gaintree.learn.journal import keep_journal
+
+    worked = Steps(keep_journal(Learner(*prepare(data, target, **options))), depth)
+    worked.sources = source_paths(data)
+    return worked
+
+
+def evaluate(
+    data: Any, target: Any = None, *, folds: int = 10, seed: int = 0, **options: Any
+) -> "Report":
+    """Return how well the tree that `fit` would grow does on new rows, by cross-validation.
+
+    The arguments are those of `fit`. The folds are stratified, and shuffled by `seed`.
+    """
+    from gaintree.explain.evaluation import cross_validate
+    from gaintree.explain.report import Report
+
+    examples, settings = prepare(data, target, **options)
+    trials = cross_validate(examples, settings, folds, seed)
+    subject = f"{ALGORITHM_NAMES[settings.algorithm]} for {printable(examples.labels.name)}"
+    report = Report(trials, f"{len(trials)}-fold cross-validation of {subject}")
+    report.sources = source_paths(data)
+    return report
 
 
 def prepare(

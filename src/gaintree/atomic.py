@@ -15,6 +15,8 @@ StrPath = str | os.PathLike[str]
 def check_output(path: StrPath, inputs: Iterable[StrPath] = ()) -> None:
     """Refuse, before any work is done, an output path that is unusable or is an input."""
     output = Path(path).expanduser()
+    if str(path) == "-":
+        raise GaintreeError("This output needs a file name, not -.")
     if output.is_dir():
         raise GaintreeError(f"Cannot write {path}: it is a folder. Give a file name.")
     if not output.parent.is_dir():

@@ -36,11 +36,11 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         options = Options(algorithm=self._algorithm, **settings)
         table, labels = self._table(X), self._labels(y)
         counts = _frequencies(sample_weight, table.n_rows)
-        examples = select_examples(table, labels, roles, counts, keep_identifiers=True)
+        examples = select_examples(table, labels, roles, counts, as_given=True)
         self.tree_ = Tree(Learner(examples, options).learn())
         dtype = getattr(labels, "dtype", None)
         classes = self.tree_.model.labels
-        is_plain = isinstance(dtype, np.dtype) and dtype.kind not in "OMm"
+        is_plain = isinstance(dtype, np.dtype) and dtype.kind not in "Om"
         self.classes_ = classes.astype(dtype) if is_plain else classes
         self.n_features_in_ = len(table.names)
         self.__dict__.pop("feature_names_in_", None)
@@ -105,7 +105,7 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         table, names = self._table(X), self.tree_.model.columns
         was_named = hasattr(self, "feature_names_in_")
-        if table.is_named == was_named and table.positions.keys() == set(names):
+        if (table.is_named or not was_named) and table.positions.keys() == set(names):
             return table
         # scikit-learn words the error, or the warning that names are on one side only.
         validate_data(self, _stand_in(table), reset=False, skip_check_array=True)

@@ -66,7 +66,7 @@ class Roles:
         for role in ("features", "ignore", "include", "categorical"):
             names = getattr(self, role)
             if names is not None or role != "features":
-                names = [names] if isinstance(names, str | int) else names
+                names = [names] if isinstance(names, str | Integral) else names
                 object.__setattr__(self, role, () if names is None else tuple(names))
         if self.ordered is not None:
             object.__setattr__(self, "ordered", _levels(self.ordered))

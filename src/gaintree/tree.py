@@ -2,21 +2,36 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaintree.atomic import StrPath, atomic_write
+from gaintree.atomic import StrPath, atomic_write, check_output
 from gaintree.data.matrix import Matrix, Unseen, encode
-from gaintree.data.schema import Value
-from gaintree.data.sources import tables_to_score
-from gaintree.errors import counted
+from gaintree.data.schema import Feature, Value
+from gaintree.data.sources import source_paths, tables_to_score
+from gaintree.errors import DataError, OptionError, counted
 from gaintree.explain.importance import importances
 from gaintree.explain.text import tree_text
 from gaintree.model import storage, textbook
+from gaintree.model.conditions import printable
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
+from gaintree.options import Options
+
+if TYPE_CHECKING:
+    from gaintree.explain.document import Document
+    from gaintree.explain.reasons import Explanation
+    from gaintree.explain.report import Report
+    from gaintree.explain.rules import Rules
+
+D = TypeVar("D", bound="Document")
+
+
+def _checked_depth(max_depth: int | None) -> int | None:
+    return Options(max_depth=max_depth).max_depth
 
 
 class Tree:
@@ -83,9 +98,89 @@ class Tree:
         """Return a probability per row and class. The arguments are those of `predict`."""
         return self._apply(self._predictor.probabilities, data, columns, reading)
 
+    def explain(self, row: Any, *, columns: Sequence[str] | None = None) -> "Explanation":
+        """Return why one row, such as a dict, gets its prediction."""
+        from gaintree.explain.reasons import Explanation
+
+        unseen = Unseen()
+        matrix = self._one_row(row, columns, unseen)
+        strangers = {name: example for name, (_, example) in unseen.found.items()}
+        return self._sourced(Explanation(self._predictor, matrix, strangers))
+
+    def rules(self) -> "Rules":
+        """Return one rule per leaf, with its support and confidence."""
+        from gaintree.explain.rules import Rules
+
+        return self._sourced(Rules(self.model))
+
+    def evaluate(
+        self,
+        data: Any,
+        target: str | None = None,
+        *,
+        weight: str | None = None,
+        frequency: str | None = None,
+        columns: Sequence[str] | None = None,
+        **reading: Any,
+    ) -> "Report":
+        """Return how well the tree does on labelled rows, which it should not have been grown on.
+
+        `target` is the column of labels, by default named as in training. `weight` and `frequency`
+        name columns, as in `gaintree.fit`.
+        """
+        from gaintree.explain.evaluation import try_on
+        from gaintree.explain.report import Report
+
+        model, target = self.model, target or self.model.target
+        needed = [*model.features, Feature(target, "category", model.classes)]
+        needed += [Feature(name, "number") for name in (weight, frequency) if name]
+        layouts = [(*model.columns, target), model.header]
+        tables = tables_to_score(data, needed, layouts, columns, reading, "")
+        trial = try_on(self._predictor, tables, target, weight, frequency)
+        report = Report([trial], f"Test of the tree for {printable(target)}")
+        report.sources = (*self._sources, *source_paths(data))
+        return report
+
+    def draw(self, path: StrPath, *, highlight: Any = None, max_depth: int | None = None) -> None:
+        """Write a picture (.svg, .png or .pdf) or an interactive page (.html).
+
+        `highlight` is a row whose path to mark, and `max_depth` folds deeper levels.
+        """
+        check_output(path, self._sources)
+        suffix, depth = Path(path).suffix.lower(), _checked_depth(max_depth)
+        row = None if highlight is None else self._one_row(highlight, None, Unseen())
+        if suffix in (".svg", ".png", ".pdf"):
+            from gaintree.draw.picture import render
+
+            reached = row and self._predictor.reach(row)
+            content = render(self.model, cast(Any, suffix), highlight=reached, max_depth=depth)
+        elif suffix == ".html":
+            from gaintree.draw.page.build import page_html
+
+            case = row and row.at(np.arange(len(self.model.features)), 0).tolist()
+            content = page_html(self.model, case=case, max_depth=depth).encode()
+        else:
+            raise OptionError(
+                f"Cannot tell what to draw in {path}. End it in .svg, .png, .pdf or .html."
+            )
+        with atomic_write(path, self._sources) as file:
+            file.write(content)
+
+    def to_dot(self, max_depth: int | None = None) -> str:
+        """Return the tree in Graphviz's DOT language."""
+        from gaintree.export.graphs import to_dot
+
+        return to_dot(self.model, _checked_depth(max_depth))
+
+    def to_mermaid(self, max_depth: int | None = None) -> str:
+        """Return the tree as a Mermaid flowchart."""
+        from gaintree.export.graphs import to_mermaid
+
+        return to_mermaid(self.model, _checked_depth(max_depth))
+
     def to_text(self, max_depth: int | None = None) -> str:
         """Return what `print` shows, down to `max_depth` if given."""
-        return tree_text(self.model, max_depth)
+        return tree_text(self.model, _checked_depth(max_depth))
 
     def to_dict(self) -> Any:
         """Return the tree as `{feature: {value: subtree or label}}`, or its label if it is a leaf.
@@ -111,6 +206,12 @@ class Tree:
         leaves = counted(self.n_leaves, "leaf", "leaves")
         return f"<gaintree.Tree for {self.model.target!r}: {leaves}, depth {self.depth}>"
 
+    def _repr_html_(self) -> str:
+        from gaintree.draw.picture import render
+        from gaintree.explain.document import to_html
+
+        return to_html([], render(self.model, ".svg").decode())
+
     def __getstate__(self) -> bytes:
         # As a model file, a pickle is checked when it is read and outlives this release.
         return storage.to_json(self.model)
@@ -121,6 +222,21 @@ class Tree:
     @cached_property
     def _predictor(self) -> Predictor:
         return Predictor(self.model)
+
+    def _sourced(self, document: D) -> D:
+        document.sources = self._sources
+        return document
+
+    def _one_row(self, row: Any, columns: Sequence[str] | None, unseen: Unseen) -> Matrix:
+        model = self.model
+        tables = list(
+            tables_to_score(row, model.features, model.layouts, columns, {}, model.target)
+        )
+        if (n_rows := sum(table.n_rows for table in tables)) != 1:
+            raise DataError(f"Give one row, such as a dict of values, not {n_rows:,}.")
+        matrix = encode(next(table for table in tables if table.n_rows), model.features, unseen)
+        unseen.notify()
+        return matrix
 
     def _class_indices(
         self, data: Any, columns: Sequence[str] | None = None, **reading: Any

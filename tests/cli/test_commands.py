@@ -1,3 +1,5 @@
+import ast
+import json
 import subprocess
 import sys
 
@@ -110,3 +112,40 @@ def test_next_months_spellings_get_the_same_answers(model, examples):
     respelt = run("predict", model, "-", input=days.upper().replace(",", " ; "))
     assert respelt.stdout == run("predict", model, "-", input=days).stdout
     assert "'OUTLOOK' as 'outlook'" in respelt.stderr
+
+
+def test_reasons_and_rules(model):
+    result = run(
+        "predict", model, "-", "--reasons", input="outlook,humidity,windy\nsunny,high,true\n"
+    )
+    assert result.stdout.splitlines()[1].endswith(
+        '"outlook = sunny; humidity = high → no (3 of 3 rows, 100%)"'
+    )
+    assert run("show", model, "--rules").stdout.startswith("1. if outlook = overcast then yes")
+
+
+def test_evaluate_a_recipe_or_a_saved_tree(model, examples, tmp_path):
+    days = examples / "tennis.csv"
+    assert json.loads(run("evaluate", days, "--model", model, "--json").stdout)["accuracy"] == 1
+    assert (
+        "7-fold cross-validation of ID3"
+        in run("evaluate", days, "--folds", 7, "--algorithm", "id3").stdout
+    )
+    assert "--folds is for growing" in run("evaluate", days, "--model", model, "--folds", 3).stderr
+    run("evaluate", days, "-o", tmp_path / "report.html")
+    assert "<td>Baseline</td>" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("suffix", "start"), [("svg", b"<svg"), ("png", b"\x89PNG"), ("pdf", b"%PDF"), ("html", b"<!")]
+)
+def test_draw_goes_by_the_suffix(model, tmp_path, suffix, start):
+    run("draw", model, "-o", tmp_path / f"tree.{suffix}")
+    assert start in (tmp_path / f"tree.{suffix}").read_bytes()[:60]
+
+
+def test_export_as_a_dict(model):
+    assert (
+        ast.literal_eval(run("export", model, "--to", "dict").stdout)
+        == gaintree.load(model).to_dict()
+    )

@@ -45,6 +45,7 @@ def test_threads_and_subtree_size_change_nothing(seed, monkeypatch):
     assert saved(table, n_jobs=3, **options) == alone
 
 
+@pytest.mark.filterwarnings("ignore:Left out .* of zero frequency")
 @pytest.mark.parametrize("seed", range(30))
 def test_a_frequency_equals_repeated_rows(seed):
     table, options = random_table(seed), random_options(seed)

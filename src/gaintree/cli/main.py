@@ -5,13 +5,18 @@ from typing import Any
 import click
 
 from gaintree.atomic import check_output
+from gaintree.cli.export import export
 from gaintree.cli.flags import flags_for, typed
 from gaintree.cli.terminal import terminal
 from gaintree.data.files.options import ReadOptions
+from gaintree.errors import OptionError
 from gaintree.options import Options, Roles
 
 target_flag = click.option(
     "-t", "--target", metavar="COL", help="The column to predict.  [default: the last]"
+)
+depth_flag = click.option(
+    "--max-depth", type=click.IntRange(0), metavar="N", help="Fold the levels below N."
 )
 
 
@@ -60,15 +65,20 @@ def fit(data: str, target: str | None, output: str | None, **flags: Any) -> None
 
 @main.command()
 @click.argument("model")
-@click.option("--max-depth", type=click.IntRange(0), metavar="N", help="Show only N levels.")
-def show(model: str, max_depth: int | None) -> None:
+@click.option("--rules", is_flag=True, help="Print one rule per leaf instead.")
+@depth_flag
+def show(model: str, rules: bool, max_depth: int | None) -> None:
     """Print the tree saved in MODEL."""
+    if rules and max_depth is not None:
+        raise click.UsageError("Rules are whole paths. Leave out --max-depth or --rules.")
     with terminal():
         from gaintree.api import load
         from gaintree.explain.summary import tree_summary
 
         tree = load(model)
-        click.echo(f"{tree.to_text(max_depth)}\n\n{tree_summary(tree.model)}")
+        click.echo(
+            tree.rules() if rules else f"{tree.to_text(max_depth)}\n\n{tree_summary(tree.model)}"
+        )
 
 
 @main.command()
@@ -76,8 +86,11 @@ def show(model: str, max_depth: int | None) -> None:
 @click.argument("data")
 @click.option("-o", "--output", metavar="OUT", help="Write a .csv, .tsv, .parquet or .jsonl file.")
 @click.option("--keep", multiple=True, metavar="COL", help="Copy a column across. Repeatable.")
+@click.option("--reasons", is_flag=True, help="Add a column that says why.")
 @flags_for(ReadOptions)
-def predict(model: str, data: str, output: str | None, keep: tuple[str, ...], **flags: Any) -> None:
+def predict(
+    model: str, data: str, output: str | None, keep: tuple[str, ...], reasons: bool, **flags: Any
+) -> None:
     """Write MODEL's prediction and a probability per class for each row of DATA, in order.
 
     \b
@@ -88,5 +101,88 @@ def predict(model: str, data: str, output: str | None, keep: tuple[str, ...], **
         from gaintree.data.files.write import write_batches
         from gaintree.explain.predictions import prediction_frames
 
-        frames = prediction_frames(load(model).model, data, ReadOptions(**typed(flags)), keep)
+        options = ReadOptions(**typed(flags))
+        frames = prediction_frames(load(model).model, data, options, keep, reasons)
         write_batches(frames, output, [model, data])
+
+
+@main.command()
+@click.argument("data")
+@target_flag
+@click.option("--folds", type=int, metavar="N", help="Cross-validation folds.  [default: 10]")
+@click.option("--seed", type=int, metavar="N", help="Shuffles the folds.  [default: 0]")
+@click.option("--model", metavar="MODEL", help="Test this saved tree on DATA instead.")
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@click.option("-o", "--output", metavar="OUT", help="Write a .txt, .md, .html or .json file.")
+@flags_for(Options, Roles, ReadOptions)
+def evaluate(data: str, model: str | None, as_json: bool, output: str | None, **flags: Any) -> None:
+    """Measure how well a tree does on rows that it was not grown on.
+
+    \b
+    gaintree evaluate loans.csv --target status
+    gaintree evaluate next-month.csv --model loans.json
+    """
+    given = typed(flags)
+    with terminal() as shown:
+        from gaintree import api
+        from gaintree.data.sources import READ_OPTIONS
+
+        if output:
+            check_output(output, [data, *filter(None, [model])])
+        if not model:
+            report = api.evaluate(data, **given)
+        elif unused := sorted(given.keys() - {"target", "weight", "frequency", *READ_OPTIONS}):
+            flag = unused[0].replace("_", "-")
+            raise OptionError(f"--{flag} is for growing trees, and --model has one. Give only one.")
+        else:
+            report = api.load(model).evaluate(data, **given)
+        shown.clear()
+        if output:
+            report.save(output)
+        if as_json or not output:
+            click.echo(report.to_json() if as_json else report, nl=not as_json)
+
+
+@main.command()
+@click.argument("data")
+@target_flag
+@click.option("--depth", type=int, metavar="N", help="Show N levels below the root.")
+@click.option("-o", "--output", metavar="OUT", help="Write a .txt, .md, .html or .csv file.")
+@flags_for(Options, Roles, ReadOptions)
+def steps(data: str, output: str | None, **flags: Any) -> None:
+    """Show the arithmetic that grows and prunes the tree for DATA, node by node.
+
+    \b
+    gaintree steps tennis.csv --algorithm id3
+    """
+    with terminal() as shown:
+        from gaintree import api
+
+        if output:
+            check_output(output, [data])
+        worked = api.steps(data, **typed(flags))
+        shown.clear()
+        if output:
+            worked.save(output)
+        else:
+            click.echo(worked)
+
+
+@main.command()
+@click.argument("model")
+@click.option("-o", "--output", required=True, metavar="PICTURE", help=".svg, .png, .pdf or .html")
+@depth_flag
+def draw(model: str, output: str, max_depth: int | None) -> None:
+    """Draw the tree saved in MODEL as a picture, or as an interactive page.
+
+    \b
+    gaintree draw loans.json -o loans.svg
+    """
+    with terminal():
+        from gaintree.api import load
+
+        check_output(output, [model])
+        load(model).draw(output, max_depth=max_depth)
+
+
+main.add_command(export)

@@ -2,7 +2,9 @@
 
 import io
 import os
+import signal
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Iterator
@@ -66,13 +68,24 @@ class Terminal:
         self.say(f"{'Note' if issubclass(category, Notice) else 'Warning'}: {message}")
 
 
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Ctrl-C that lands in one of the compiler's callbacks is swallowed there."""
+    if lost.exc_type is KeyboardInterrupt:
+        threading.Timer(0.01, signal.raise_signal, [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 @contextmanager
 def terminal() -> Iterator[Terminal]:
     """Run a command, turning whatever a user can cause into one message and an exit status."""
     from gaintree.kernel import on_compile
 
     if isinstance(sys.stdout, io.TextIOWrapper):
+        if isinstance(sys.stdout.buffer, io.RawIOBase):  # unbuffered, it can lose part of a write
+            sys.stdout = io.TextIOWrapper(io.BufferedWriter(sys.stdout.detach()))
         sys.stdout.reconfigure(encoding="utf-8")
+    sys.unraisablehook = _repeat_lost_interrupt
     shown = Terminal()
     try:
         with ExitStack() as stack:

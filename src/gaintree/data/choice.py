@@ -1,9 +1,12 @@
 """Matching the columns that a user names to a table's header."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from numbers import Integral
 from typing import Any
+
+import numpy as np
 
 from gaintree.data.schema import Value
 from gaintree.errors import DataError, OptionError, suggestion
@@ -37,7 +40,11 @@ def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
     def resolve(name: Any, purpose: str) -> str:
         if str(name) in known:
             return str(name)
-        if isinstance(name, Integral) and -len(header) <= int(name) < len(header):
+        if (
+            isinstance(name, Integral)
+            and not isinstance(name, bool)
+            and -len(header) <= int(name) < len(header)
+        ):
             return header[int(name)]
         from gaintree.data.files.text import folded
 
@@ -45,13 +52,17 @@ def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
             return alike[0]
         raise DataError(f"There is no column {name!r} {purpose}. {suggestion(name, header)}")
 
-    def resolve_all(names: Iterable[Any], purpose: str) -> set[str]:
+    def resolve_all(names: Sequence[Any], purpose: str) -> set[str]:
+        if len(names) == len(header) and all(isinstance(name, bool | np.bool_) for name in names):
+            return set(compress(header, names))
         lists = ([n] if n in known or not isinstance(n, str) else n.split(",") for n in names)
         return {resolve(name, purpose) for several in lists for name in several}
 
     target = -1 if target is None else target
     reserved = [
-        resolve(target, "to predict") if isinstance(target, str | Integral) else None,
+        resolve(target, "to predict")
+        if not hasattr(target, "__len__") or isinstance(target, str)
+        else None,
         None if roles.weight is None else resolve(roles.weight, "to use as weight"),
         None if roles.frequency is None else resolve(roles.frequency, "to use as frequency"),
     ]

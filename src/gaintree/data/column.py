@@ -78,6 +78,8 @@ def from_array(name: str, array: Array, categorical: bool) -> Column:
         column = Column(name, "number", array)
         if kind != "f" and not categorical:
             check_integers(name, array)
+        elif array.itemsize > 8:
+            return from_objects(name, [Decimal(str(number)) for number in array], categorical)
     elif kind in "Mm":
         column = from_times(name, array, "datetime" if kind == "M" else "duration")
     else:
@@ -89,9 +91,21 @@ def from_times(name: str, array: Array, kind: Kind) -> Column:
     """Return the column for a datetime64 or timedelta64 array."""
     rounded = array.astype(f"{array.dtype.kind}8[us]")
     missing = np.isnat(array)
-    if not ((rounded == array) | missing).all():
-        notify(f"Column {name!r} has times finer than a microsecond, which were rounded down.")
-    return Column(name, kind, np.where(missing, np.nan, rounded.view(np.int64)))
+    ticks = np.where(missing, 0, rounded.view(np.int64))
+    if kind != "duration" and not temporal.are_in_calendar(
+        ticks.min(initial=0), ticks.max(initial=0)
+    ):
+        raise DataError(
+            f"Column {name!r} has dates outside the years 1 to 9999. Mend or blank them."
+        )
+    numbers = np.where(missing, np.nan, ticks)
+    if not (((rounded == array) & (ticks.astype(float).astype(np.int64) == ticks)) | missing).all():
+        _notify_of_rounded_times(name)
+    return Column(name, kind, numbers)
+
+
+def _notify_of_rounded_times(name: str) -> None:
+    notify(f"Column {name!r} has times finer than a tree compares them, so they were rounded.")
 
 
 def from_objects(name: str, values: Sequence[Any], categorical: bool) -> Column:
@@ -140,6 +154,8 @@ def _has_long_integers(array: Array) -> bool:
 
 def _check_exact(name: str, numbers: Sequence[Any]) -> None:
     for number in numbers:
+        if isinstance(number, int) and number.bit_length() > 1023:
+            raise DataError(f"Column {name!r} has too large a number. List it in categorical.")
         is_long_decimal = isinstance(number, Decimal) and Decimal(repr(float(number))) != number
         if is_long_decimal or (isinstance(number, int) and float(number) != number):
             notify(
@@ -179,7 +195,11 @@ def _plain(value: Any) -> Value:
     if type(value) in (str, bool, int) or (type(value) is float and math.isfinite(value)):
         return value  # type: ignore[no-any-return]
     if isinstance(value, Decimal):
-        return int(value) if value == value.to_integral_value() else float(value)
+        if value.is_finite() and value == value.to_integral_value():
+            return int(value)
+        return _plain(float(value)) if Decimal(repr(float(value))) == value else str(value)
+    if isinstance(value, int):  # such as an IntEnum
+        return int(value)
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, bytes):
@@ -202,6 +222,8 @@ def _as_numbers(name: str, values: list[Any]) -> tuple[Kind, Floats] | None:
                 "zone. Convert them to one kind."
             )
         values = [pair and pair[1] for pair in timed]
+        if len({float(tick) for tick in values if tick is not None}) < len(set(present)):
+            _notify_of_rounded_times(name)
     else:
         return None
     return kind, np.array([*values, None], np.float64)

@@ -39,12 +39,13 @@ class Dataset:
             return np.where(column == MISSING, np.nan, column)
         return np.ascontiguousarray(column, np.float64)
 
-    def matrix(self, wanted: Array) -> Matrix:
-        """Return a matrix in which only the `wanted` features may be read."""
+    def matrix(self, wanted: Array | None = None) -> Matrix:
+        """Return a matrix in which the `wanted` features, by default all, may be read."""
+        wanted = np.arange(len(self.features)) if wanted is None else wanted
         if self.in_place:
             return self.in_place
         by_feature = np.empty((len(wanted), self.n_rows))
-        for feature, out in zip(wanted, by_feature, strict=True):
+        for feature, out in zip(wanted.tolist(), by_feature, strict=True):
             out[:] = self.numbers(feature)
         offsets = np.zeros(len(self.features), np.int64)
         offsets[wanted] = np.arange(len(wanted)) * self.n_rows

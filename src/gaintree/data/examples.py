@@ -10,7 +10,7 @@ from gaintree.data.column import MISSING, Column
 from gaintree.data.containers import to_column
 from gaintree.data.identifiers import is_identifier
 from gaintree.data.schema import Spelling
-from gaintree.data.table import Table
+from gaintree.data.table import Table, as_table
 from gaintree.errors import DataError, counted, listed, notify
 from gaintree.kernel import Array, Floats
 from gaintree.options import Roles
@@ -34,6 +34,8 @@ class Examples:
     """The whole table, if it is one array of doubles and no row was left out."""
     left_out: dict[str, str] = field(default_factory=dict)
     """The columns with no role, and why."""
+    frequencies: Floats | None = None
+    """How many rows each stands for. `weights` includes this."""
 
     @property
     def n_rows(self) -> int:
@@ -45,16 +47,18 @@ class Examples:
             columns=[column.take(rows) for column in self.columns],
             labels=self.labels.take(rows),
             weights=None if self.weights is None else self.weights[rows],
+            frequencies=None if self.frequencies is None else self.frequencies[rows],
             array=None,
         )
 
 
 def select_examples(
-    table: Table, target: Any, roles: Roles, counts: Any = None, keep_identifiers: bool = False
+    table: Table, target: Any, roles: Roles, counts: Any = None, as_given: bool = False
 ) -> Examples:
     """Return what to learn from. `target` is a column's name or the labels themselves.
 
-    `counts` gives each row's frequency directly, in place of a column.
+    `counts` gives each row's frequency directly, in place of a column. With `as_given`, as
+    scikit-learn expects, every column is used and rows of zero weight go without a notice.
     """
     if not table.n_rows or not table.names:
         raise DataError("The table is empty. A tree needs at least one row to learn from.")
@@ -69,7 +73,13 @@ def select_examples(
     examples = Examples(columns, labels, None, table.names, dict(table.spellings), table.array)
     used = set(choice.used)
     examples.left_out = {name: "as asked" for name in table.names if name not in used}
-    if not keep_identifiers:
+    if not as_given:
+        if choice.target is None and labels.name in set(choice.features) - choice.insisted:
+            notify(f"Left out the column {labels.name!r}, which has the same name as the labels.")
+            examples.columns = [column for column in columns if column.name != labels.name]
+        for role, weights in (("weight", relative), ("frequency", counts)):
+            if weights is not None and (n_zero := int(np.count_nonzero(weights == 0))):
+                notify(f"Left out {counted(n_zero, 'row')} of zero {role}.")
         _leave_out_identifiers(examples, counts, choice.insisted)
     return _usable_rows(examples, relative, counts)
 
@@ -131,6 +141,11 @@ def _labels(table: Table, name: str | None, given: Any) -> Column:
         labels = table.column(name, categorical=True)
     else:
         name = getattr(given, "name", None)
+        if len(getattr(given, "shape", ())) == 2:
+            frame = as_table(given)
+            if len(frame.names) > 1:
+                raise DataError("The labels have several columns. A tree predicts one.")
+            name, given = frame.names[0] if frame.is_named else None, frame.source(0)
         labels = to_column(name if name and isinstance(name, str) else "class", given, True)
         if len(labels.values) != table.n_rows:
             raise DataError(
@@ -150,7 +165,8 @@ def _check_not_continuous(labels: Column) -> None:
         raise DataError(
             f"The target {labels.name!r} looks continuous: it has {len(numbers):,} different "
             "numbers, and gaintree predicts classes. Choose another target, group the values "
-            "into ranges, or list it in categorical if each number really is a class."
+            "into ranges or, if each number really is a class, list the column in categorical or "
+            "give the labels as text."
         )
 
 
@@ -164,14 +180,20 @@ def _usable_rows(examples: Examples, relative: Floats | None, counts: Floats | N
         notify(f"Left out {counted(examples.n_rows - n_labelled, 'row')} with no {name!r}.")
     if relative is not None or counts is not None:
         frequencies = np.ones(examples.n_rows) if counts is None else counts
-        weights = frequencies if relative is None else frequencies * relative
-        usable &= weights > 0
-        if not usable.any():
-            raise DataError("Every weight is zero. Give at least one row a positive weight.")
-        if relative is not None:
-            weights = scaled_to_total(weights, usable, exact_sum(frequencies[usable]))
-        examples.weights = weights
+        examples.weights, examples.frequencies = row_weights(relative, frequencies, usable), counts
+        usable &= examples.weights > 0
     return examples if usable.all() else examples.take(np.flatnonzero(usable))
+
+
+def row_weights(relative: Floats | None, frequencies: Floats, among: Array) -> Floats:
+    """Return frequencies times relative weights, which average 1 over the rows `among`."""
+    weights = frequencies if relative is None else frequencies * relative
+    among = among & (weights > 0)
+    if not among.any():
+        raise DataError("Every weight is zero. Give at least one row a positive weight.")
+    if relative is None:
+        return weights
+    return scaled_to_total(weights, among, exact_sum(frequencies[among]))
 
 
 def scaled_to_total(weights: Floats, among: Array, total: float) -> Floats:

@@ -35,6 +35,9 @@ class Matrix(NamedTuple):
     row_step: int
     n_rows: int
 
+    def at(self, features: Array | int, rows: Array | int) -> Floats:
+        return np.asarray(self.cells[self.offsets[features] + rows * self.row_step])
+
     @classmethod
     def of(cls, by_feature: Floats) -> "Matrix":
         n_features, n_rows = by_feature.shape

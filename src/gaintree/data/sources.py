@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 from gaintree import progress
@@ -18,6 +19,11 @@ READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
 
 def is_path(data: object) -> bool:
     return isinstance(data, str | os.PathLike)
+
+
+def source_paths(data: Any) -> list[Path]:
+    """Return the files that results made from `data` must never overwrite."""
+    return [Path(data).expanduser().absolute()] if is_path(data) else []
 
 
 def read_options(given: dict[str, Any]) -> ReadOptions:

@@ -98,7 +98,7 @@ def _is_sequence(value: Any) -> bool:
 def _from_pandas(frame: Any) -> Table:
     labels = frame.columns.tolist()
     is_named = labels != list(range(len(labels)))
-    names = [str(label) for label in labels] if is_named else default_names(len(labels))
+    names = [str(label) for label in labels]
     return Table(names, len(frame), lambda position: frame[labels[position]], is_named)
 
 

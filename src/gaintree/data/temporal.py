@@ -33,10 +33,15 @@ def from_number(kind: Kind, number: float) -> Temporal:
     span = timedelta(microseconds=int(number))
     if kind == "duration":
         return span
-    moment = _EPOCH + span
+    # A double rounds the calendar's last microsecond up, out of the calendar.
+    moment = datetime.max if span == datetime.max - _EPOCH + _MICROSECOND else _EPOCH + span
     if kind == "time":
         return moment.time()
     return moment.replace(tzinfo=UTC) if kind == "instant" else moment
+
+
+def are_in_calendar(lowest: int, highest: int) -> bool:
+    return to_number(datetime.min)[1] <= lowest and highest <= to_number(datetime.max)[1]
 
 
 def parse_iso(kind: Kind, text: str) -> Temporal | None:

@@ -57,3 +57,12 @@ def class_shares_text(classes: Sequence[Value], rates: Floats) -> str:
 
 def label_text(model: Model, node: int) -> str:
     return value_text(model.classes[model.decisions[node]])
+
+
+def missing_note(model: Model) -> str:
+    """Return a sentence on what the conditions do not show: where a row without a value goes."""
+    if not model.has_counts or not model.features:
+        return ""
+    if model.shares_missing:
+        return "A row with a missing or unseen value is shared among the branches, by their rows."
+    return 'A missing or unseen value takes the branch marked "or missing", or else the larger one.'

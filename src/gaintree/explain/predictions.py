@@ -11,20 +11,25 @@ from gaintree.data.files.options import ReadOptions
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.table import Table
 from gaintree.errors import OptionError
+from gaintree.explain.reason_column import ReasonWriter
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 
 
-def prediction_frames(
-    model: Model, path: StrPath, options: ReadOptions, keep: Sequence[str]
-) -> Iterator[pl.DataFrame]:
-    """Yield, batch by batch, the `keep` columns, `prediction` and `p_<class>` for each class."""
-    p_names = model.probability_names if model.has_counts else []
-    for name in {"prediction", *p_names}.intersection(keep):
-        raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
+def label_series(model: Model) -> pl.Series:
     is_mixed = len(set(map(type, model.classes))) > 1
-    labels = pl.Series("prediction", list(map(str, model.classes)) if is_mixed else model.classes)
-    predictor, unseen = Predictor(model), Unseen()
+    return pl.Series("prediction", list(map(str, model.classes)) if is_mixed else model.classes)
+
+
+def prediction_frames(
+    model: Model, path: StrPath, options: ReadOptions, keep: Sequence[str], reasons: bool = False
+) -> Iterator[pl.DataFrame]:
+    """Yield, batch by batch, the `keep` columns, `prediction`, `p_<class>`s and any `reason`."""
+    p_names = model.probability_names if model.has_counts else []
+    for name in {"prediction", *p_names, *["reason"] * reasons}.intersection(keep):
+        raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
+    labels, predictor, unseen = label_series(model), Predictor(model), Unseen()
+    writer = ReasonWriter(predictor) if reasons else None
     for batch in read_batches(
         path, model.features, options, keep=keep, columns=model.header, target=model.target
     ):
@@ -34,6 +39,8 @@ def prediction_frames(
         columns = [*batch.kept, labels.gather(predictor.decisions(matrix, stops))]
         if p_names:
             columns += map(pl.Series, p_names, predictor.probabilities(matrix, stops).T)
+        if writer:
+            columns.append(writer.reasons(matrix, stops))
         yield pl.DataFrame(columns)
         progress.report("Predicting", batch.progress)
     unseen.notify()

@@ -1,12 +1,12 @@
 """Growing a tree: large nodes with their columns shared among threads, then whole subtrees."""
 
 import threading
-from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 
 import numpy as np
 
 from gaintree import progress
+from gaintree.errors import DataError
 from gaintree.kernel import Array, kernel
 from gaintree.learn.deal import deal_lists
 from gaintree.learn.draft import Draft
@@ -15,13 +15,13 @@ from gaintree.learn.split import split_top
 from gaintree.learn.workspace import Scratch, Workspace, detach, renumbered
 from gaintree.threads import Threads
 
-Observer = Callable[[Workspace], None]
-
 SUBTREE_CELLS = 1 << 20
 """Nodes with fewer cells are grown to the end by one thread, within its own cache."""
 
 # A kernel returns after about this much work, so that Ctrl-C is heard.
 _CELLS_PER_CALL = 1 << 24
+# Only the sharing of missing values can give a tree more than two nodes a row.
+_NODES_ALWAYS_ALLOWED, _NODES_PER_ROW = 2_000_000, 8
 
 
 @kernel
@@ -38,24 +38,53 @@ def _grow_for_a_while(work: Workspace, scratch: Scratch, part: int, n_parts: int
     return True
 
 
-def _grow_alone(work: Workspace, threads: Threads) -> Draft:
-    scratch = work.scratch()
-    while len(work.pending) and not threads.stopping:
+class _Meter:
+    """How far growing has got, over all threads."""
+
+    def __init__(self, work: Workspace) -> None:
+        self._lock, self._n_nodes, self._settled = threading.Lock(), 0, 0.0
+        self._total = float(work.draft.counts[0].sum())
+        self._most_nodes = _NODES_ALWAYS_ALLOWED + _NODES_PER_ROW * len(work.rows.labels)
+
+    def add(self, n_nodes: int, settled: float) -> None:
+        with self._lock:
+            self._n_nodes += n_nodes
+            self._settled += settled
+        if self._n_nodes > self._most_nodes:
+            raise DataError(
+                f"The tree passed {self._most_nodes:,} nodes, because rows with missing values are "
+                "shared among very many branches. Set max_depth, use C4.5, or leave out the "
+                "columns that have both many categories and many missing values."
+            )
+        progress.report("Growing", min(self._settled / self._total, 1.0))
+
+    def wait_for(self, subtree: Future[Draft]) -> Draft:
+        while not wait([subtree], timeout=0.2).done:
+            self.add(0, 0)
+        return subtree.result()
+
+
+def _pending_weight(work: Workspace) -> float:
+    return float(work.draft.counts[work.pending["node"]].sum())
+
+
+def _grow_alone(work: Workspace, threads: Threads, meter: _Meter) -> Draft:
+    scratch, n_nodes, pending = work.scratch(), 0, _pending_weight(work)
+    while pending and not threads.stopping:
         if not _grow_for_a_while(work, scratch, 0, 1):
             work = work.with_room()
+        before = n_nodes, pending
+        n_nodes, pending = work.draft.used[0].item()[0], _pending_weight(work)
+        meter.add(n_nodes - before[0], before[1] - pending)
     return work.draft
 
 
-def split_together(
-    work: Workspace, scratches: list[Scratch], threads: Threads, observe: Observer | None = None
-) -> Workspace:
-    """Split the top node with a share of the columns per scratch, showing `observe` its scores."""
+def split_together(work: Workspace, scratches: list[Scratch], threads: Threads) -> Workspace:
+    """Split the top node, with a share of the columns per scratch."""
     while not focus_on_top(work):
         work = work.with_room()
     parts = range(len(scratches))
     threads.map(lambda part: score_columns(work, scratches[part], part, len(parts)), parts)
-    if observe:
-        observe(work)
     if split_top(work, scratches[0]):
         threads.map(lambda part: deal_lists(work, scratches[part], part, len(parts)), parts)
     return work
@@ -73,30 +102,29 @@ def grow(work: Workspace, threads: Threads) -> Draft:
     most_rows = max(SUBTREE_CELLS // n_columns, 2)
     if threads.count > 1:
         most_rows = min(most_rows, n_rows // (4 * threads.count))
+    meter = _Meter(work)
     if n_rows <= most_rows:
-        return _grow_alone(work, threads)
+        return _grow_alone(work, threads, meter)
 
     own = threading.local()
 
     def grow_subtrees(part: Workspace) -> Draft:
         if not hasattr(own, "new_row"):
             own.new_row = np.empty(n_rows, np.uint32)
-        return _grow_alone(renumbered(part, own.new_row), threads).with_room(0)
+        return _grow_alone(renumbered(part, own.new_row), threads, meter).with_room(0)
 
     scratches = [work.scratch() for _ in range(threads.count)]
     subtrees: list[tuple[Array, Future[Draft]]] = []
-    total, handed_over = work.draft.counts[0].sum(), 0.0
     while len(work.pending):
         if n_frames := _small_frames_on_top(work.pending, most_rows):
             if len(subtrees) >= 2 * threads.count:
-                subtrees[-2 * threads.count][1].result()  # bounds the copies that wait
+                meter.wait_for(subtrees[-2 * threads.count][1])  # bounds the copies that wait
             roots = work.pending["node"][-n_frames:].copy()
             subtrees.append((roots, threads.submit(grow_subtrees, detach(work, n_frames))))
-            handed_over += work.draft.counts[roots].sum()
         else:
             work = split_together(work, scratches, threads)
-        progress.report("Growing", min(handed_over / total, 1.0))
-    return _grafted(work.draft, [(roots, future.result()) for roots, future in subtrees])
+        meter.add(0, 0)
+    return _grafted(work.draft, [(roots, meter.wait_for(job)) for roots, job in subtrees])
 
 
 def _grafted(trunk: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:

@@ -52,18 +52,16 @@ class Learner:
         with Threads(thread_count(self.options.n_jobs, n_cells)) as threads:
             progress.report("Sorting")
             draft = grow(prepare(self.dataset, self.weights, self.rules, threads), threads)
-            matrix = self.look_up(draft)
+            matrix = self.dataset.matrix(_tested(draft.trimmed().nodes["feature"]))
+            look_up_values(draft, matrix)
             if self.rules.algorithm == C45:
                 collapse(draft)
                 if self.options.prune:
                     draft, _ = self.prune(draft, matrix)
-            return self.model(finish(draft, self.n_categories)[0], matrix, threads)
+            return self.finished(draft, matrix, threads)
 
-    def look_up(self, draft: Draft) -> Matrix:
-        """Give a grown tree its values, and return the columns that it tests."""
-        matrix = self.dataset.matrix(_tested(draft.trimmed().nodes["feature"]))
-        look_up_values(draft, matrix)
-        return matrix
+    def finished(self, draft: Draft, matrix: Matrix, threads: Threads) -> Model:
+        return self.model(finish(draft, self.n_categories)[0], matrix, threads)
 
     def prune(self, draft: Draft, matrix: Matrix, logged: bool = False) -> tuple[Draft, Array]:
         raising = self.options.subtree_raising

@@ -14,6 +14,7 @@ from gaintree.kernel import EPSILON, Array, Floats, Record, inline, kernel, rout
 ID3, C45 = 0, 1
 
 ADMISSIBLE, TOO_FEW_CASES, NOT_WORTH_A_THRESHOLD, BELOW_AVERAGE = 0, 1, 2, 3
+PURE, TOO_DEEP, NEARLY_PURE, TOO_SMALL = 1, 2, 3, 4
 NO_TEST = -1
 
 CANDIDATE = np.dtype(
@@ -25,7 +26,10 @@ CANDIDATE = np.dtype(
         ("penalty", "f8"),
         ("n_cuts", "i8"),
         ("cut", "i8"),  # the first value above the threshold, or the one category tested
-        ("below", "i8"),  # rows that hold the values on either side of the threshold
+        (
+            "below",
+            "i8",
+        ),  # rows that hold the values on either side of the threshold, or that category
         ("above", "i8"),
         ("many_valued", "i8"),
     ]
@@ -108,19 +112,21 @@ def reaches(weight: float, least: float) -> bool:
     return least - weight <= EPSILON
 
 
-@inline
-def may_split(rules: Rules, counts: Floats, depth: int) -> bool:
-    """Say whether a node is worth scoring."""
+@kernel
+def stop_reason(rules: Rules, counts: Floats, depth: int) -> int:
+    """Return why a node is a leaf without being scored, or 0 if it is to be scored."""
     weight = majority = 0.0
     for count in counts:
         weight += count
         majority = max(majority, count)
+    if weight - majority < EPSILON:
+        return PURE
     if depth >= rules.max_depth:
-        return False
+        return TOO_DEEP
     if rules.algorithm == ID3:
         # Fractions of rows would otherwise be split ever finer.
-        return reaches(weight - majority, 1.0)
-    return reaches(weight, 2 * rules.min_cases) and weight - majority >= EPSILON
+        return 0 if reaches(weight - majority, 1.0) else NEARLY_PURE
+    return 0 if reaches(weight, 2 * rules.min_cases) else TOO_SMALL
 
 
 @inline

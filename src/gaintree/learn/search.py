@@ -74,6 +74,8 @@ def _score_tabled(work: Workspace, parent: Parent, scratch: Scratch, first: int,
         reset(out)
         if about.is_category:
             score_categories(parent, table[top : top + about.n_values], scratch.spare, out)
+            if out.cut >= 0:
+                out.below = columns.witnesses[slot, out.cut]
         else:
             score_thresholds(parent, table[top : top + about.n_values], scratch.spare, out)
             if out.cut >= 0:
@@ -117,6 +119,12 @@ def score_columns(work: Workspace, scratch: Scratch, part: int, n_parts: int) ->
         if columns.about[columns.listed[slot]].is_category:
             n_values = count_categories(parent, column, scratch.table)
             score_categories(parent, scratch.table[:n_values], scratch.spare, out)
+            at, rank = -1, -1
+            while rank < out.cut:
+                at += 1
+                rank += starts_value(column, at)
+            if at >= 0:
+                out.below = work.rows.origin[row_at(column, at)]
         else:
             score_sorted(parent, column, scratch.table, scratch.sides, scratch.spare, out)
             if out.cut >= 0:

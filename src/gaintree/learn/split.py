@@ -10,7 +10,7 @@ import numpy as np
 from gaintree.kernel import Array, Record, kernel, routine, wide
 from gaintree.learn.draft import add_code, add_leaf, node_weight
 from gaintree.learn.presort import row_at, starts_value
-from gaintree.learn.scores import NO_TEST, choose, may_split
+from gaintree.learn.scores import NO_TEST, choose, stop_reason
 from gaintree.learn.search import top_frame
 from gaintree.learn.weights import branch_share, portion
 from gaintree.learn.workspace import Scratch, Workspace, sorted_list
@@ -63,7 +63,7 @@ def _add_children(work: Workspace, index: int, feature: int, witnesses: Array) -
     node.first_child = draft.used[0].nodes
     if is_category and work.rules.binary_splits:
         add_leaf(draft)
-        add_code(draft, work.rows.origin[witnesses[candidate.cut]])
+        add_code(draft, candidate.below)
         add_leaf(draft)
         for rank in range(len(witnesses)):
             witnesses[rank] = rank != candidate.cut
@@ -125,7 +125,7 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
     for index in range(node.n_children):
         branch = branches[index]
         branch.start, branch.size = NOT_DEALT, 0
-        if index >= first and may_split(work.rules, draft.counts[first_child + index], depth):
+        if index >= first and not stop_reason(work.rules, draft.counts[first_child + index], depth):
             branch.size = branch.n_known + n_unknown * (draft.nodes[first_child + index].share > 0)
             total += branch.size
             if total > frame.size:

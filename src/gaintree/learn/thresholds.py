@@ -22,9 +22,17 @@ def value_at(matrix: Matrix, feature: int, row: int) -> float:
 
 
 @inline
-def midpoint(below: float, above: float) -> float:
+def _midpoint(matrix: Matrix, feature: int, row_below: int, row_above: int) -> float:
+    below, above = value_at(matrix, feature, row_below), value_at(matrix, feature, row_above)
     middle = (below + above) / 2
     return middle if below <= middle < above else below
+
+
+@kernel
+def midpoints(matrix: Matrix, features: Array, below: Array, above: Array, out: Floats) -> None:
+    for at in range(len(out)):
+        if above[at] >= 0:
+            out[at] = _midpoint(matrix, features[at], below[at], above[at])
 
 
 @kernel
@@ -33,9 +41,8 @@ def look_up_values(draft: Draft, matrix: Matrix) -> None:
     for index in range(draft.used[0].nodes):
         node = draft.nodes[index]
         node.origin = index
-        if node.n_children and node.below >= 0:
-            below = value_at(matrix, node.feature, node.below)
-            node.threshold = midpoint(below, value_at(matrix, node.feature, node.above))
+        if node.n_children and node.above >= 0:
+            node.threshold = _midpoint(matrix, node.feature, node.below, node.above)
         for child in draft.nodes[node.first_child : node.first_child + node.n_children]:
             for at in range(child.first_code, child.first_code + child.n_codes):
                 draft.codes[at] = value_at(matrix, node.feature, draft.codes[at])

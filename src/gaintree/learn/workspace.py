@@ -20,7 +20,7 @@ from gaintree.kernel import EPSILON, Array, Floats, inline, kernel, read_only
 from gaintree.learn.cuts import most_blocks
 from gaintree.learn.draft import Draft, add_leaf, padded
 from gaintree.learn.presort import SortedList, row_shift_for, sort_into
-from gaintree.learn.scores import CANDIDATE, Rules, fill_logs, may_split
+from gaintree.learn.scores import CANDIDATE, Rules, fill_logs, stop_reason
 from gaintree.threads import Threads
 
 MOST_TABLED_VALUES = 63
@@ -149,7 +149,7 @@ def _plant(work: Workspace) -> None:
         work.stack.rows[row] = work.rows.origin[row] = row
         work.draft.counts[root, work.rows.labels[row]] += work.stack.weights[row]
         frame.weighted |= work.stack.weights[row] != 1
-    work.focus.state[0].n_frames = may_split(work.rules, work.draft.counts[root], 0)
+    work.focus.state[0].n_frames = not stop_reason(work.rules, work.draft.counts[root], frame.depth)
 
 
 def _rows(codes: Array, labels: Array, origin: Array) -> Rows:

@@ -46,6 +46,12 @@ class Condition:
             return self.above == math.inf
         return len(self.codes) == (len(self.feature.categories) if self.negated else 0)
 
+    @property
+    def is_one_category(self) -> bool:
+        if self.codes is None:
+            return False
+        return len(self.codes) == (len(self.feature.categories) - 1 if self.negated else 1)
+
     def merged(self, other: "Condition") -> "Condition":
         """Return the condition that holds when both do."""
         return replace(self._narrowed(other), or_missing=self.or_missing and other.or_missing)
@@ -67,8 +73,9 @@ class Condition:
         """Return every category or ordered level that meets the condition."""
         known = self.feature.categories
         if self.codes is None:
-            start = 0 if self.above is None else int(self.above) + 1
-            return list(known[start : None if self.at_most is None else int(self.at_most) + 1])
+            low = -1 if self.above is None else self.above
+            high = math.inf if self.at_most is None else self.at_most
+            return [level for position, level in enumerate(known) if low < position <= high]
         if self.negated:
             return [value for code, value in enumerate(known) if code not in self.codes]
         return [known[code] for code in sorted(self.codes)]
@@ -160,10 +167,10 @@ def value_text(value: Value, in_list: bool = False) -> str:
 
 def number_text(feature: Feature, number: float) -> str:
     """Return one of a feature's numbers exactly, as the date or level it stands for."""
+    if feature.kind == "number" or math.isinf(number):
+        return repr(float(number)).removesuffix(".0")
     if feature.kind == "ordered":
         return value_text(feature.categories[int(number)])
-    if feature.kind == "number":
-        return repr(float(number)).removesuffix(".0")
     moment = temporal.from_number(feature.kind, number)
     return str(moment).replace("+00:00", " UTC") if isinstance(moment, datetime) else str(moment)
 

@@ -80,37 +80,62 @@ def _descend(routes: Routes, matrix: Matrix, start: int, stops: Array) -> None:
         stops[index] = node
 
 
+class _Trail(NamedTuple):
+    """Room for the nodes that one row reaches, and the portion of it that reaches each."""
+
+    nodes: Array
+    portions: Floats
+
+
+@kernel
+def _follow(routes: Routes, matrix: Matrix, row: int, trail: _Trail) -> int:
+    """List every node that a row reaches, parents first; return how many there are."""
+    at, done, size = row * matrix.row_step, 0, 1
+    trail.nodes[0], trail.portions[0] = 0, 1.0
+    while done < size:
+        step, portion = routes.steps[trail.nodes[done]], trail.portions[done]
+        done += 1
+        if step.feature == LEAF:
+            continue
+        child = _child(routes, step, matrix.cells[matrix.offsets[step.feature] + at])
+        if child != _UNKNOWN:
+            trail.nodes[size], trail.portions[size] = child, portion
+            size += 1
+            continue
+        for child in range(step.first_child, step.first_child + step.n_children):
+            if routes.shares[child] > 0:
+                trail.nodes[size], trail.portions[size] = child, portion * routes.shares[child]
+                size += 1
+    return size
+
+
 @kernel
 def _mix(
-    routes: Routes,
-    matrix: Matrix,
-    rows: Array,
-    outputs: Floats,
-    mixed: Floats,
-    pending: Array,
-    portions: Floats,
+    routes: Routes, matrix: Matrix, rows: Array, outputs: Floats, mixed: Floats, trail: _Trail
 ) -> None:
-    """Add up the outputs of every leaf that each row reaches, by its share in each."""
+    """Add up the outputs of every leaf that each row reaches, by its portion in each."""
     for index in range(len(rows)):
-        at = rows[index] * matrix.row_step
-        pending[0], portions[0], size = 0, 1.0, 1
-        while size:
-            size -= 1
-            node, portion = pending[size], portions[size]
-            step = routes.steps[node]
-            if step.feature == LEAF:
+        for at in range(_follow(routes, matrix, rows[index], trail)):
+            if routes.steps[trail.nodes[at]].feature == LEAF:
                 for column in range(outputs.shape[1]):
-                    mixed[index, column] += portion * outputs[node, column]
-                continue
-            child = _child(routes, step, matrix.cells[matrix.offsets[step.feature] + at])
-            if child != _UNKNOWN:
-                pending[size] = child
-                size += 1
-                continue
-            for child in range(step.first_child, step.first_child + step.n_children):
-                if routes.shares[child] > 0:
-                    pending[size], portions[size] = child, portion * routes.shares[child]
-                    size += 1
+                    mixed[index, column] += trail.portions[at] * outputs[trail.nodes[at], column]
+
+
+@kernel
+def _largest_portions(
+    routes: Routes, matrix: Matrix, rows: Array, trail: _Trail, out: _Trail, n_leaves: Array
+) -> None:
+    """Keep in each row of `out`, which starts at zero, the leaves that get most of that row."""
+    for index in range(len(rows)):
+        leaves, portions = out.nodes[index], out.portions[index]
+        for at in range(_follow(routes, matrix, rows[index], trail)):
+            if routes.steps[trail.nodes[at]].feature == LEAF:
+                n_leaves[index] += 1
+                leaf, portion = trail.nodes[at], trail.portions[at]
+                for place in range(len(leaves)):
+                    if portion > portions[place]:
+                        leaves[place], leaf = leaf, leaves[place]
+                        portions[place], portion = portion, portions[place]
 
 
 class Predictor:
@@ -144,6 +169,19 @@ class Predictor:
             probabilities[rows] = self._mixed(matrix, rows, self.model.probabilities)
         return probabilities
 
+    def reach(self, matrix: Matrix, row: int = 0) -> dict[int, float]:
+        """Return every node that a row reaches, and the portion of the row that does."""
+        trail = self._trail()
+        size = _follow(self.routes, matrix, row, trail)
+        return dict(zip(trail.nodes[:size].tolist(), trail.portions[:size].tolist(), strict=True))
+
+    def main_leaves(self, matrix: Matrix, rows: Array, most: int) -> tuple[Array, Floats, Array]:
+        """Return each row's `most` largest leaves, their portions, and its number of leaves."""
+        out = _Trail(np.zeros((len(rows), most), np.int64), np.zeros((len(rows), most)))
+        n_leaves = np.zeros(len(rows), np.int64)
+        _largest_portions(self.routes, matrix, rows, self._trail(), out, n_leaves)
+        return out.nodes, out.portions, n_leaves
+
     def _shared_rows(self, stops: Array) -> list[Array]:
         rows = self._is_test.take(stops).nonzero()[0]
         if len(rows) and not self.model.has_counts:
@@ -157,7 +195,9 @@ class Predictor:
         return [rows[start : start + size] for start in range(0, len(rows), size)]
 
     def _mixed(self, matrix: Matrix, rows: Array, outputs: Floats) -> Floats:
-        mixed, n_nodes = np.zeros((len(rows), outputs.shape[1])), len(outputs)
-        pending, portions = np.empty(n_nodes, np.int64), np.empty(n_nodes)
-        _mix(self.routes, matrix, rows, outputs, mixed, pending, portions)
+        mixed = np.zeros((len(rows), outputs.shape[1]))
+        _mix(self.routes, matrix, rows, outputs, mixed, self._trail())
         return mixed
+
+    def _trail(self) -> _Trail:
+        return _Trail(np.empty(len(self._is_test), np.int64), np.empty(len(self._is_test)))

@@ -82,7 +82,13 @@ def to_json(model: Model) -> bytes:
     encode, lines = msgspec.json.Encoder().encode, []
     for name, value in msgspec.structs.asdict(file).items():
         is_long = isinstance(value, list) and value
-        text = b"[\n  %s\n ]" % b",\n  ".join(map(encode, value)) if is_long else encode(value)
+        try:
+            text = b"[\n  %s\n ]" % b",\n  ".join(map(encode, value)) if is_long else encode(value)
+        except UnicodeEncodeError as error:
+            raise ModelError(
+                f"Cannot save the text {error.object!r}, which is not valid Unicode. "
+                "Read the table with its right encoding, and fit again."
+            ) from None
         lines.append(b' "%s": %s' % (name.encode(), text))
     return b"{\n%s\n}\n" % b",\n".join(lines)
 

@@ -94,3 +94,17 @@ def _value(value: Any, role: str) -> Value:
     if not isinstance(plain, Value) or (isinstance(plain, float) and not np.isfinite(plain)):
         raise ModelError(f"{value!r} cannot be a {role}. Use text, a number or a boolean.")
     return plain
+
+
+def dict_text(tree: Any) -> str:
+    """Return a nested dict as Python source. Unlike `repr`, this works at any depth."""
+    parts, stack = [], [("", tree)]
+    while stack:
+        before, item = stack.pop()
+        if isinstance(item, dict):
+            entries = [(f"{', ' * bool(at)}{key!r}: ", item[key]) for at, key in enumerate(item)]
+            stack += [("}", None), *reversed(entries)]
+        parts.append(
+            before + ("{" if isinstance(item, dict) else "" if item is None else repr(item))
+        )
+    return "".join(parts)

@@ -1,0 +1,65 @@
+"""What collapsing and pruning did, with the errors they compared."""
+
+import math
+from collections.abc import Callable
+
+from gaintree.errors import counted
+from gaintree.explain.document import Block, Grid, Heading
+from gaintree.explain.figures import count_text
+from gaintree.learn.journal import Journal
+from gaintree.learn.prune import KEPT, MADE_LEAF
+
+
+def pruning_blocks(journal: Journal, depth: int, place: Callable[[int], str]) -> list[Block]:
+    """Describe the nodes down to `depth`. `place` words a node's conditions."""
+    blocks: list[Block] = [Heading("Pruning")]
+    if journal.collapsed:
+        blocks += _collapse_blocks(journal, depth, place)
+    if len(journal.decisions):
+        blocks += _decision_blocks(journal, depth, place)
+    before, after = journal.grown.n_leaves, journal.final.n_leaves
+    change = "Nothing was removed" if before == after else f"{before:,} leaves became {after:,}"
+    return [*blocks, f"{change}."]
+
+
+def _collapse_blocks(journal: Journal, depth: int, place: Callable[[int], str]) -> list[Block]:
+    nodes = journal.grown.nodes
+    rows = [
+        [
+            str(node),
+            place(node),
+            count_text(errors),
+            count_text(nodes.weight[node] - nodes.counts[node].max()),
+        ]
+        for node, errors in journal.collapsed.items()
+        if nodes.depth[node] <= depth
+    ]
+    n_subtrees = counted(len(journal.collapsed), "subtree")
+    blocks: list[Block] = [
+        f"Collapsed into a leaf: {n_subtrees} that made no fewer training errors than one."
+    ]
+    header = ["Node", "Where", "Errors as a subtree", "As a leaf"]
+    return [*blocks, Grid(header, rows, "rlrr")] if rows else blocks
+
+
+def _decision_blocks(journal: Journal, depth: int, place: Callable[[int], str]) -> list[Block]:
+    rows: list[list[str]] = []
+    marked = []
+    shown = journal.decisions[journal.grown.nodes.depth[journal.decisions["origin"]] <= depth]
+    for node, outcome, raised, *estimates in shown.tolist():
+        if outcome != KEPT:
+            marked.append(len(rows))
+        words = {KEPT: "kept", MADE_LEAF: "made a leaf"}.get(outcome, f"replaced by node {raised}")
+        figures = ["" if math.isinf(estimate) else f"{estimate:,.2f}" for estimate in estimates]
+        rows.append([str(node), place(node), *figures, words])
+    method = (
+        "From the leaves up, each test's errors on new rows are estimated pessimistically, at "
+        f"confidence {journal.final.options['confidence']}: as it is, as a leaf, and with its "
+        "heaviest branch raised. The simpler form wins unless it is worse by over 0.1. "
+        "A raised branch is pruned again."
+    )
+    header = ["Node", "Where it was grown", "As it is", "As a leaf", "Raised", "Outcome"]
+    blocks: list[Block] = [method, Grid(header, rows, "rlrrrl", marked)]
+    if n_hidden := len(journal.decisions) - len(shown):
+        blocks.append(f"Not shown: {counted(n_hidden, 'decision')} below depth {depth}.")
+    return blocks

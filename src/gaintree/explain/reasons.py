@@ -1,0 +1,113 @@
+"""Why one row gets its prediction."""
+
+import math
+from dataclasses import dataclass
+
+from gaintree.data.matrix import Matrix
+from gaintree.data.schema import Feature, Value
+from gaintree.errors import counted
+from gaintree.explain.document import Block, Document, Grid
+from gaintree.explain.figures import count_text, label_text, percent, rows_text
+from gaintree.model.conditions import Condition, Paths, number_text, printable, value_text
+from gaintree.model.model import Model
+from gaintree.model.predict import Predictor
+
+MISSING_WORD = "missing"
+_MOST_BRANCHES = 20
+
+
+@dataclass(frozen=True)
+class Branch:
+    """A leaf that the row reaches."""
+
+    share: float
+    """The portion of the row that reaches it: 1 unless a tested value is missing."""
+    conditions: tuple[Condition, ...]
+    prediction: Value
+    counts: dict[Value, float]
+    """The leaf's training rows by class."""
+    node: int
+
+
+def own_value_text(feature: Feature, number: float) -> str:
+    """Return a row's coded value in words."""
+    if math.isnan(number):
+        return MISSING_WORD
+    if feature.kind == "category":
+        return value_text(feature.categories[int(number)])
+    return number_text(feature, number)
+
+
+def evidence_text(model: Model, leaf: int) -> str:
+    """Return a leaf's class, with the real count and rate behind it."""
+    label, decision = label_text(model, leaf), model.decisions[leaf]
+    if not model.has_counts:
+        return label
+    counts = model.evidence[leaf]
+    source = "no training row came here; at the test above, " * bool(model.nodes.is_empty[leaf])
+    rate = percent(model.rates[leaf, decision])
+    return f"{label} ({source}{count_text(counts[decision])} of {rows_text(counts.sum())}, {rate})"
+
+
+class Explanation(Document):
+    """The conditions that a row meets, its own values, and the training rows that decide it.
+
+    Attributes
+    ----------
+    prediction : the label, as `predict` gives it
+    probabilities : dict by class, as `predict_proba` gives them; None for a tree from a dict
+    branches : list of Branch, the largest share first
+    values : dict of the row's values as text, for the columns that its path tests
+    """
+
+    title = "Explanation"
+
+    def __init__(self, predictor: Predictor, matrix: Matrix, unseen: dict[str, Value]) -> None:
+        self._model = model = predictor.model
+        self.prediction = model.classes[predictor.decisions(matrix)[0]]
+        self.probabilities: dict[Value, float] | None = None
+        if model.has_counts:
+            self.probabilities = self._by_class(predictor.probabilities(matrix)[0].tolist())
+        paths = Paths(model)
+        self.branches = [
+            Branch(
+                share,
+                tuple(paths[node]),
+                model.classes[model.decisions[node]],
+                self._by_class(model.nodes.counts[node].tolist()) if model.has_counts else {},
+                node,
+            )
+            for node, share in sorted(predictor.reach(matrix).items(), key=lambda item: -item[1])
+            if not model.nodes.n_children[node]
+        ]
+        tested = {each.feature.name for branch in self.branches for each in branch.conditions}
+        self.values = {
+            feature.name: f"{value_text(unseen[feature.name])} (not seen in training)"
+            if feature.name in unseen
+            else own_value_text(feature, float(matrix.at(index, 0)))
+            for index, feature in enumerate(model.features)
+            if feature.name in tested
+        }
+
+    def _by_class(self, numbers: list[float]) -> dict[Value, float]:
+        return dict(zip(self._model.classes, numbers, strict=True))
+
+    def blocks(self) -> list[Block]:
+        verdict = f"{printable(self._model.target)}: {value_text(self.prediction)}"
+        if self.probabilities:
+            verdict += f", with probability {percent(self.probabilities[self.prediction])}"
+        blocks: list[Block] = [f"{verdict}."]
+        if is_shared := len(self.branches) > 1:
+            blocks.append("A tested value is unknown, so the row is shared among these branches.")
+        for branch in self.branches[:_MOST_BRANCHES]:
+            if branch.conditions:
+                heading = f"{percent(branch.share)} of the row" if is_shared else "Because"
+                rows = [[str(each), self.values[each.feature.name]] for each in branch.conditions]
+                blocks.append(Grid([heading, "This row"], rows, "ll"))
+            blocks.append(f"→ {evidence_text(self._model, branch.node)}")
+        if rest := self.branches[_MOST_BRANCHES:]:
+            share = percent(sum(branch.share for branch in rest))
+            blocks.append(
+                f"And {counted(len(rest), 'smaller branch', 'smaller branches')}, with {share}."
+            )
+        return blocks

@@ -1,0 +1,220 @@
+"""The worked calculation at every node."""
+
+import math
+from copy import copy
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from gaintree.errors import OptionError, counted
+from gaintree.explain.arithmetic import figure, worked_test
+from gaintree.explain.document import Block, Document, Grid, Heading, Lines
+from gaintree.explain.figures import count_text, label_text, rows_text
+from gaintree.explain.importance import entropies
+from gaintree.explain.pruning_steps import pruning_blocks
+from gaintree.explain.rules import joined
+from gaintree.explain.summary import ALGORITHM_NAMES
+from gaintree.explain.text import tree_text
+from gaintree.kernel import EPSILON
+from gaintree.learn import scores
+from gaintree.learn.journal import Journal
+from gaintree.model.conditions import Condition, Paths, branch_condition, printable, value_text
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_READABLE_NODES = 60
+_MOST_ATTRIBUTES = 70
+_MOST_CLASSES = 12
+
+
+class Steps(Document):
+    """Every node's scores, why growing stopped at each leaf, and what pruning removed.
+
+    Nodes are numbered level by level in the tree as grown, the root being 0.
+    """
+
+    def __init__(self, journal: Journal, depth: int | None = None) -> None:
+        self._journal, self._model = journal, journal.grown
+        self._row_of = {node: row for row, node in enumerate(journal.scored.tolist())}
+        self._paths = Paths(self._model)
+        self._by_ratio = journal.rules.algorithm == scores.C45
+        self.title = (
+            f"{ALGORITHM_NAMES[self._model.algorithm]} steps for {printable(self._model.target)}"
+        )
+        self.depth = _checked_depth(depth)
+        if depth is None:
+            levels = self._model.nodes.levels
+            self.depth = max(sum(level.stop <= _READABLE_NODES for level in levels) - 1, 0)
+
+    def to_depth(self, depth: int) -> Self:
+        """Return the same steps, shown down to another depth. The root is at depth 0."""
+        deeper = copy(self)
+        deeper.depth = _checked_depth(depth)
+        return deeper
+
+    def to_frame(self) -> "pl.DataFrame":
+        """Return a row per scored node and attribute, at every depth.
+
+        `gain` is what the learner compared, after subtracting `penalty`. `threshold` is a number
+        of the kind that the model file holds. Scores are null where no test could be made.
+        """
+        import polars as pl
+
+        journal, features = self._journal, self._model.features
+        candidates, n_rows = journal.candidates.ravel(), len(journal.scored)
+        node, feature = (
+            journal.scored.repeat(len(features)),
+            np.tile(np.arange(len(features)), n_rows),
+        )
+        is_numeric = np.array([each.kind != "category" for each in features])[feature]
+        is_scored = self._is_scored(candidates, is_numeric)
+        figures = {
+            name: np.where(is_scored, candidates[name], np.nan)
+            for name in ("gain", "split_info", "gain_ratio", "penalty")
+        }
+        columns = {
+            "node": node,
+            "feature": pl.Series([each.name for each in features]).gather(feature),
+            **{name: figures[name] for name in ("gain", "split_info", "gain_ratio")},
+            "chosen": self._model.nodes.feature[node] == feature,
+            "admissible": np.isin(candidates["verdict"], (scores.ADMISSIBLE, scores.BELOW_AVERAGE)),
+            "threshold": np.where(is_numeric, journal.values.ravel(), np.nan),
+            "penalty": figures["penalty"],
+            "depth": self._model.nodes.depth[node],
+            "rows": self._model.nodes.weight[node],
+            "entropy": entropies(self._model.nodes.counts)[node],
+        }
+        return pl.DataFrame(columns, nan_to_null=True)
+
+    def _is_scored(self, candidates: Any, is_numeric: Any) -> Any:
+        needs_cut = is_numeric | self._journal.rules.binary_splits
+        return ~((candidates["verdict"] == scores.TOO_FEW_CASES) & needs_cut)
+
+    def blocks(self) -> list[Block]:
+        nodes, final = self._model.nodes, self._journal.final
+        blocks: list[Block] = [Heading(self.title)]
+        blocks.append("Entropies and gains are in bits. Nodes are numbered level by level.")
+        for node in nodes.depth_first(self.depth):
+            blocks += self._node_blocks(node)
+        if n_hidden := int(np.count_nonzero(nodes.depth > self.depth)):
+            blocks.append(Heading("Deeper nodes", 2))
+            blocks.append(
+                f"Not shown: {counted(n_hidden, 'node')} below depth {self.depth}, down to depth "
+                f"{nodes.depth[-1]}. Give --depth, or depth= in Python, to see more."
+            )
+        if self._by_ratio:
+            blocks += pruning_blocks(self._journal, self.depth, self._place)
+        lines = tree_text(final, self.depth + 1).split("\n")
+        return [*blocks, Heading("The tree"), Lines(lines)]
+
+    def _place(self, node: int) -> str:
+        return joined([str(condition) for condition in self._paths[node]]) or "all rows"
+
+    def _node_blocks(self, node: int) -> list[Block]:
+        model = self._model
+        heading, counts = Heading(f"Node {node}: {self._place(node)}", 2), model.nodes.counts[node]
+        if model.nodes.is_empty[node]:
+            return [heading, f"No rows. Leaf {label_text(model, node)}, as its parent predicts."]
+        present = np.flatnonzero(counts).tolist()
+        classes = [f"{value_text(model.classes[c])}: {count_text(counts[c])}" for c in present]
+        shown = ", ".join(classes[:_MOST_CLASSES]) + ", …" * (len(classes) > _MOST_CLASSES)
+        rows = f"{rows_text(counts.sum())} ({shown}); entropy {figure(float(entropies(counts)))}."
+        blocks: list[Block] = [heading, rows]
+        if node in self._row_of:
+            blocks += self._score_blocks(node)
+        if model.nodes.n_children[node]:
+            return [*blocks, Lines(self._arithmetic(node))]
+        return [*blocks, f"Leaf {label_text(model, node)}: {self._why_leaf(node)}."]
+
+    def _score_blocks(self, node: int) -> list[Block]:
+        candidates, chosen = (
+            self._journal.candidates[self._row_of[node]],
+            self._model.nodes.feature[node],
+        )
+        best = np.argsort(-candidates["gain"], kind="stable")[:_MOST_ATTRIBUTES]
+        shown = sorted({*best.tolist(), int(chosen)} - {-1})
+        header = ["Attribute", "Test", "Gain", "Split info", "Gain ratio", "Outcome"]
+        rows = [self._score_row(node, feature) for feature in shown]
+        marked = [shown.index(chosen)] if chosen >= 0 else []
+        blocks: list[Block] = [Grid(header, rows, "llrrrl", marked)]
+        if n_hidden := len(candidates) - len(shown):
+            blocks.append(f"Not shown: {counted(n_hidden, 'attribute')} of lower gain.")
+        if self._by_ratio and not math.isnan(average := scores.average_gain(candidates)):
+            blocks.append(
+                f"The allowed tests gain {figure(average)} on average; "
+                "only those that reach that, less 0.001, compete on gain ratio."
+            )
+        return blocks
+
+    def _score_row(self, node: int, index: int) -> list[str]:
+        row, feature = self._row_of[node], self._model.features[index]
+        candidate, value = self._journal.candidates[row, index], self._journal.values[row, index]
+        test = "by category" if feature.kind == "category" else ""
+        if not math.isnan(value):
+            one = Condition(feature, codes=frozenset([int(value)])) if test else None
+            test = (one or Condition(feature, at_most=float(value))).answer()
+        figures = [figure(candidate[name]) for name in ("gain", "split_info", "gain_ratio")]
+        if not self._is_scored(candidate, np.bool_(feature.kind != "category")):
+            test, figures = "", [""] * 3
+        return [printable(feature.name), test, *figures, self._outcome(node, index)]
+
+    def _outcome(self, node: int, index: int) -> str:
+        candidates, chosen = (
+            self._journal.candidates[self._row_of[node]],
+            self._model.nodes.feature[node],
+        )
+        candidate, rules = candidates[index], self._journal.rules
+        score, words = ("gain_ratio", "gain ratio") if self._by_ratio else ("gain", "gain")
+        if index == chosen:
+            return f"chosen: highest {words}"
+        if candidate["verdict"] == scores.TOO_FEW_CASES:
+            if not self._by_ratio:
+                return "not allowed: one value here"
+            if self._model.features[index].kind != "category":
+                return "not allowed: no cut leaves enough rows on both sides"
+            return f"not allowed: no two branches hold {rows_text(rules.min_cases)} each"
+        if candidate["verdict"] == scores.NOT_WORTH_A_THRESHOLD:
+            return f"not allowed: no gain after the cost of {counted(candidate['n_cuts'], 'cut')}"
+        aside = "; many-valued" * bool(self._by_ratio and candidate["many_valued"])
+        if candidate["verdict"] == scores.BELOW_AVERAGE:
+            return f"gain below average{aside}"
+        if chosen < 0:
+            return "no gain"
+        is_tied = candidates[chosen][score] - candidate[score] <= EPSILON
+        return ("tied: the earlier column wins" if is_tied else f"lower {words}") + aside
+
+    def _arithmetic(self, node: int) -> list[str]:
+        nodes, row = self._model.nodes, self._row_of[node]
+        unknown = self._journal.unknown[row]
+        branches = {
+            str(branch_condition(self._model, child)): np.maximum(
+                nodes.counts[child] - nodes.share[child] * unknown, 0
+            )
+            for child in nodes.children(node)
+            if not nodes.is_empty[child]
+        }
+        candidate = self._journal.candidates[row, nodes.feature[node]]
+        return worked_test(branches, unknown, candidate, self._by_ratio)
+
+    def _why_leaf(self, node: int) -> str:
+        nodes, rules = self._model.nodes, self._journal.rules
+        if node in self._row_of:
+            return (
+                "no allowed test gains anything"
+                if self._by_ratio
+                else "no column separates its rows"
+            )
+        reason = scores.stop_reason(rules, nodes.counts[node], int(nodes.depth[node]))
+        return {
+            scores.PURE: "all its rows have one class",
+            scores.TOO_DEEP: f"it is at max_depth, {rules.max_depth}",
+            scores.NEARLY_PURE: "its errors weigh less than one row",
+            scores.TOO_SMALL: f"two branches of {rows_text(rules.min_cases)} need more rows",
+        }[reason]
+
+
+def _checked_depth(depth: int | None) -> int:
+    if depth is not None and (not isinstance(depth, int) or depth < 0):
+        raise OptionError(f"depth must be a whole number, 0 or more, not {depth!r}.")
+    return depth or 0

@@ -1,0 +1,120 @@
+"""Learning a tree one node at a time, keeping every figure that the learner compared."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gaintree import progress
+from gaintree.data.matrix import Matrix
+from gaintree.errors import OptionError
+from gaintree.kernel import Array, Floats
+from gaintree.learn.draft import Draft, finish
+from gaintree.learn.grow import split_together
+from gaintree.learn.learner import Learner
+from gaintree.learn.prune import DECISION, collapse
+from gaintree.learn.scores import C45, CANDIDATE, Rules
+from gaintree.learn.thresholds import look_up_values, midpoints, snapped
+from gaintree.learn.workspace import prepare
+from gaintree.model.model import Model
+from gaintree.threads import Threads
+
+MAX_SCORES = 20_000_000
+
+
+@dataclass
+class Journal:
+    """How a tree came about. Nodes are numbered as in `grown`, before any pruning."""
+
+    rules: Rules
+    grown: Model
+    final: Model
+    scored: Array
+    """The nodes whose attributes were scored, in order. The next three have a row for each."""
+    candidates: Array
+    values: Floats
+    """Each candidate's threshold, or the code of its one category; otherwise NaN."""
+    unknown: Floats
+    """The class counts of the rows that lack the chosen attribute."""
+    collapsed: dict[int, float]
+    """The nodes that collapsing made leaves, and their subtrees' training errors."""
+    decisions: Array
+
+
+def keep_journal(learner: Learner) -> Journal:
+    dataset, threads = learner.dataset, Threads(1)
+    rules, matrix = learner.rules._replace(thorough=True), dataset.matrix()
+    draft, records = _grow(learner, rules, matrix)
+    look_up_values(draft, matrix)
+    nodes, origins = finish(draft, learner.n_categories)
+    number_of = np.full(len(draft.nodes) + 1, -1)
+    number_of[origins] = np.arange(len(nodes))
+    number_of[-1] = 0  # the empty leaves, which have no origin
+    records.sort(key=lambda record: number_of[record[0]])
+    candidates = np.array([own for _, own, _ in records], CANDIDATE).reshape(
+        -1, len(dataset.features)
+    )
+
+    collapsed, decisions = {}, np.empty(0, DECISION)
+    if rules.algorithm == C45:
+        collapse(draft)
+        is_cut = (nodes.n_children > 0) & (draft.nodes["n_children"][origins] == 0)
+        remaining = number_of[finish(draft, learner.n_categories)[1]]
+        errors = draft.nodes["estimate"][origins]
+        collapsed = {int(node): float(errors[node]) for node in np.sort(remaining) if is_cut[node]}
+        if learner.options.prune:
+            draft, decisions = learner.prune(draft, matrix, logged=True)
+            for field in ("origin", "raised_origin"):
+                decisions[field] = number_of[decisions[field]]
+    grown = learner.model(nodes, matrix, threads)
+    return Journal(
+        rules=rules,
+        grown=replace(
+            grown,
+            nodes=replace(grown.nodes, feature=nodes.feature),
+            features=tuple(dataset.features),
+        ),
+        final=learner.finished(draft, matrix, threads),
+        scored=number_of[[node for node, _, _ in records]],
+        candidates=candidates,
+        values=_tested_values(candidates, matrix, threads),
+        unknown=np.array([unknown for _, _, unknown in records]),
+        collapsed=collapsed,
+        decisions=decisions,
+    )
+
+
+def _grow(
+    learner: Learner, rules: Rules, matrix: Matrix
+) -> tuple[Draft, list[tuple[int, Array, Floats]]]:
+    threads, labels, features = Threads(1), learner.dataset.labels, learner.dataset.features
+    work = prepare(learner.dataset, learner.weights, rules, threads)
+    scratches, records = [work.scratch()], []
+    while len(work.pending):
+        node, start, size, _, _, next_branch = work.pending[-1].item()
+        rows = work.stack.rows[start : start + size].astype(np.int64)
+        weights = work.stack.weights[start : start + size].copy()
+        work = split_together(work, scratches, threads)
+        if next_branch:
+            continue
+        feature, unknown = work.draft.nodes["feature"][node], np.zeros(rules.n_classes)
+        if feature >= 0 and features[feature].had_missing:
+            lacks = np.isnan(matrix.at(feature, rows))
+            unknown += np.bincount(labels[rows[lacks]], weights[lacks], rules.n_classes)
+        records.append((node, work.focus.candidates.copy(), unknown))
+        if len(records) * len(features) > MAX_SCORES:
+            raise OptionError(
+                f"The steps of this tree have over {MAX_SCORES:,} scores. Set max_depth."
+            )
+        progress.report("Scoring")
+    return work.draft, records
+
+
+def _tested_values(candidates: Array, matrix: Matrix, threads: Threads) -> Floats:
+    below, above = candidates["below"].ravel(), candidates["above"].ravel()
+    features = np.tile(np.arange(candidates.shape[1]), len(candidates))
+    middles = np.full(len(features), np.nan)
+    midpoints(matrix, features, below.copy(), above.copy(), middles)
+    values = snapped(features, middles, matrix, threads)
+    is_category = (below >= 0) & (above < 0)
+    values[is_category] = matrix.at(features[is_category], below[is_category])
+    return values.reshape(candidates.shape)

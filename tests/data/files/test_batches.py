@@ -1,6 +1,6 @@
 import gzip
 import random
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 
 import polars as pl
 import pytest
@@ -150,3 +150,8 @@ def test_a_file_without_a_header_takes_the_training_columns(saved, text):
 def test_a_file_without_a_header_must_have_the_right_width(saved, text):
     with pytest.raises(DataError, match="grown on 3"):
         whole(saved(text), [AGE], ReadOptions(header=False), columns=["ok", "Job", "age"])
+
+
+@pytest.mark.parametrize("cell", ["30:15:00", "1 day, 6:15:00", "P1DT6H15M", "PT108900S"])
+def test_a_duration_can_be_longer_than_a_day(values, cell):
+    assert values([cell, ""], "duration") == [timedelta(hours=30, minutes=15), None]

@@ -201,3 +201,52 @@ def test_formatted_datetimes_come_back_exactly(typed, day, clock):
     column = typed(stamp.strftime(day + clock) for stamp in stamps)
     assert column.dtype == pl.Datetime("us")
     assert column.to_list() == stamps
+
+
+def test_codes_with_a_point_keep_their_zeros_but_padded_measurements_do_not(typed):
+    assert typed(["003.1", "003.10", "250"]).to_list() == ["003.1", "003.10", "250"]
+    assert typed(["03.1", "12.5"]).to_list() == [3.1, 12.5]
+
+
+@pytest.fixture
+def labels(saved):
+    """Return a function that reads cells as the target."""
+
+    def read_cells(cells, **options):
+        path = saved("n\ty\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)))
+        return read_file(path, ReadOptions(**options), targets={"y"}).frame["y"].to_list()
+
+    return read_cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["10%", "20%"],
+        ["$5", "$10"],
+        ["1 year", "2 years", "6 months"],
+        ["01", "1"],
+        ["1.1", "1.10"],
+        ["1", "2"] * 100 + ["other"],
+        ["1", "2", "None", "-", "unknown"],
+        ["Jan 2026", "Feb 2026"],
+        ["03/04/2026", "04/04/2026"],
+    ],
+)
+def test_labels_stay_as_written(labels, cells):
+    assert labels(cells) == cells
+
+
+def test_plain_numbers_are_labels_of_their_own_type(labels):
+    assert exactly(labels(["3", "7.0", ""])) == exactly([3, 7, None])
+    assert exactly(labels(["0.5", "1", ""])) == exactly([0.5, 1.0, None])
+
+
+def test_a_target_of_measurements_stays_numeric(labels):
+    assert labels([f"${n}.50" for n in range(50)]) == [n + 0.5 for n in range(50)]
+
+
+def test_a_label_that_is_a_missing_marker_is_named_and_can_be_kept(labels):
+    with pytest.warns(Notice, match="'N/A' in row 3.*--missing"):
+        assert labels(["pass", "N/A", ""]) == ["pass", None, None]
+    assert labels(["pass", "N/A", ""], missing="") == ["pass", "N/A", None]

@@ -2,10 +2,14 @@ import csv
 import errno
 import io
 import os
+import subprocess
+import sys
+from pathlib import Path
 
 import polars as pl
 import pytest
 
+import gaintree
 from gaintree.data.files.write import write_batches
 from gaintree.errors import DataError, GaintreeError
 
@@ -68,3 +72,16 @@ def test_an_input_is_never_overwritten(saved):
 def test_an_unknown_format_is_refused(tmp_path):
     with pytest.raises(GaintreeError, match=r"\.csv, \.tsv, \.parquet or \.jsonl"):
         write_batches([FRAME], tmp_path / "out.xlsx", [])
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_full_standard_output_gets_one_message(saved, tmp_path):
+    data = saved("x,y\n" + "a,p\nb,q\n" * 3)
+    gaintree.fit(data).save(tmp_path / "model.json")
+    command = [Path(sys.executable).with_name("gaintree"), "predict", tmp_path / "model.json", data]
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    with Path("/dev/full").open("wb") as full:
+        done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True, env=buffered)
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1
+    assert "No space left" in done.stderr

@@ -54,7 +54,7 @@ def read_batches(
         needed = [feature.name for feature in features]
         positions = _positions([*needed, *keep], names, set(columns), source.name)
         readers = [_FeatureReader(feature) for feature in features]
-        n_done = 0
+        n_done = first_row = n_skipped = 0
         for cells, rows in table.chunks:
             if table.headless and any(extra.count() for extra in cells[:, len(names) :]):
                 raise _wrong_width(cells.width, columns, source.name)
@@ -65,10 +65,16 @@ def read_batches(
                 )
                 for name, reader in zip(needed, readers, strict=True)
             }
-            n_done += cells.height
+            n_done, first_row = n_done + cells.height, first_row or rows[0]
+            n_skipped = rows[-1] - first_row + 1 - n_done
             progress = n_done / table.n_rows if table.n_rows else source.progress()
             kept = pl.DataFrame({name: found[name] for name in keep})
             yield Batch(pl.DataFrame(frame), kept, cells.height, progress)
+    if n_skipped and not (table.has_null or table.marks_missing):
+        notify(
+            f"The results have nothing for {counted(n_skipped, 'row')} without data inside "
+            f"{source.name}, so they do not line up with it row for row."
+        )
     findings.report(needed)
 
 
@@ -135,11 +141,18 @@ class _FeatureReader:
         if stored != pl.String:
             column = _as_text(column)
         if kind in ("category", "ordered"):
-            return self.matcher.read(column)
+            return self.matcher.read(self._with_empty_text(column))
         if kind == "number":
             expected = chosen(column, DECIMALS) or self.feature.spelling or DECIMALS[0]
             return self._settled(column, read_numbers(column, expected)).cast(pl.Float64)
         return self._settled(column, read_moments(column, kind))
+
+    def _with_empty_text(self, column: Column) -> Column:
+        """Take empty cells for the category "", if training had that and no missing values."""
+        has_null = column.table.has_null or column.table.marks_missing
+        if has_null or self.feature.had_missing or "" not in self.feature.codes:
+            return column
+        return replace(column, cells=column.cells.fill_null(""))
 
     def _settled(self, column: Column, readings: Readings) -> pl.Series:
         """Apply the model's spelling, unless the file shows that this would misread it."""

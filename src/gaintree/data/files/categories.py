@@ -6,13 +6,15 @@ from collections.abc import Collection, Sequence
 
 import polars as pl
 
-from gaintree.data.files.column import Column, Finding, mapped
+from gaintree.data.files.column import Column, Finding, blanked, mapped
 from gaintree.data.files.text import SHEET_ERRORS, folded, loose, narrow, trimmed
 from gaintree.data.schema import Value
 
 _MOST_COMPARED = 20_000
 """A column with more distinct values than this holds names or codes, which are only trimmed."""
 _BOOLEANS = {"true": True, "false": False}
+_IDLE_ZEROS = re.compile(r"(?<=-\d\d) 00:00:00(?:\.0+)?$|(?<=:\d\d:\d\d)\.0+\b")
+"""What a file adds to a datetime, and a category made from one leaves off."""
 _REGIONS = {"EMEA", "APAC", "LATAM", "EU"}
 _SHORT_WORDS = [{"y", "n"}, {"m", "f"}, {"t", "f"}, {"yes", "no"}, {"ok", "no", "ng"}]
 _SHORT_WORDS += [{"ja", "nein"}, {"si", "sí", "no"}, {"on", "off"}, {"up", "down"}, {"go", "stop"}]
@@ -39,8 +41,11 @@ def read_categories(column: Column) -> pl.Series:
         variants[folded(label)].append(label)
     if variants and variants.keys() <= _BOOLEANS.keys():
         return mapped(column.cells, {text: _BOOLEANS[folded(text)] for text in kept}, pl.Boolean)
-    is_tidy = len(kept) == len(labels) and all(text == label for text, label in kept.items())
-    values = column.cells if is_tidy else mapped(column.cells, kept, pl.String)
+    values = column.cells
+    if any(text != label for text, label in kept.items()):
+        values = mapped(values, kept, pl.String)
+    elif gaps := labels.keys() - kept.keys():
+        values = blanked(values, values.is_in(list(gaps)))
     if all(len(group) == 1 for group in variants.values()):
         return values
     return _merge_variants(column, values, variants)
@@ -97,6 +102,7 @@ class Matcher:
         self.dtype: type[pl.DataType] = pl.String
         if kinds and str not in kinds:
             self.dtype = pl.Float64 if float in kinds else pl.Int64 if int in kinds else pl.Boolean
+        self._is_mixed = str in kinds and len(kinds) > 1
         self._exact = {str(category): category for category in categories}
         self._near: dict[Value, list[Value]] = defaultdict(list)
         for category in categories:
@@ -123,6 +129,8 @@ class Matcher:
             label = text if text in self._exact else trimmed(text)
             if label in self._exact:
                 found[text] = self._exact[label]
+            elif (moment := _IDLE_ZEROS.sub("", label)) in self._exact:
+                found[text] = self._exact[moment]
             elif len(near := self._near.get(key := self._key(label), [])) == 1:
                 found[text] = near[0]
                 if isinstance(near[0], str):
@@ -136,8 +144,8 @@ class Matcher:
             cells.note(Finding.MATCHED, f", as {found[cells.cells[0]]!r}")
         if unreadable:
             column.where(column.cells.is_in(unreadable)).note(Finding.UNREADABLE)
-        if self.dtype == pl.String:
-            found = {text: str(value) for text, value in found.items() if value is not None}
+        if self._is_mixed:  # as in 1, 2, "3+", which only a column of objects can hold
+            return pl.Series(list(map(found.get, column.cells.to_list())), dtype=pl.Object)
         return mapped(column.cells, found, self.dtype)
 
     def _unseen(self, label: str, key: Value) -> Value | None:

@@ -32,6 +32,10 @@ class Finding(Enum):
         "Too many cells are not numbers, so these columns are read as categories: {}. "
         "Correct the cells, or name them with --missing."
     )
+    NO_LABEL = (
+        "Labels that are missing markers do not make a class: {}. "
+        "To keep them, give --missing the real markers, or ''."
+    )
     UNIT = "Units beside numbers are ignored, not converted: {}."
     PERCENT = "Only some numbers have a percent sign, and those are divided by 100: {}."
     NO_ZONE = "Times without a time zone are taken as UTC: {}."
@@ -123,6 +127,8 @@ class Column:
         if values.null_count() == self.cells.null_count():
             return None
         failed = self.where(values.is_null() & self.cells.is_not_null())
+        if failed.cells.is_in(list(self.markers)).all():
+            return None
         failed = failed.where(failed.tidy().is_not_null())
         return failed if len(failed.cells) else None
 

@@ -53,6 +53,13 @@ _CLOCK = (
     r"(?::?(?P<second>[0-9]{2}(?:[.,][0-9]+)?)秒?)?"
     r" ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>Z|UTC|GMT|(?:UTC|GMT)?[+-][0-9]{2}(?::?[0-9]{2})?)?$"
 )
+_DURATIONS = (
+    # As pandas and Python print one, where only the days have a sign, or as a spreadsheet does.
+    r"^(?:(?P<days>-?[0-9]+) days?,? ?\+?|(?P<minus>-))?"
+    r"(?:(?P<hours>[0-9]+):(?P<minutes>[0-5][0-9])(?::(?P<seconds>[0-5][0-9](?:\.[0-9]+)?))?)?$",
+    r"^(?P<minus>-)?P(?:(?P<days>-?[0-9]+)D)?"
+    r"(?:T(?:(?P<hours>[0-9]+)H)?(?:(?P<minutes>[0-9]+)M)?(?:(?P<seconds>[0-9]+(?:\.[0-9]+)?)S)?)?$",
+)
 _ISO_FORMATS = {
     r"\d{4}-\d\d-\d\d": "%Y-%m-%d",
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d": "%Y-%m-%d %H:%M:%S",
@@ -115,12 +122,14 @@ def read_moments(column: Column, kind: Kind | None = None) -> Readings:
     if kind in (None, "date", "datetime") and (stamps := _read_iso(column)) is not None:
         is_day = kind == "date" or (not kind and _at_midnight(stamps.to_physical()))
         values = stamps.cast(pl.Date) if is_day else stamps
+        return Readings(DATE_ORDERS, values, values, is_complete=True)
+    if kind == "duration":
+        values = _read_durations(narrowed(column.tidy()))
         return Readings(DATE_ORDERS, values, values)
     parts = _take_apart(narrowed(column.tidy()))
     kind = kind or _simplest_kind(parts)
-    if kind in ("time", "duration"):
-        clock = blanked(parts.clock, parts.has_day)
-        values = (clock * 1000 if kind == "time" else clock).cast(DTYPES[kind])
+    if kind == "time":
+        values = (blanked(parts.clock, parts.has_day) * 1000).cast(pl.Time)
         return Readings(DATE_ORDERS, values, values)
     shift = parts.clock - parts.offset.fill_null(0) if kind == "instant" else parts.clock
     first, second = ((day + shift).cast(pl.Datetime("us")).cast(DTYPES[kind]) for day in parts.days)
@@ -137,6 +146,19 @@ def _read_iso(column: Column) -> pl.Series | None:
             stamps = blanked(stamps, stamps < datetime(1000, 1, 1))
             return None if column.unread(stamps) else stamps
     return None
+
+
+def _read_durations(cells: pl.Series) -> pl.Series:
+    """Read lengths of time such as 30:15:00, 1 days 06:15:00 and P1DT6H15M."""
+    units = {"days": _DAY_LENGTH, "hours": 60 * _MINUTE, "minutes": _MINUTE, "seconds": 1_000_000}
+    total = pl.sum_horizontal(pl.col(name).cast(pl.Float64) * size for name, size in units.items())
+    signed = pl.when(pl.col("minus").is_null()).then(total).otherwise(-total)
+    length = pl.when(pl.any_horizontal(pl.col(list(units)).is_not_null())).then(signed)
+    printed, iso = (
+        cells.str.extract_groups(form).struct.unnest().select(length).to_series()
+        for form in _DURATIONS
+    )
+    return printed.fill_null(iso).round().cast(pl.Int64, strict=False).cast(DTYPES["duration"])
 
 
 def _take_apart(cells: pl.Series) -> _Parts:

@@ -127,7 +127,9 @@ class _Body:
         """Remove the last lines of the file if they are words without a separator."""
         notes: list[tuple[int, list[str]]] = []
         while rows and len(rows[-1]) <= 1 and len(notes) < MOST_FOOTER_ROWS:
-            if is_number("".join(rows[-1])):
+            text = "".join(rows[-1])
+            is_cut_off = text and any(len(row) > 1 and row[0] == text for row in rows)
+            if is_cut_off or is_number(text):
                 break
             if "".join(row := rows.pop()).strip(SPACES):
                 notes.append((first + len(rows), row))

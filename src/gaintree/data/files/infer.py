@@ -11,22 +11,27 @@ from gaintree.data.declared import declared_categorical
 from gaintree.data.files.categories import Matcher, read_categories
 from gaintree.data.files.column import Column, Finding
 from gaintree.data.files.dates import is_moment, read_moments
-from gaintree.data.files.numbers import are_codes, is_number, narrowest, read_numbers
+from gaintree.data.files.numbers import are_codes, are_whole, is_number, narrowest, read_numbers
 from gaintree.data.files.spelling import DECIMALS, Readings, chosen, settle
-from gaintree.data.files.text import PLACEHOLDERS
+from gaintree.data.files.text import PLACEHOLDERS, SPACES
 from gaintree.data.schema import Feature, Spelling
 from gaintree.errors import DataError, listed
 
 _ROWS_WORTH_THREADS = 20_000
 _FEW_VALUES = 10
+_FEW_CLASSES = 20
+_WHOLE = r"^(?:0|-?[1-9][0-9]*)(?:\.0{1,2})?$"
+_PLAIN = r"^-?(?:0|[1-9][0-9]{0,7})(?:\.0{1,2}|\.[0-9]{0,6}[1-9])?$"
 
 
 def type_columns(
-    columns: Sequence[Column], categorical: Collection[str]
+    columns: Sequence[Column], categorical: Collection[str], targets: Collection[str]
 ) -> tuple[dict[str, pl.Series], dict[str, Spelling]]:
     """Return each column's values, and how the file spelt its numbers and dates."""
 
     def read(column: Column) -> pl.Series | Readings:
+        if column.name in targets and column.name not in column.table.declared:
+            return _read_target(column, column.name in categorical)
         return _read(column, column.name in categorical)
 
     if columns and len(columns[0].cells) >= _ROWS_WORTH_THREADS:
@@ -89,7 +94,7 @@ def _only_resembles_date(text: str) -> bool:
 def _is_clean_enough(column: Column, readings: Readings) -> bool:
     """Say whether the cells that gave no value are slips, and not categories such as 3+."""
     values = readings.either
-    failed = column.unread(values)
+    failed = None if readings.is_complete else column.unread(values)
     n_read = values.count()
     if not failed or not n_read:
         return n_read > 0
@@ -103,13 +108,37 @@ def _is_clean_enough(column: Column, readings: Readings) -> bool:
     return False
 
 
+def _read_target(column: Column, is_categorical: bool) -> pl.Series | Readings:
+    """Return class labels as they are written: 10% is not 0.1, and a rare one is no slip."""
+    if not is_categorical and (measurements := _read_measurements(column)):
+        return measurements  # as numbers, so that they can be refused as continuous
+    labels = _read_labels(column)
+    if labels.null_count() > column.cells.null_count():
+        markers = list(column.markers - {""})
+        is_marker = column.cells.str.strip_chars(SPACES).is_in(markers)
+        column.where(is_marker & labels.is_null()).note(Finding.NO_LABEL)
+    if labels.dtype == pl.String and labels.count() and labels.unique().str.contains(_PLAIN).all():
+        return labels.cast(pl.Float64)
+    return labels
+
+
+def _read_measurements(column: Column) -> Readings | None:
+    """Return the cells as numbers if they have too many values to be classes."""
+    if not _mostly(is_number, column.sample):
+        return None
+    numbers = read_numbers(column, chosen(column, DECIMALS))
+    values = numbers.either.drop_nulls()
+    most = max(_FEW_CLASSES, len(values) // 2) if are_whole(values) else _FEW_CLASSES
+    return numbers if values.n_unique() > most and not are_codes(column, values) else None
+
+
 def _read_labels(column: Column) -> pl.Series:
     """Return categories, as integers only if that changes nothing but a final .0."""
     labels = read_categories(column)
     if labels.dtype != pl.String or not labels.count():
         return labels
     distinct = labels.drop_nulls().unique()
-    if not distinct.str.contains(r"^(?:0|-?[1-9][0-9]*)(?:\.0{1,2})?$").all():
+    if not distinct.str.contains(_WHOLE).all():
         return labels
     whole = labels.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
     return whole if whole.null_count() == labels.null_count() else labels

@@ -20,7 +20,7 @@ def read(source: Source) -> RawTable:
     first = next(chunks)
     if not names:
         raise DataError(f"{source.name} has no columns. Check that it was saved in full.")
-    return RawTable(names, chain([first], chunks), native_numbers=EVERY_COLUMN)
+    return RawTable(names, chain([first], chunks), has_null=True, native_numbers=EVERY_COLUMN)
 
 
 def _chunks(source: Source, names: list[str]) -> Iterator[Chunk]:

@@ -103,8 +103,13 @@ def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
 
 
 def _first_data_row(rows: dict[int, list[str]]) -> int:
-    """Pass over lines of a single cell, if the table is wider than that."""
-    return next((at for at, row in rows.items() if len(row) > 1), min(rows))
+    """Pass over titles: lines of a single cell, or of one word that a sheet has padded."""
+    cells = list(rows.values())
+    for at, (number, row) in enumerate(rows.items(), 1):
+        is_padded = len(row) > 2 and not any(row[1:]) and _could_be_names(row, cells[at:])
+        if len(row) > 1 and not (is_padded and _is_word(row[0])):
+            return number
+    return min(rows)
 
 
 def _header_row(rows: dict[int, list[str]]) -> int:
@@ -196,10 +201,13 @@ def data_rows(chunks: Iterator[Chunk], headings: Sequence[str], source: str) -> 
 
 
 def _without_empty_rows(chunk: Chunk) -> Chunk:
-    first = chunk.cells.to_series()
-    suspects = (first < "!").fill_null(True)  # spaces sort before every visible character
-    if not suspects.any():
-        return chunk
+    suspects = pl.repeat(True, chunk.cells.height, eager=True)
+    for cells in chunk.cells[:, :_COLUMNS_JUDGED]:
+        # ASCII spaces sort before every visible character.
+        is_wide_space = cells.str.starts_with("\xa0") | cells.str.starts_with("\u3000")
+        suspects &= ((cells < "!") | is_wide_space).fill_null(True)
+        if not suspects.any():
+            return chunk
     joined = pl.concat_str(pl.all(), ignore_nulls=True).str.strip_chars(SPACES)
     has_text = chunk.cells.filter(suspects).select(joined != "").to_series()
     return (
@@ -231,6 +239,8 @@ def _without_footer(chunk: Chunk, source: str) -> Chunk:
             end = at
         elif _filled(row) > 1 or cells.width < 3 or _is_value(max(row)):
             break
+        elif (cells.to_series(row.index(max(row))).head(at) == max(row)).any():
+            break  # a value of its column, in a row that is otherwise missing
         elif numbers[at] > numbers[at - 1] + 1:  # a lone text after an empty row is a note
             end = at
     if end == cells.height:

@@ -114,7 +114,7 @@ def _read_plain(column: Column, cells: pl.Series, expected: Spelling | None) -> 
     rest = column.unread(values)
     if rest and rest.cells.str.contains(r"(?i)\d|inf").any():
         return None
-    return Readings(DECIMALS, values, values, shown)
+    return Readings(DECIMALS, values, values, shown, is_complete=not rest)
 
 
 def _floats(cells: pl.Series) -> pl.Series:
@@ -173,8 +173,10 @@ def are_codes(column: Column, values: pl.Series) -> bool:
         cells = column.cells
         if not ((cells < "!") | ((cells >= "00") & (cells < "0:"))).any():
             return False
-    elif not _are_whole(values):
-        return False
+    elif not are_whole(values):
+        # Measurements that are padded with zeros have a fixed number of decimals; 003.1 has not.
+        n_decimals = {len(text.partition(".")[2]) for text in column.sample}
+        return len(n_decimals) > 1 and any(re.fullmatch(r"0\d+\.\d+", t) for t in column.sample)
     cells = narrowed(column.tidy())
     too_long = cells.str.contains("^[+-]?[0-9]+$") & cells.cast(pl.Int64, strict=False).is_null()
     return bool(cells.str.contains("^0[0-9]+$").any() or too_long.any())
@@ -182,7 +184,7 @@ def are_codes(column: Column, values: pl.Series) -> bool:
 
 def narrowest(column: Column, values: pl.Series) -> pl.Series:
     """Return the values as integers if all are whole, with every digit that the cells have."""
-    if values.dtype == pl.Int64 or not _are_whole(values):
+    if values.dtype == pl.Int64 or not are_whole(values):
         return values
     small = blanked(values, values.abs() >= _EXACT_BELOW).cast(pl.Int64)
     if small.null_count() > values.null_count():
@@ -190,7 +192,10 @@ def narrowest(column: Column, values: pl.Series) -> pl.Series:
     return small if small.null_count() == values.null_count() else values
 
 
-def _are_whole(values: pl.Series) -> bool:
+def are_whole(values: pl.Series) -> bool:
+    """Say whether no number has a fraction."""
+    if values.dtype == pl.Int64:
+        return True
     if not all(value is None or value.is_integer() for value in values.head(5).to_list()):
         return False
     return bool((values == values.floor()).all())

@@ -98,12 +98,14 @@ def read_file(
     options: ReadOptions,
     *,
     categorical: Collection[str] = (),
+    targets: Collection[str] = (),
     wanted: Callable[[list[str]], Collection[str]] | None = None,
 ) -> FileTable:
     """Read and type a whole file.
 
     `wanted` is given the column names and returns those that will be used. The others stay plain
-    text, so nothing in them causes an error or a notice. `categorical` is consulted after that.
+    text, so nothing in them causes an error or a notice. `categorical` and `targets`, the columns
+    of class labels, are consulted after that.
     """
     with open_table(path, options) as (source, table):
         column_names(table.names, source.name)  # a bad header is refused before a long read
@@ -126,7 +128,7 @@ def read_file(
     if table.typed:
         typed = _as_stored(to_type, table)
     else:
-        typed, spellings = type_columns(to_type, set(categorical))
+        typed, spellings = type_columns(to_type, set(categorical), set(targets))
     findings.report(list(columns))
     return FileTable(pl.DataFrame(columns | typed), spellings)
 

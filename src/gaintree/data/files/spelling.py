@@ -34,6 +34,8 @@ class Readings:
     """How many cells fit one spelling only."""
     remarks: dict[Finding, pl.Series] = field(default_factory=dict)
     """Cells to tell the user about if this reading is adopted."""
+    is_complete: bool = False
+    """Every cell is known to have a value or to be missing, so there is no need to look again."""
 
     def __post_init__(self) -> None:
         if self.first is not self.second:
@@ -82,7 +84,8 @@ def settle(
     values = readings.second if is_second else readings.first
     if not asked:
         values = values.fill_null(readings.first) if is_second else readings.either
-    column.note_unread(values)
+    if not readings.is_complete:
+        column.note_unread(values)
     for finding, mask in readings.remarks.items():
         column.where(mask & values.is_not_null()).note(finding)
     return values, spelling or hint

@@ -52,6 +52,8 @@ class RawTable:
     """The columns have their final types already, as in Parquet."""
     marks_missing: bool = False
     """The format has its own missing value, so that NA and the like are ordinary text."""
+    has_null: bool = False
+    """The format tells a missing value from empty text."""
     native_numbers: Container[int] = ()
     """Positions at which the format wrote the numbers, so that 1.250 has no thousands point."""
     headless: bool = False

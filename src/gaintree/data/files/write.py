@@ -45,18 +45,14 @@ def write_batches(
 
 
 def _print(blocks: Iterable[bytes]) -> None:
-    try:
-        sys.stdout.flush()
-        for block in blocks:
-            if hasattr(sys.stdout, "buffer"):
-                sys.stdout.buffer.write(block)
-            else:  # as in a notebook
-                sys.stdout.write(block.decode())
-        sys.stdout.flush()
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise GaintreeError(f"Cannot write the output: {error.strerror or error}.") from error
+    # An OSError is left to the command line, which must also stop Python flushing again at exit.
+    sys.stdout.flush()
+    for block in blocks:
+        if hasattr(sys.stdout, "buffer"):
+            sys.stdout.buffer.write(block)
+        else:  # as in a notebook
+            sys.stdout.write(block.decode())
+    sys.stdout.flush()
 
 
 def _as_text(frames: Iterable[pl.DataFrame], suffix: str) -> Iterator[bytes]:

@@ -1,0 +1,80 @@
+"""What surrounds a drawn tree: its heading, the legend, and notes on how to read it."""
+
+from gaintree.draw.canvas import BODY, HEADING, SMALL, Canvas
+from gaintree.draw.palette import OTHER
+from gaintree.draw.scene import MISSING_SIGN, Scene
+from gaintree.errors import counted
+from gaintree.explain.figures import rows_text
+from gaintree.kernel import EPSILON
+from gaintree.model.conditions import printable, value_text
+
+_MARGIN, _NARROWEST, _SPACE = 28, 320, 18
+_DOT, _KEY_WIDTH, _KEY_HEIGHT = 15, 240, 21
+
+
+def framed(scene: Scene, tree: Canvas) -> Canvas:
+    model, width = scene.model, max(tree.width, _NARROWEST)
+    canvas = Canvas(width + 2 * _MARGIN)
+    heading = HEADING.shortened(printable(model.target), width)
+    size = counted(model.n_leaves, "leaf", "leaves")
+    if model.has_counts:
+        size = f"{rows_text(model.nodes.weight[0])} · {size}"
+    canvas.text(_MARGIN, _MARGIN + 8, heading, HEADING)
+    canvas.text(_MARGIN, _MARGIN + 29, size, SMALL)
+
+    legend = _legend(scene, width)
+    if max(HEADING.width(heading), SMALL.width(size)) + 2 * _SPACE + legend.width <= width:
+        canvas.place(legend, _MARGIN + width - legend.width, _MARGIN - 1)
+        y = _MARGIN + 36.0
+    else:
+        canvas.place(legend, _MARGIN, _MARGIN + 44)
+        y = _MARGIN + 44 + legend.height
+    canvas.place(tree, _MARGIN + (width - tree.width) / 2, y + _SPACE)
+    y += _SPACE + tree.height
+
+    if lines := [line for note in _notes(scene) for line in SMALL.wrapped(note, width)]:
+        for line in lines:
+            canvas.text(_MARGIN, y + _SPACE + 10, line, SMALL)
+            y += SMALL.line_height + 3
+        y += _SPACE
+    canvas.height = y + _MARGIN
+    return canvas
+
+
+def _legend(scene: Scene, width: float) -> Canvas:
+    keys = [
+        (colour, BODY.shortened(value_text(label), _KEY_WIDTH))
+        for label, colour in zip(scene.model.classes, scene.colours, strict=True)
+        if colour != OTHER
+    ]
+    if n_others := len(scene.colours) - len(keys):
+        keys.append((OTHER, counted(n_others, "other class", "other classes")))
+    legend, x = Canvas(0, _KEY_HEIGHT), 0.0
+    for colour, text in keys:
+        room = _DOT + BODY.width(text)
+        if x + room > width:
+            x, legend.height = 0, legend.height + _KEY_HEIGHT
+        legend.dot(x + 5, legend.height - _KEY_HEIGHT / 2, 5, colour)
+        legend.text(x + _DOT, legend.height - _KEY_HEIGHT / 2, text, BODY)
+        legend.width = max(legend.width, x + room)
+        x += room + 14
+    return legend
+
+
+def _notes(scene: Scene) -> list[str]:
+    model, notes = scene.model, []
+    leaves = [item for item in scene.ends if item.kind == "leaf"]
+    filled = [leaf.node for leaf in leaves if not scene.is_empty(leaf)]
+    if any(item.kind not in ("test", "leaf") for item in scene.items):
+        total = counted(model.n_leaves, "leaf", "leaves")
+        notes.append(f"Folded to show {len(filled):,} of {total}. An .html picture has them all.")
+    if scene.reach:
+        notes.append("Dark branches mark the path of the highlighted row.")
+    elif any(map(scene.aside, scene.items)):
+        notes.append(f"{MISSING_SIGN} marks a branch's share of a row whose value is missing.")
+    if len(filled) < len(leaves):
+        notes.append("No training row took a dashed branch; it predicts as its parent would.")
+    rates = model.rates[filled]
+    if (model.rates[filled, model.decisions[filled]] < rates.max(axis=1) - EPSILON).any():
+        notes.append("A leaf's prediction need not be its commonest class.")
+    return notes

@@ -1,0 +1,62 @@
+"""A tree as SVG, or as PNG or PDF made from that SVG."""
+
+import math
+from collections.abc import Mapping
+from typing import Literal
+
+from gaintree.draw.canvas import Canvas
+from gaintree.draw.frame import framed
+from gaintree.draw.scene import Scene
+from gaintree.draw.sideways import sideways
+from gaintree.draw.top_down import top_down
+from gaintree.errors import GaintreeError
+from gaintree.model.conditions import printable
+from gaintree.model.model import Model
+
+_SHARPEST_ZOOM, _MOST_PIXELS = 3, 8e6
+
+
+def render(
+    model: Model,
+    suffix: Literal[".svg", ".png", ".pdf"],
+    *,
+    highlight: Mapping[int, float] | None = None,
+    max_depth: int | None = None,
+) -> bytes:
+    """Return the content of a picture file.
+
+    `highlight` maps each node that a row reaches to the share of the row that reaches it.
+    """
+    scene = Scene(model, highlight or {}, max_depth)
+    canvas = framed(scene, top_down(scene) or sideways(scene))
+    title = f"Decision tree for {printable(model.target)}"
+    if suffix == ".svg":
+        return canvas.svg(title).encode()
+
+    from gaintree.draw.fonts import Fonts
+
+    fonts = Fonts(canvas.texts)
+    svg = canvas.svg(title, fonts.family_for)
+    return _png(svg, fonts.files, canvas) if suffix == ".png" else _pdf(svg, fonts.files)
+
+
+def _png(svg: str, font_files: list[str], canvas: Canvas) -> bytes:
+    import resvg_py
+
+    affordable = math.sqrt(_MOST_PIXELS / (canvas.width * canvas.height))
+    zoom = min(_SHARPEST_ZOOM, max(1, affordable))
+    return resvg_py.svg_to_bytes(svg, zoom=zoom, skip_system_fonts=True, font_files=font_files)
+
+
+def _pdf(svg: str, font_files: list[str]) -> bytes:
+    try:
+        import svg2pdf_py
+    except ImportError:
+        raise GaintreeError(
+            "Drawing a PDF needs an extra package. Run: pip install 'gaintree[pdf]', "
+            "or draw an .svg or .png."
+        ) from None
+    fonts = svg2pdf_py.FontDatabase()
+    for file in font_files:
+        fonts.load_font_file(file)
+    return bytes(svg2pdf_py.svg_to_pdf(svg, fonts))

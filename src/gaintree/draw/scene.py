@@ -1,0 +1,150 @@
+"""What a picture says about each item, whichever way it is laid out."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+
+from gaintree.draw.canvas import BODY, INK, LINE, NAME, PAPER, RULE, Canvas, tint
+from gaintree.draw.folding import Item, visible_items
+from gaintree.draw.palette import OTHER, class_colours
+from gaintree.errors import counted
+from gaintree.explain.figures import label_text, percent
+from gaintree.kernel import EPSILON, Floats
+from gaintree.model.conditions import branch_condition, printable
+from gaintree.model.model import Model
+
+MISSING_SIGN = "?"
+
+_MOST_LINES = 3
+_NAME_WIDTH, _ANSWER_WIDTH = 190, 200
+_MOST_CATEGORIES = 12
+_THINNEST, _THICKEST = 1.2, 12
+_HIGHLIGHT = "#44546A"
+
+
+class Scene:
+    """The visible items of a tree, with their words, counts and colours."""
+
+    def __init__(self, model: Model, reach: Mapping[int, float], max_depth: int | None) -> None:
+        self.model, self.reach = model, reach
+        self.items = visible_items(model, reach, max_depth)
+        self.colours = class_colours(model)
+        self.names = {item: self._name(item) for item in self.items}
+        """The lines that say what an item tests, predicts or hides."""
+        self.answers = {item: self._answer(item) for item in self.items}
+        """The lines on the branch that leads to an item."""
+
+    @cached_property
+    def ends(self) -> list[Item]:
+        return [item for item in self.items if not item.children]
+
+    def counts(self, item: Item) -> Floats:
+        return np.asarray(self.model.nodes.counts[self._tops(item)].sum(axis=0))
+
+    def is_empty(self, item: Item) -> bool:
+        return self.model.has_counts and bool(self.counts(item).sum() < EPSILON)
+
+    def colour(self, leaf: Item) -> str:
+        return self.colours[int(self.model.decisions[leaf.node])]
+
+    def reached(self, item: Item) -> float:
+        """Return the share of the highlighted row that comes to an item."""
+        return sum(self.reach.get(node, 0) for node in self._tops(item))
+
+    def is_faded(self, item: Item) -> bool:
+        return bool(self.reach) and not self.reached(item)
+
+    def aside(self, item: Item) -> str:
+        """Return a branch's share of the highlighted row or, without one, of missing values."""
+        if item.parent is None or item.parent.kind != "test":
+            return ""
+        if self.reach:
+            is_shared = 0 < self.reached(item) < self.reached(item.parent) * (1 - 1e-12)
+            return f"{percent(self.reached(item))} of the row" if is_shared else ""
+        model = self.model
+        had_missing = model.features[model.nodes.feature[item.parent.node]].had_missing
+        share = float(model.nodes.share[self._tops(item)].sum())
+        is_shared = model.shares_missing and had_missing and share > 0
+        return f"{MISSING_SIGN} {percent(share)}" if is_shared else ""
+
+    def thickness(self, item: Item) -> float:
+        """Return the width of the branch to an item, in proportion to its rows."""
+        thinnest = 2.5 if self.reached(item) else _THINNEST
+        if not self.model.has_counts:
+            return max(thinnest, 1.5)
+        share = float(self.counts(item).sum() / self.model.nodes.weight[0])
+        return max(thinnest, _THICKEST * share)
+
+    def departures(self, item: Item) -> list[float]:
+        """Return how far off centre each branch leaves an item, so that they lie side by side."""
+        widths = np.array([self.thickness(child) for child in item.children])
+        middles = np.cumsum(widths) - widths / 2 - widths.sum() / 2
+        return list((middles * _THICKEST / max(widths.sum(), _THICKEST)).tolist())
+
+    def draw_branch(self, canvas: Canvas, item: Item, steps: list[str | float]) -> None:
+        canvas.is_faded = self.is_faded(item)
+        colour = _HIGHLIGHT if self.reached(item) else LINE
+        canvas.line(steps, colour, self.thickness(item), dashed=self.is_empty(item))
+
+    def draw_card(
+        self, canvas: Canvas, item: Item, corner: tuple[float, float], size: tuple[float, float]
+    ) -> None:
+        """Draw the box of an item: white for a test, and in its class's colour for a leaf."""
+        fill, outline = PAPER, tint(INK, 0.65)
+        if item.kind == "leaf":
+            fill = PAPER if self.is_empty(item) else tint(self.colour(item), 0.87)
+            outline = tint(self.colour(item), 0.3)
+        is_open = item.kind in ("test", "leaf") and not self.is_empty(item)
+        outline, thickness = (_HIGHLIGHT, 2) if self.reached(item) else (outline, 1)
+        canvas.box(
+            corner, size, fill, radius=7, outline=outline, thickness=thickness, dashed=not is_open
+        )
+
+    def draw_bar(
+        self, canvas: Canvas, item: Item, corner: tuple[float, float], size: tuple[float, float]
+    ) -> None:
+        """Draw each class's share of an item's rows."""
+        if self.is_empty(item):
+            canvas.box(corner, size, RULE)
+            return
+        counts, (x, y) = self.counts(item), corner
+        widths = dict.fromkeys(sorted(self.colours, key=lambda colour: colour == OTHER), 0.0)
+        for label in counts.nonzero()[0].tolist():
+            widths[self.colours[label]] += size[0] * counts[label] / counts.sum()
+        for colour, width in widths.items():
+            if width >= 0.05:
+                canvas.box((x, y), (width, size[1]), colour)
+            x += width
+
+    def _tops(self, item: Item) -> list[int]:
+        return item.nodes if item.kind == "others" else item.nodes[:1]
+
+    def _name(self, item: Item) -> list[str]:
+        model = self.model
+        if item.kind == "skipped":
+            return [f"{len(item.nodes):,} more tests"]
+        if item.kind in ("folded", "others"):
+            n_leaves = int(model.leaves_below[item.nodes].sum())
+            return [counted(n_leaves, "leaf", "leaves") if n_leaves else "no rows"]
+        if item.kind == "leaf":
+            return NAME.wrapped(label_text(model, item.node), 1.4 * _NAME_WIDTH, _MOST_LINES)
+        name = printable(model.features[model.nodes.feature[item.node]].name)
+        return NAME.wrapped(name, _NAME_WIDTH, _MOST_LINES)
+
+    def _answer(self, item: Item) -> list[str]:
+        if item.parent is None:
+            return []
+        if item.kind == "others":
+            return [f"{len(item.nodes):,} more branches"]
+        condition = branch_condition(self.model, item.node)
+        if item.parent.kind == "skipped":
+            return BODY.wrapped(condition.words(most=1), _ANSWER_WIDTH, _MOST_LINES)
+        # As in textbooks, a category stands alone, unless "=" sets it off from a "≠" beside it.
+        last = self.model.nodes.children(item.parent.node)[-1]
+        sign = "= " if self.model.nodes.n_codes[last] else ""
+        for most in range(_MOST_CATEGORIES, 0, -1):
+            text = condition.answer(most).removeprefix(sign)
+            if len(lines := BODY.wrapped(text, _ANSWER_WIDTH, _MOST_LINES + 1)) <= _MOST_LINES:
+                return lines
+        return BODY.wrapped(text, _ANSWER_WIDTH, _MOST_LINES)

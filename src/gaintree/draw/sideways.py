@@ -1,0 +1,155 @@
+"""A larger tree from left to right, with its leaves lined up as the rows of a table."""
+
+from gaintree.draw.canvas import BODY, LINE, MUTED, NAME, PAPER, RULE, SMALL, Canvas, tint
+from gaintree.draw.folding import Item
+from gaintree.draw.lettering import Style
+from gaintree.draw.scene import Scene
+from gaintree.explain.figures import count_text, percent
+
+_CURVE, _PADDING, _COLUMN_GAP = 34, 7, 20
+_HALF_ROW, _HEADER = 14, 26
+_DOT, _BAR_WIDTH, _BAR_HEIGHT, _SLIM_BAR = 17, 96, 9, 3
+_QUIET = Style(BODY.size, MUTED)
+_PREDICTS, _CLASSES, _ROWS, _CORRECT = "prediction", "class shares", "rows", "correct"
+
+
+def sideways(scene: Scene) -> Canvas:
+    return _Layout(scene).draw()
+
+
+class _Layout:
+    """Each subtree has a band of rows to itself, so nothing in one can meet another."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.y, self.height = self._rows()
+        self.left = {scene.items[0]: 0.0}
+        """Where a test's card begins, or the branch to an end stops."""
+        for item in scene.items:
+            tests = [child for child in item.children if child.children]
+            for child in item.children:
+                aligned = tests if child.children else [child]
+                label_width = max(map(self._label_width, aligned))
+                self.left[child] = round(self._right(item) + _CURVE + label_width + _PADDING)
+        self.table = max(self.left[end] for end in scene.ends) + _COLUMN_GAP
+        names = max(NAME.width(*scene.names[end]) for end in scene.ends)
+        self.width = self.bars = self.table + _DOT + max(names, SMALL.width(_PREDICTS)) + _PADDING
+        if scene.model.has_counts:
+            rows = BODY.width(_ROWS, *(count_text(scene.counts(end).sum()) for end in scene.ends))
+            self.rows_end = self.bars + _BAR_WIDTH + _COLUMN_GAP + rows
+            self.width = self.rows_end + _COLUMN_GAP + BODY.width(">99.9%")
+
+    def draw(self) -> Canvas:
+        scene, canvas = self.scene, Canvas(self.width, self.height)
+        self._draw_header(canvas)
+        branches = [
+            (child, self._right(item), self.y[item] + offset)
+            for item in scene.items
+            for child, offset in zip(item.children, scene.departures(item), strict=True)
+        ]
+        for child, x, y in sorted(branches, key=lambda branch: scene.reached(branch[0])):
+            self._draw_branch(canvas, child, x, y)
+        for item in scene.items:
+            canvas.is_faded = scene.is_faded(item)
+            (self._draw_test if item.children else self._draw_row)(canvas, item)
+        return canvas
+
+    def _rows(self) -> tuple[dict[Item, float], float]:
+        """Return the height at which each item's branch runs, and the height of the whole."""
+        scene, y, bottom, above = self.scene, dict[Item, float](), float(_HEADER), 0.0
+        half_heights = {
+            item: max(_HALF_ROW, (len(scene.names[item]) * NAME.line_height + 11) / 2)
+            for item in scene.items
+        }
+        for item in scene.items:
+            # A test may lie level with its first or last row, so those leave room for it too.
+            label = len(scene.answers[item]) * BODY.line_height + scene.thickness(item) / 2
+            above = max(above, half_heights[item], label - 3)
+            if not item.children:
+                y[item], below, last = round(bottom + above), half_heights[item], item
+                while last.parent and last is last.parent.children[-1]:
+                    last = last.parent
+                    below = max(below, half_heights[last])
+                bottom, above = y[item] + below, 0
+        for item in reversed(scene.items):
+            if item.children:
+                y[item] = (y[item.children[0]] + y[item.children[-1]]) / 2
+        return y, bottom
+
+    def _label_width(self, item: Item) -> float:
+        *firsts, last = self.scene.answers[item]
+        aside = self.scene.aside(item)
+        return max(BODY.width(*firsts), BODY.width(last) + (SMALL.width(aside) + 8 if aside else 0))
+
+    def _right(self, test: Item) -> float:
+        return self.left[test] + round(max(NAME.width(*self.scene.names[test]), 32) + 2 * _PADDING)
+
+    def _draw_header(self, canvas: Canvas) -> None:
+        canvas.text(self.table + _DOT, 7, _PREDICTS, SMALL)
+        if self.scene.model.has_counts:
+            canvas.text(self.bars, 7, _CLASSES, SMALL)
+            canvas.text(self.rows_end, 7, _ROWS, SMALL, "end")
+            canvas.text(self.width, 7, _CORRECT, SMALL, "end")
+        canvas.line(["M", self.table, 20.5, "H", self.width], LINE)
+
+    def _draw_branch(self, canvas: Canvas, item: Item, x: float, start: float) -> None:
+        scene, y, bend = self.scene, self.y[item], x + _CURVE / 2
+        canvas.is_faded = scene.is_faded(item)
+        is_led_on = bool(item.children or scene.reached(item))
+        if not is_led_on:
+            canvas.line(["M", self.left[item], y, "H", self.table - _PADDING], RULE)
+        stop = self.table - _PADDING if is_led_on and not item.children else self.left[item]
+        curve: list[str | float] = [
+            "M",
+            x,
+            start,
+            "C",
+            bend + 4,
+            start,
+            bend - 10,
+            y,
+            x + _CURVE,
+            y,
+        ]
+        scene.draw_branch(canvas, item, [*curve, "H", stop])
+        style = _QUIET if item.kind == "others" or scene.is_empty(item) else BODY
+        y -= scene.thickness(item) / 2 + 9
+        for index, line in enumerate(reversed(scene.answers[item])):
+            aside = "" if index else scene.aside(item)
+            canvas.text(x + _CURVE, y - index * style.line_height, line, style, aside=aside)
+
+    def _draw_test(self, canvas: Canvas, item: Item) -> None:
+        scene, left, y = self.scene, self.left[item], self.y[item]
+        width, height = self._right(item) - left, len(scene.names[item]) * NAME.line_height + 11
+        scene.draw_card(canvas, item, (left, y - height / 2), (width, height))
+        if scene.model.has_counts:
+            corner = (left + _PADDING, y + height / 2 - _SLIM_BAR - 3.5)
+            scene.draw_bar(canvas, item, corner, (width - 2 * _PADDING, _SLIM_BAR))
+            y -= _SLIM_BAR
+        style = NAME if item.kind == "test" else _QUIET
+        canvas.lines(left + width / 2, y, scene.names[item], style, "middle")
+
+    def _draw_row(self, canvas: Canvas, item: Item) -> None:
+        scene, y = self.scene, self.y[item]
+        is_leaf, is_empty = item.kind == "leaf", scene.is_empty(item)
+        if scene.reached(item):
+            height = len(scene.names[item]) * NAME.line_height + 7
+            size = (self.width - self.table + 2 * _PADDING, height)
+            scene.draw_card(canvas, item, (self.table - _PADDING, y - height / 2), size)
+        if is_leaf:
+            canvas.dot(self.table + 5, y, 5, scene.colour(item))
+            if is_empty:
+                canvas.dot(self.table + 5, y, 3.5, PAPER)
+        else:
+            for x in (1, 5, 9):
+                canvas.dot(self.table + x, y, 1.2, tint(MUTED, 0.2))
+        style = NAME if is_leaf and not is_empty else _QUIET
+        canvas.lines(self.table + _DOT, y, scene.names[item], style)
+        if not scene.model.has_counts:
+            return
+        scene.draw_bar(canvas, item, (self.bars, y - _BAR_HEIGHT / 2), (_BAR_WIDTH, _BAR_HEIGHT))
+        rows = count_text(scene.counts(item).sum())
+        canvas.text(self.rows_end, y, rows, _QUIET if is_empty else BODY, "end")
+        if is_leaf and not is_empty:
+            rate = scene.model.rates[item.node, scene.model.decisions[item.node]]
+            canvas.text(self.width, y, percent(rate), _QUIET, "end")

@@ -1,0 +1,141 @@
+"""A small tree as textbooks draw it: cards, with the root at the top."""
+
+from itertools import accumulate
+
+from gaintree.draw.canvas import BODY, NAME, SMALL, Canvas
+from gaintree.draw.folding import Item
+from gaintree.draw.palette import OTHER
+from gaintree.draw.scene import Scene
+from gaintree.explain.figures import count_text, rows_text
+
+_MOST_ENDS, _MOST_LEVELS, _WIDEST = 12, 5, 1100
+_PADDING, _GAP, _NARROWEST = 11, 22, 92
+_BAR, _FIGURES = 6, 29
+_CURVE, _STUB, _CLEARANCE = 44, 10, 4
+_DOT, _BETWEEN_COUNTS = 10, 8
+_MOST_COUNTS = 3
+
+
+def top_down(scene: Scene) -> Canvas | None:
+    """Return the drawing, or None if the tree is too large to be read this way."""
+    if len(scene.ends) > _MOST_ENDS or max(item.depth for item in scene.items) > _MOST_LEVELS:
+        return None
+    layout = _Layout(scene)
+    return layout.draw() if layout.width <= _WIDEST else None
+
+
+class _Layout:
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.levels: list[list[Item]] = [[] for _ in range(1 + max(i.depth for i in scene.items))]
+        for item in scene.items:
+            self.levels[item.depth].append(item)
+        self.x, self.width = self._spread()
+        self.card_heights = [max(map(self._card_height, level)) for level in self.levels]
+        self.label_heights = [max(map(self._label_height, level)) for level in self.levels]
+        steps = zip(self.card_heights, self.label_heights[1:], strict=False)
+        self.tops = [0, *accumulate(card + _CURVE + label + _STUB for card, label in steps)]
+
+    def draw(self) -> Canvas:
+        scene = self.scene
+        canvas = Canvas(self.width, self.tops[-1] + self.card_heights[-1])
+        branches = [
+            (child, self.x[item] + offset)
+            for item in scene.items
+            for child, offset in zip(item.children, scene.departures(item), strict=True)
+        ]
+        for child, start in sorted(branches, key=lambda branch: scene.reached(branch[0])):
+            self._draw_branch(canvas, child, start)
+        for item in scene.items:
+            self._draw_card(canvas, item)
+        return canvas
+
+    def _spread(self) -> tuple[dict[Item, float], float]:
+        """Return each item's centre and the whole width, with subtrees pushed together."""
+        scene, shifts = self.scene, dict[Item, float]()
+        # For each level of a subtree, its left and right edges as seen from its root.
+        outlines: dict[Item, list[tuple[float, float]]] = {}
+        for item in reversed(scene.items):
+            below: list[tuple[float, float]] = []
+            for child in item.children:
+                pairs = zip(below, outlines[child], strict=False)
+                shift = max((right + _GAP - left for (_, right), (left, _) in pairs), default=0)
+                moved = [(left + shift, right + shift) for left, right in outlines[child]]
+                joined = [(old[0], new[1]) for old, new in zip(below, moved, strict=False)]
+                below = joined + below[len(joined) :] + moved[len(joined) :]
+                shifts[child] = shift
+            middle = shifts[item.children[-1]] / 2 if item.children else 0
+            for child in item.children:
+                shifts[child] -= middle
+            label_width = max(BODY.width(*scene.answers[item]), SMALL.width(scene.aside(item)))
+            half = max(self._card_width(item), label_width) / 2
+            outlines[item] = [(-half, half), *((a - middle, b - middle) for a, b in below)]
+        lefts, rights = zip(*outlines[scene.items[0]], strict=True)
+        centres: dict[Item, float] = {}
+        for item in scene.items:
+            centres[item] = centres[item.parent] + shifts[item] if item.parent else -min(lefts)
+        return centres, max(rights) - min(lefts)
+
+    def _figures(self, item: Item) -> list[tuple[str | None, str]]:
+        """Return each class's colour and count or, where those would crowd, only the total."""
+        if not self.scene.model.has_counts:
+            return []
+        if self.scene.is_empty(item):
+            return [(None, "no rows")]
+        counts = self.scene.counts(item)
+        present = [(self.scene.colours[c], counts[c]) for c in counts.nonzero()[0].tolist()]
+        if len(present) > _MOST_COUNTS or any(colour == OTHER for colour, _ in present):
+            return [(None, rows_text(counts.sum()))]
+        return [(colour, count_text(count)) for colour, count in present]
+
+    def _figure_widths(self, item: Item) -> list[float]:
+        figures = self._figures(item)
+        return [SMALL.width(text) + _DOT * bool(dot) + _BETWEEN_COUNTS for dot, text in figures]
+
+    def _card_width(self, item: Item) -> float:
+        figures = sum(self._figure_widths(item)) - _BETWEEN_COUNTS
+        content = max(NAME.width(*self.scene.names[item]), figures)
+        return max(_NARROWEST, 2 * round(content / 2 + _PADDING))
+
+    def _card_height(self, item: Item) -> float:
+        figures = _FIGURES if self.scene.model.has_counts else 0
+        return len(self.scene.names[item]) * NAME.line_height + figures + 18
+
+    def _label_height(self, item: Item) -> float:
+        aside = SMALL.line_height if self.scene.aside(item) else 0
+        return len(self.scene.answers[item]) * BODY.line_height + aside + 2 * _CLEARANCE
+
+    def _draw_branch(self, canvas: Canvas, item: Item, start: float) -> None:
+        scene, x, top = self.scene, self.x[item], self.tops[item.depth]
+        leaves_at = self.tops[item.depth - 1] + self.card_heights[item.depth - 1]
+        bend, arrives_at = leaves_at + _CURVE / 2, leaves_at + _CURVE
+        label_top = top - _STUB - self._label_height(item)
+        steps: list[str | float] = ["M", start, leaves_at, "C", start, bend + 6, x, bend - 10]
+        steps += [x, arrives_at, "V", label_top, "M", x, top - _STUB, "V", top]
+        scene.draw_branch(canvas, item, steps)
+        height = len(scene.answers[item]) * BODY.line_height
+        canvas.lines(x, label_top + _CLEARANCE + height / 2, scene.answers[item], BODY, "middle")
+        if aside := scene.aside(item):
+            canvas.text(x, top - _STUB - _CLEARANCE - SMALL.line_height / 2, aside, SMALL, "middle")
+
+    def _draw_card(self, canvas: Canvas, item: Item) -> None:
+        scene, x, top = self.scene, self.x[item], self.tops[item.depth]
+        width, height = self._card_width(item), self.card_heights[item.depth]
+        canvas.is_faded = scene.is_faded(item)
+        scene.draw_card(canvas, item, (x - width / 2, top), (width, height))
+        figures, widths = self._figures(item), self._figure_widths(item)
+        name_height = height - _FIGURES * bool(figures)
+        style = NAME if item.kind in ("test", "leaf") else BODY
+        canvas.lines(x, top + name_height / 2, scene.names[item], style, "middle")
+        if not figures:
+            return
+        corner = (x - width / 2 + _PADDING, top + name_height - 3)
+        scene.draw_bar(canvas, item, corner, (width - 2 * _PADDING, _BAR))
+        left, y = x - (sum(widths) - _BETWEEN_COUNTS) / 2, top + height - 14
+        for (colour, text), room in zip(figures, widths, strict=True):
+            if colour:
+                canvas.dot(left + 3, y, 3, colour)
+                canvas.text(left + _DOT, y, text, SMALL)
+            else:
+                canvas.text(x, y, text, SMALL, "middle")
+            left += room

@@ -1,0 +1,124 @@
+"""What the page's script is told about a tree. Conditions and counts arrive already in words."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from gaintree.data.schema import Feature
+from gaintree.draw.palette import class_colours
+from gaintree.errors import counted
+from gaintree.explain.figures import count_text, missing_note, percent, rows_text
+from gaintree.explain.summary import tree_summary
+from gaintree.kernel import EPSILON, Floats
+from gaintree.model.conditions import Paths, branch_condition, number_text, printable, value_text
+from gaintree.model.model import Model
+
+Json = dict[str, Any]
+
+_MOST_ON_EDGE = 4
+
+
+def page_content(model: Model, case: Sequence[float] | None, max_depth: int | None) -> Json:
+    """Return the tree and how to open it, as plain JSON values."""
+    paths, outputs = Paths(model), _Outputs()
+    nodes = [
+        _branch(model, paths, node) | _outcome(model, outputs, node) | _counts(model, node)
+        for node in range(len(model.nodes))
+    ]
+    classes = zip(model.classes, class_colours(model), strict=True)
+    entries = None if case is None else zip(model.features, case, strict=True)
+    return {
+        "target": printable(model.target),
+        "summary": tree_summary(model).splitlines(),
+        "missingNote": missing_note(model),
+        "hasCounts": model.has_counts,
+        "hasCosts": bool(model.options.get("costs")),
+        "isSmoothed": not np.array_equal(model.probabilities, model.rates),
+        "epsilon": EPSILON,
+        "classes": [{"name": value_text(label), "colour": colour} for label, colour in classes],
+        "features": [_feature(feature) for feature in model.features],
+        "nodes": nodes,
+        "outputs": list(outputs.positions),
+        "entries": entries and [_entry(feature, number) for feature, number in entries],
+        "maxDepth": None if max_depth is None else int(max_depth),
+    }
+
+
+class _Outputs:
+    """The distinct rows of probabilities and merits, since many leaves have the same."""
+
+    def __init__(self) -> None:
+        self.positions: dict[tuple[float, ...], int] = {}
+
+    def position(self, row: Floats) -> int:
+        return self.positions.setdefault(tuple(row.tolist()), len(self.positions))
+
+
+def _feature(feature: Feature) -> Json:
+    categories = [value_text(category) for category in feature.categories]
+    return {"name": printable(feature.name), "kind": feature.kind, "categories": categories}
+
+
+def _entry(feature: Feature, number: float) -> str:
+    """Return what a reader would enter for a coded value; a list holds a category by position."""
+    if math.isnan(number):
+        return ""
+    is_listed = feature.kind in ("category", "ordered")
+    return str(int(number)) if is_listed else number_text(feature, number)
+
+
+def _branch(model: Model, paths: Paths, node: int) -> Json:
+    if not node:
+        return {}
+    own = branch_condition(model, node)
+    # Whole rules would grow with the square of the depth. A branch changes only one condition of
+    # its parent's rule, so the page is given that one.
+    merged = next(condition for condition in paths[node] if condition.feature is own.feature)
+    branch: Json = {
+        "answer": own.answer(_MOST_ON_EDGE),
+        "condition": own.words(),
+        "share": float(model.nodes.share[node]),
+    }
+    if merged != own:
+        branch["merged"] = merged.words()
+    if codes := model.nodes.codes_of(node):
+        branch["codes"] = codes
+    return branch
+
+
+def _outcome(model: Model, outputs: _Outputs, node: int) -> Json:
+    """Return a leaf's prediction, or any other node's test."""
+    nodes = model.nodes
+    if not nodes.n_children[node]:
+        return {
+            "decision": int(model.decisions[node]),
+            "probabilities": outputs.position(model.probabilities[node]),
+            "merits": outputs.position(model.merits[node]),
+        }
+    test: Json = {
+        "feature": int(nodes.feature[node]),
+        "nChildren": int(nodes.n_children[node]),
+        "leaves": counted(int(model.leaves_below[node]), "leaf", "leaves"),
+    }
+    if not math.isnan(threshold := float(nodes.threshold[node])):
+        test["threshold"] = repr(threshold)  # JSON has no number for infinity
+    return test
+
+
+def _counts(model: Model, node: int) -> Json:
+    """Return a node's rows and, commonest first, each class's [index, rate, count, percentage]."""
+    nodes = model.nodes
+    if not model.has_counts or nodes.is_empty[node]:
+        return {}
+    counts, rates = nodes.counts[node], model.rates[node]
+    present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
+    return {
+        "weight": float(f"{nodes.weight[node] / nodes.weight[0]:.3g}"),
+        "rows": rows_text(nodes.weight[node]),
+        "tally": [
+            (label, round(float(rates[label]), 4), count_text(counts[label]), percent(rates[label]))
+            for label in present
+        ],
+    }

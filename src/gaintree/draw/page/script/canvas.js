@@ -1,0 +1,109 @@
+// The edges and, in an overview, the nodes too: thousands of them are too many for the document.
+
+const canvas = byId("canvas");
+const pen = canvas.getContext("2d");
+const INKS = Object.fromEntries(
+  ["ink", "edge", "faint", "path", "focus", "match"].map((name) => [
+    name,
+    getComputedStyle(stage).getPropertyValue(`--${name}`),
+  ]),
+);
+const MOST_LANDMARKS = 40;
+
+function paintCanvas(inSight) {
+  const density = window.devicePixelRatio;
+  const [width, height] = [camera.width, camera.height].map((side) => Math.round(side * density));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  pen.setTransform(density, 0, 0, density, 0, 0);
+  pen.clearRect(0, 0, camera.width, camera.height);
+
+  const marked = view.portions ? [...view.portions.keys()].filter(isShown) : pathTo(view.selected);
+  paintEdges(layout.shown, view.portions ? INKS.faint : INKS.edge, () => 0);
+  paintEdges(marked, INKS.path, (node) => 1.5 + 2 * (view.portions?.get(node) ?? 0.3));
+  if (isOverview()) {
+    inSight.forEach(paintBlock);
+    paintLandmarks(inSight);
+    paintRing(view.selected);
+  }
+}
+
+/** `markWidth` gives the width of a line drawn over an edge, or 0 for the edge itself. */
+function paintEdges(some, ink, markWidth) {
+  pen.strokeStyle = pen.fillStyle = ink;
+  const scale = Math.max(camera.scale, CARD_SCALE);
+  let lastParent, lastTo, lastWidth;
+  for (const node of some) {
+    const { parent } = node;
+    if (!parent) continue;
+    const [left, right] = [screenX(parent.x + parent.width), screenX(node.x)];
+    // Cut off just outside the window, the edges of a huge fan coincide and are drawn once.
+    const [from, to] = [parent.y, node.y].map((y) => clamp(screenY(y), -99, camera.height + 99));
+    const isOutside = from === to && (to < -9 || to > camera.height + 9);
+    if (isOutside || right < 0 || left > camera.width) continue;
+    const width = Math.max((markWidth(node) || edgeWidth(node)) * scale, 0.75);
+    if (parent === lastParent && Math.abs(to - lastTo) < 0.5 && width <= lastWidth) continue;
+    [lastParent, lastTo, lastWidth] = [parent, to, width];
+    const trunk = screenX(layout.columns[node.depth].trunk);
+    (isOverview() ? paintSquareEdge : paintRoundEdge)(left, from, trunk, right, to, width);
+  }
+}
+
+function paintRoundEdge(left, from, trunk, right, to, width) {
+  const radius = Math.min(BEND * camera.scale, Math.abs(to - from) / 2);
+  pen.lineWidth = width;
+  pen.beginPath();
+  pen.moveTo(left, from);
+  pen.arcTo(trunk, from, trunk, to, radius);
+  pen.arcTo(trunk, to, right, to, radius);
+  pen.lineTo(right, to);
+  pen.stroke();
+}
+
+function paintSquareEdge(left, from, trunk, right, to, width) {
+  const half = width / 2;
+  pen.fillRect(left, from - half, trunk - left, width);
+  pen.fillRect(trunk - half, Math.min(from, to) - half, width, Math.abs(to - from) + width);
+  pen.fillRect(trunk, to - half, right - trunk, width);
+}
+
+function blockOf(node, padding = 0) {
+  const width = Math.max(node.width * camera.scaleX, 2) + 2 * padding;
+  const height = Math.max(CARD_HEIGHT * camera.scale, node.isLeaf ? 1 : 2) + 2 * padding;
+  return [screenX(node.x) - padding, screenY(node.y) - height / 2, width, height];
+}
+
+function paintBlock(node) {
+  if (view.matches.has(node)) {
+    pen.fillStyle = INKS.match;
+    pen.fillRect(...blockOf(node, 3));
+  }
+  pen.globalAlpha = isEmpty(node) || isMissed(node) ? 0.25 : 1;
+  pen.fillStyle = node.isLeaf ? classes[node.decision].colour : "#aab3c0";
+  pen.fillRect(...blockOf(node));
+  pen.globalAlpha = 1;
+}
+
+function paintRing(node) {
+  Object.assign(pen, { strokeStyle: INKS.focus, lineWidth: 2 });
+  pen.strokeRect(...blockOf(node, 3));
+}
+
+/** Name the largest branches, where there is room, so that an overview can be navigated. */
+function paintLandmarks(inSight) {
+  const candidates = inSight.filter((node) => node.parent && (node.isOpen || inSight.length < 200));
+  candidates.sort((a, b) => (b.weight ?? 0) - (a.weight ?? 0) || a.depth - b.depth);
+  pen.font = `11px ${FONT_FAMILY}`;
+  const taken = [];
+  for (const node of candidates.slice(0, 4 * MOST_LANDMARKS)) {
+    const width = noteWidth(node.condition) + 6;
+    const [left, top] = [screenX(layout.columns[node.depth].trunk) + 4, screenY(node.y) - 18];
+    const overlaps = ([x, y, w]) => Math.abs(y - top) < 17 && x < left + width && left < x + w;
+    const isCut = top < 0 || left < 0 || left + width > camera.width;
+    if (width > 260 || isCut || taken.some(overlaps)) continue;
+    pen.fillStyle = "#ffffffe0";
+    pen.fillRect(left, top, width, 15);
+    pen.fillStyle = INKS.ink;
+    pen.fillText(node.condition, left + 3, top + 11);
+    if (taken.push([left, top, width]) === MOST_LANDMARKS) break;
+  }
+}

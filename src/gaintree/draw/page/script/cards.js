@@ -1,0 +1,96 @@
+// The nodes as elements. Only those in sight exist, so a frame costs the same in any tree.
+
+const cardLayer = byId("cards");
+const cards = new Map();
+
+/** `isStale` says that more than the camera has changed since the last call. */
+function placeCards(inSight, isStale) {
+  // The selected node always exists, for a screen reader to describe.
+  const wanted = new Set(isOverview() ? [] : inSight).add(view.selected);
+  for (const [node, card] of cards) {
+    if (wanted.has(node)) continue;
+    card.remove();
+    cards.delete(node);
+  }
+  let previous = null;
+  for (const node of [...wanted].sort((a, b) => a.order - b.order)) {
+    const isNew = !cards.has(node);
+    if (isNew) {
+      cards.set(node, makeCard(node));
+      cardLayer.insertBefore(cards.get(node), previous ? previous.nextSibling : cardLayer.firstChild);
+    }
+    previous = cards.get(node);
+    if (isNew || isStale) updateCard(node, previous);
+  }
+  cardLayer.classList.toggle("overview", isOverview());
+  cardLayer.style.transform = `translate(${camera.x}px, ${camera.y}px) scale(${camera.scale})`;
+  stage.setAttribute("aria-activedescendant", cards.get(view.selected).id);
+}
+
+function makeCard(node) {
+  const [title, note] = [titleOf(node), noteOf(node)];
+  const card = element(
+    "div.node",
+    node.parent && element("div.answer", node.answer),
+    element("div.card", element("div.title", title), element("div.note", note), shareBar(node)),
+    !node.isLeaf && withAttributes(element("div.toggle"), { "aria-hidden": true }),
+    element("div.portion"),
+  );
+  card.classList.toggle("leaf", node.isLeaf);
+  card.classList.toggle("empty", isEmpty(node));
+  if (node.isLeaf) card.style.setProperty("--colour", classes[node.decision].colour);
+  return withAttributes(card, {
+    id: `node-${node.id}`,
+    role: "treeitem",
+    title: describe(node).join("\n"),
+    "data-node": node.id,
+    "aria-level": node.depth + 1,
+    "aria-posinset": node.position + 1,
+    "aria-setsize": node.parent?.nChildren ?? 1,
+  });
+}
+
+function describe(node) {
+  const action = `${node.isLeaf ? "predicts" : "tests"} ${titleOf(node)}`;
+  return [node.condition, action, noteOf(node)].filter(Boolean);
+}
+
+function shareBar(node) {
+  if (!node.tally) return null;
+  let end = 0;
+  const stops = node.tally
+    .toSorted((a, b) => a[0] - b[0])
+    .map(([label, rate]) => `${classes[label].colour} ${end}% ${(end += 100 * rate)}%`);
+  const bar = element("div.bar");
+  bar.style.background = `linear-gradient(90deg, ${stops})`;
+  return bar;
+}
+
+function updateCard(node, card) {
+  Object.assign(card.style, {
+    left: `${node.x}px`,
+    top: `${node.y - CARD_HEIGHT / 2}px`,
+    width: `${node.width}px`,
+    height: `${CARD_HEIGHT}px`,
+  });
+  if (node.parent) {
+    Object.assign(card.querySelector(".answer").style, {
+      width: `${layout.columns[node.depth].answer}px`,
+      bottom: `${(CARD_HEIGHT + edgeWidth(node)) / 2 + 2}px`,
+    });
+  }
+  if (!node.isLeaf) {
+    card.ariaExpanded = node.isOpen;
+    card.querySelector(".toggle").textContent = node.isOpen ? "−" : foldedText(node);
+  }
+  const portion = view.portions?.get(node);
+  const badge = card.querySelector(".portion");
+  badge.textContent = portion < 1 ? percent(portion) : "";
+  badge.hidden = !badge.textContent;
+  const reach = portion ? [`reached by ${percent(portion)} of the case`] : [];
+  card.ariaLabel = [...describe(node), ...reach].join(", ");
+  card.ariaSelected = node === view.selected;
+  card.classList.toggle("reached", portion !== undefined);
+  card.classList.toggle("missed", isMissed(node));
+  card.classList.toggle("match", view.matches.has(node));
+}

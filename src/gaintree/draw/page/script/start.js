@@ -1,0 +1,51 @@
+// Opening the page.
+
+/** One entry per colour, as the rarest of many classes share one. */
+function showLegend() {
+  const namesByColour = new Map(classes.map(({ colour }) => [colour, []]));
+  for (const { name, colour } of classes) namesByColour.get(colour).push(name);
+  const entries = [...namesByColour].sort((a, b) => a[1].length - b[1].length);
+  const items = entries.map(([colour, names]) => {
+    const text = names.length > 1 ? `${names.length.toLocaleString("en")} other classes` : names[0];
+    return withAttributes(element("li", swatch(colour), text), { title: names.join(", ") });
+  });
+  fill(byId("legend"), items);
+}
+
+function wireButtons() {
+  const actions = {
+    "unfold-all": () => showLevels(Infinity),
+    "fold-all": () => showLevels(1),
+    reset: showOpening,
+    "zoom-in": () => zoom(ZOOM_STEP),
+    "zoom-out": () => zoom(1 / ZOOM_STEP),
+    fit,
+  };
+  for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
+}
+
+function openTree() {
+  showOpening();
+  if (tree.entries) enterCase(tree.entries);
+}
+
+function followResize() {
+  const hadRoom = camera.width > 0 && camera.height > 0;
+  measureStage();
+  if (!hadRoom) openTree(); // in a frame that was hidden until now
+  else if (camera.isFitted) fit();
+  paint();
+}
+
+linkNodes();
+byId("subtitle").textContent = tree.summary[0];
+byId("counts-help").hidden = !tree.hasCounts;
+showLegend();
+showTab("details-tab");
+showDetails(root);
+measureStage();
+arrange();
+for (const wire of [wireTabs, wireTrial, wireSearch, wirePointer, wireKeys, wireButtons]) wire();
+openTree();
+paint();
+new ResizeObserver(followResize).observe(stage);

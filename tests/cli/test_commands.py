@@ -1,7 +1,10 @@
 import ast
 import json
+import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -149,3 +152,20 @@ def test_export_as_a_dict(model):
         ast.literal_eval(run("export", model, "--to", "dict").stdout)
         == gaintree.load(model).to_dict()
     )
+
+
+def test_labels_stay_as_the_file_writes_them():
+    table = "a,y\n" + "1,10%\n" * 4 + "2,1.10\n" * 4 + "3,1.1\n" * 4
+    assert re.findall(r"→ (\S+)", run("fit", "-", input=table).stdout) == ["10%", "1.10", "1.1"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_full_standard_output_is_one_message(model, unbuffered):
+    command, env = (
+        [sys.executable, "-m", "gaintree", "show", model],
+        {"PYTHONUNBUFFERED": unbuffered},
+    )
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=os.environ | env)
+    assert (result.returncode, result.stderr) == (1, b"Error: Output: No space left on device.\n")

@@ -105,7 +105,7 @@ def terminal() -> Iterator[Terminal]:
         sys.exit(_INTERRUPTED)
     except OSError as error:
         # Python would otherwise try to flush standard output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno() if sys.__stdout__ else 1)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         if isinstance(error, BrokenPipeError):
             sys.exit(_PIPE_CLOSED)
         raise click.ClickException(f"{error.filename or 'Output'}: {error.strerror}.") from None

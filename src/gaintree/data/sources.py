@@ -55,14 +55,16 @@ def training_table(
     _refuse_for_file(columns)
     progress.report("Reading")
     categorical: set[str] = set()
+    targets: set[str] = set()
 
     def wanted(header: list[str]) -> list[str]:
         choice = choose_columns(header, target, roles)
         categorical.update(choice.categorical, choice.ordered)
+        targets.update(filter(None, [choice.target]))
         return choice.used
 
     frame, spellings = read_file(
-        data, read_options(reading), categorical=categorical, wanted=wanted
+        data, read_options(reading), categorical=categorical, targets=targets, wanted=wanted
     )
     return replace(as_table(frame), spellings=spellings)
 

@@ -2,7 +2,7 @@
 
 /** Below this scale words are illegible, and the canvas draws an overview instead of cards. */
 const CARD_SCALE = 0.42;
-const READING_SCALE = 0.8;
+const READING_SCALE = 0.85;
 const LARGEST_FIT = 1.3;
 const LARGEST_SCALE = 3;
 

@@ -3,12 +3,12 @@
 const canvas = byId("canvas");
 const pen = canvas.getContext("2d");
 const INKS = Object.fromEntries(
-  ["ink", "edge", "faint", "path", "focus", "match"].map((name) => [
+  ["ink", "edge", "faint", "path", "focus"].map((name) => [
     name,
     getComputedStyle(stage).getPropertyValue(`--${name}`),
   ]),
 );
-const MOST_LANDMARKS = 40;
+const MOST_LANDMARKS = 24;
 
 function paintCanvas(inSight) {
   const density = window.devicePixelRatio;
@@ -18,13 +18,29 @@ function paintCanvas(inSight) {
   pen.clearRect(0, 0, camera.width, camera.height);
 
   const marked = view.portions ? [...view.portions.keys()].filter(isShown) : pathTo(view.selected);
-  paintEdges(layout.shown, view.portions ? INKS.faint : INKS.edge, () => 0);
+  const edges = isOverview() ? thinned(layout.shown) : layout.shown;
+  paintEdges(edges, view.portions ? INKS.faint : INKS.edge, () => 0);
   paintEdges(marked, INKS.path, (node) => 1.5 + 2 * (view.portions?.get(node) ?? 0.3));
   if (isOverview()) {
-    inSight.forEach(paintBlock);
+    // Blocks overlap when rows are under a pixel high, and colour is what matters.
+    thinned(inSight.filter((node) => !node.isLeaf)).forEach(paintBlock);
+    thinned(inSight.filter((node) => node.isLeaf)).forEach(paintBlock);
+    pen.fillStyle = INKS.focus;
+    for (const node of inSight) if (view.matches.has(node)) pen.fillRect(...blockOf(node, 0.5));
     paintLandmarks(inSight);
     paintRing(view.selected);
   }
+}
+
+/** Leave out the small nodes that would land on the same pixels as the one before. */
+function thinned(some) {
+  const lastByDepth = [];
+  return some.filter(({ depth, y, weight }) => {
+    const pixel = Math.round(y * camera.scale);
+    const isHidden = lastByDepth[depth] === pixel && !(weight > 0.01);
+    lastByDepth[depth] = pixel;
+    return !isHidden;
+  });
 }
 
 /** `markWidth` gives the width of a line drawn over an edge, or 0 for the edge itself. */
@@ -73,12 +89,8 @@ function blockOf(node, padding = 0) {
 }
 
 function paintBlock(node) {
-  if (view.matches.has(node)) {
-    pen.fillStyle = INKS.match;
-    pen.fillRect(...blockOf(node, 3));
-  }
   pen.globalAlpha = isEmpty(node) || isMissed(node) ? 0.25 : 1;
-  pen.fillStyle = node.isLeaf ? classes[node.decision].colour : "#aab3c0";
+  pen.fillStyle = node.isLeaf ? classes[node.decision].colour : INKS.edge;
   pen.fillRect(...blockOf(node));
   pen.globalAlpha = 1;
 }
@@ -92,7 +104,7 @@ function paintRing(node) {
 function paintLandmarks(inSight) {
   const candidates = inSight.filter((node) => node.parent && (node.isOpen || inSight.length < 200));
   candidates.sort((a, b) => (b.weight ?? 0) - (a.weight ?? 0) || a.depth - b.depth);
-  pen.font = `11px ${FONT_FAMILY}`;
+  pen.font = `12px ${FONT_FAMILY}`;
   const taken = [];
   for (const node of candidates.slice(0, 4 * MOST_LANDMARKS)) {
     const width = noteWidth(node.condition) + 6;

@@ -17,7 +17,8 @@ function placeCards(inSight, isStale) {
     const isNew = !cards.has(node);
     if (isNew) {
       cards.set(node, makeCard(node));
-      cardLayer.insertBefore(cards.get(node), previous ? previous.nextSibling : cardLayer.firstChild);
+      if (previous) previous.after(cards.get(node));
+      else cardLayer.prepend(cards.get(node));
     }
     previous = cards.get(node);
     if (isNew || isStale) updateCard(node, previous);

@@ -1,10 +1,10 @@
 // The selected node's rule and counts.
 
 function showDetails(node) {
-  const caption = node.isLeaf ? "This leaf predicts" : node.parent ? "This node tests" : "The first test";
+  const tests = node.parent ? "This node tests" : "The tree first tests";
   fill(
     byId("details"),
-    element("p.caption", caption),
+    element("p.caption", node.isLeaf ? "This leaf predicts" : tests),
     element("h2", node.isLeaf ? classLabel(node.decision) : titleOf(node)),
     node.isLeaf && decisionNote(node.decision, tree.outputs[node.probabilities]),
     node.parent && [element("h3", "Rule"), ruleList(node)],
@@ -16,7 +16,7 @@ function showDetails(node) {
 
 function countsOf(node) {
   if (!tree.hasCounts) return element("p", "This tree was made from a dict, so it has no counts.");
-  if (isEmpty(node)) return element("p", "No training row came here, so it predicts as its parent.");
+  if (isEmpty(node)) return element("p", "With no training rows, it predicts as its parent.");
   return [element("h3", `${node.rows} in training`), classTable(node.tally)];
 }
 

@@ -1,8 +1,8 @@
 // Which nodes are unfolded. Each function leaves the layout up to date.
 
 /** The scales down to which a tree is shown whole, and down to which a larger one is unfolded. */
-const WHOLE_SCALE = 0.64;
-const UNFOLDING_SCALE = 0.75;
+const WHOLE_SCALE = 0.72;
+const UNFOLDING_SCALE = 0.8;
 const MOST_TRIED = 300;
 
 /** Nodes opened only to show a match or a case, which close again when the next is shown. */

@@ -13,9 +13,16 @@ function arrange() {
     if (!node.isOpen) node.y = ROW_HEIGHT * nRows++;
   });
   for (const node of shown.toReversed()) {
-    if (node.isOpen) node.y = (node.children[0].y + node.children.at(-1).y) / 2;
+    if (node.isOpen) node.y = middleOf(node.children);
   }
   Object.assign(layout, { shown, columns, box: boxAround(shown) });
+}
+
+/** Halfway down some children, or level with one close to that, as a small kink looks untidy. */
+function middleOf(children) {
+  const middle = (children[0].y + children.at(-1).y) / 2;
+  const near = children.slice(1, -1).find(({ y }) => Math.abs(y - middle) < 0.75 * ROW_HEIGHT);
+  return near?.y ?? middle;
 }
 
 function measureColumns(shown) {

@@ -1,7 +1,7 @@
 // How much room a node needs, in pixels at full size.
 
 const CARD_HEIGHT = 44;
-const ROW_HEIGHT = 54;
+const ROW_HEIGHT = 55;
 /** From a card to the trunk that its branches leave, and from the trunk to their words. */
 const STEM = 28;
 const BEND = 14;
@@ -22,7 +22,7 @@ function textMeasurer(font) {
 
 const titleWidth = textMeasurer("600 14px");
 const answerWidth = textMeasurer("13px");
-const noteWidth = textMeasurer("11px");
+const noteWidth = textMeasurer("12px");
 
 function clamp(value, least, most) {
   return Math.min(Math.max(value, least), most);

@@ -9,7 +9,7 @@ function showLegend() {
     const text = names.length > 1 ? `${names.length.toLocaleString("en")} other classes` : names[0];
     return withAttributes(element("li", swatch(colour), text), { title: names.join(", ") });
   });
-  fill(byId("legend"), items);
+  fill(byId("legend"), element("li", `${tree.target}:`), items);
 }
 
 function wireButtons() {
@@ -24,15 +24,17 @@ function wireButtons() {
   for (const [id, action] of Object.entries(actions)) byId(id).addEventListener("click", action);
 }
 
+let hasOpened = false;
+
 function openTree() {
+  hasOpened = camera.width > 0 && camera.height > 0;
   showOpening();
   if (tree.entries) enterCase(tree.entries);
 }
 
 function followResize() {
-  const hadRoom = camera.width > 0 && camera.height > 0;
   measureStage();
-  if (!hadRoom) openTree(); // in a frame that was hidden until now
+  if (!hasOpened) openTree(); // in a frame that was hidden until now
   else if (camera.isFitted) fit();
   paint();
 }

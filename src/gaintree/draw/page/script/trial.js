@@ -68,9 +68,11 @@ function showInvitation() {
 }
 
 function showUnplaced(node, values) {
-  const fault = Number.isNaN(values[node.feature]) ? "needs a value" : "has no branch for this value";
+  const isBlank = Number.isNaN(values[node.feature]);
+  const fault = isBlank ? "needs a value" : "has no branch for this value";
+  const reason = "A tree made from a dict has no counts to share a case out by.";
   fill(byId("verdict"), element("p", `No prediction: the tree ${fault} of ${titleOf(node)}.`));
-  fill(byId("reasons"), element("p", "A tree made from a dict has no counts to share a case out by."));
+  fill(byId("reasons"), element("p", reason));
 }
 
 function showPrediction({ decision, probabilities, leaves, portions, unanswered }) {
@@ -79,15 +81,17 @@ function showPrediction({ decision, probabilities, leaves, portions, unanswered 
   const unknown = [...new Set(unanswered.map(titleOf))];
   const names = unknown.slice(0, 4).join(", ") + (unknown.length > 4 ? " and others" : "");
   const listed = leaves.slice(0, MOST_LEAVES_LISTED).filter((leaf) => leaf.parent);
+  const nUnlisted = leaves.length - MOST_LEAVES_LISTED;
   const isShared = leaves.length > 1;
   const heading = isShared ? `Shared among ${leaves.length.toLocaleString("en")} leaves` : "Why";
   fill(
     byId("reasons"),
     decisionNote(decision, probabilities),
     tree.hasCounts && [element("h3", "Probabilities"), probabilityTable(probabilities)],
-    listed.length && element("h3", heading + (listed.length < leaves.length ? "; the largest:" : "")),
+    listed.length && element("h3", heading),
     names && element("p", `No usable value for ${names}. ${tree.missingNote}`),
     listed.flatMap((leaf) => [leafLink(leaf, isShared && portions.get(leaf)), ruleList(leaf)]),
+    nUnlisted > 0 && element("p", `And ${nUnlisted.toLocaleString("en")} with a smaller share.`),
   );
 }
 

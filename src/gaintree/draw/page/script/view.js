@@ -25,10 +25,9 @@ function paint() {
   const slack = 260; // for the words before a card and the button after it
   const [left, top] = layoutPoint(0, 0);
   const [right, bottom] = layoutPoint(camera.width, camera.height);
-  const inSight = layout.shown.filter(
-    ({ x, y, width }) =>
-      y > top - ROW_HEIGHT && y < bottom + ROW_HEIGHT && x + width > left - slack && x < right + slack,
-  );
+  const inSight = layout.shown
+    .filter(({ y }) => y > top - ROW_HEIGHT && y < bottom + ROW_HEIGHT)
+    .filter(({ x, width }) => x + width > left - slack && x < right + slack);
   paintCanvas(inSight);
   placeCards(inSight, view.isStale);
   view.isStale = view.isDue = false;

@@ -15,7 +15,7 @@ HEADING, NAME = Style(18, INK, bold=True), Style(13, INK, bold=True)
 BODY, SMALL = Style(13, INK), Style(11, MUTED)
 
 _FAMILIES = "Helvetica, Arial, 'Liberation Sans', sans-serif"
-_FADING = 0.55
+_FADING = 0.48
 
 Anchor = Literal["start", "middle", "end"]
 

@@ -16,9 +16,11 @@ Kind = Literal["test", "leaf", "folded", "others", "skipped"]
 class _Room:
     ends: int
     depth: int
+    highlighted_depth: int
 
 
-_WHOLE, _FOLDED, _ASKED_FOR = _Room(72, 12), _Room(40, 6), _Room(200, 24)
+_DEEPEST, _MOST_ASKED_FOR = 24, 120
+_WHOLE, _FOLDED = _Room(72, 12, _DEEPEST), _Room(36, 7, _DEEPEST)
 _FIRST_BRANCHES = 5
 _KEPT_AT_EACH_END = 5
 
@@ -42,12 +44,9 @@ def visible_items(model: Model, reach: Mapping[int, float], max_depth: int | Non
     """Return what to draw, in reading order. `reach` is a highlighted row's share by node."""
     nodes = model.nodes
     path = _main_path(model, reach)[: None if max_depth is None else max_depth + 1]
-    skipped = path[_KEPT_AT_EACH_END:-_KEPT_AT_EACH_END] if len(path) > _ASKED_FOR.depth else []
+    skipped = path[_KEPT_AT_EACH_END:-_KEPT_AT_EACH_END] if len(path) > _DEEPEST + 1 else []
     unfolding = _Unfolding(model, reach, _room(model, max_depth))
-    for node, child in pairwise(path):
-        if not skipped or not skipped[0] <= node <= skipped[-1]:
-            unfolding.open(node, first=child)
-    unfolding.fill()
+    unfolding.fill(path, set(skipped))
 
     items, stack = [], [Item("leaf", [0])]
     while stack:
@@ -72,7 +71,8 @@ def visible_items(model: Model, reach: Mapping[int, float], max_depth: int | Non
 
 def _room(model: Model, max_depth: int | None) -> _Room:
     if max_depth is not None:
-        return _Room(_ASKED_FOR.ends, min(max_depth, _ASKED_FOR.depth))
+        depth = min(max_depth, _DEEPEST)
+        return _Room(_MOST_ASKED_FOR, depth, depth)
     n_ends, depth = (model.nodes.n_children == 0).sum(), len(model.nodes.levels) - 1
     return _WHOLE if n_ends <= _WHOLE.ends and depth <= _WHOLE.depth else _FOLDED
 
@@ -97,24 +97,31 @@ class _Unfolding:
         self.hidden: dict[int, list[int]] = {}
         """For each open test, the children not shown, the most deserving last."""
 
-    def open(self, node: int, first: int | None = None) -> None:
+    def _open(self, node: int, first: int | None = None) -> None:
         children = self._nodes.children(node)
         self.hidden[node] = sorted(children, key=lambda c: (c != first, self._rank(c)))[::-1]
         self._show(node, _FIRST_BRANCHES)
 
-    def fill(self) -> None:
+    def fill(self, path: list[int], skipped: set[int]) -> None:
+        """Open a path, whatever room it takes, and then as much else as fits."""
+        for node, child in pairwise(path):
+            if node not in skipped:
+                self._open(node, first=child)
         while self._waiting:
             _, node = heapq.heappop(self._waiting)
             spare = self._room.ends - self._n_ends
+            if node in skipped:
+                continue
             if node in self.hidden:
                 if self.hidden[node] and spare > 0:
                     self._show(node, 1)
             elif self._may_open(node, spare):
-                self.open(node)
+                self._open(node)
 
     def _may_open(self, node: int, spare: int) -> bool:
         n_children = int(self._nodes.n_children[node])
-        is_near = self._nodes.depth[node] < self._room.depth
+        deepest = self._room.highlighted_depth if node in self._reach else self._room.depth
+        is_near = self._nodes.depth[node] < deepest
         return bool(is_near and n_children and min(n_children - 1, _FIRST_BRANCHES) <= spare)
 
     def _show(self, node: int, count: int) -> None:

@@ -51,7 +51,7 @@ class Style:
         >>> Style(10, "black").wrapped("one two three four five six", 50, most_lines=2)
         ['one two', '…five six']
         """
-        lines, start = [], 0
+        lines, start = list[str](), 0
         while start + (count := self._fitting(text[start:], width)) < len(text):
             if len(lines) + 1 == most_lines:
                 return [*lines, self._ending(text[start:], width, is_whole=not lines)]

@@ -43,8 +43,7 @@ def render(
 def _png(svg: str, font_files: list[str], canvas: Canvas) -> bytes:
     import resvg_py
 
-    affordable = math.sqrt(_MOST_PIXELS / (canvas.width * canvas.height))
-    zoom = min(_SHARPEST_ZOOM, max(1, affordable))
+    zoom = min(_SHARPEST_ZOOM, math.sqrt(_MOST_PIXELS / (canvas.width * canvas.height)))
     return resvg_py.svg_to_bytes(svg, zoom=zoom, skip_system_fonts=True, font_files=font_files)
 
 

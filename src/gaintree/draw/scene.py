@@ -17,7 +17,7 @@ from gaintree.model.model import Model
 MISSING_SIGN = "?"
 
 _MOST_LINES = 3
-_NAME_WIDTH, _ANSWER_WIDTH = 190, 200
+_NAME_WIDTH, _ANSWER_WIDTH, _LINE_WIDTH = 190, 210, 270
 _MOST_CATEGORIES = 12
 _THINNEST, _THICKEST = 1.2, 12
 _HIGHLIGHT = "#44546A"
@@ -76,11 +76,18 @@ class Scene:
         share = float(self.counts(item).sum() / self.model.nodes.weight[0])
         return max(thinnest, _THICKEST * share)
 
-    def departures(self, item: Item) -> list[float]:
-        """Return how far off centre each branch leaves an item, so that they lie side by side."""
-        widths = np.array([self.thickness(child) for child in item.children])
-        middles = np.cumsum(widths) - widths / 2 - widths.sum() / 2
-        return list((middles * _THICKEST / max(widths.sum(), _THICKEST)).tolist())
+    def branches(self) -> list[tuple[Item, Item, float]]:
+        """Return each parent and child, and how far off centre their branch sets out.
+
+        Branches set out side by side, and highlighted ones come last so that they lie on top.
+        """
+        branches: list[tuple[Item, Item, float]] = []
+        for item in self.items:
+            widths = np.array([self.thickness(child) for child in item.children])
+            middles = np.cumsum(widths) - widths / 2 - widths.sum() / 2
+            offsets = (middles * _THICKEST / max(widths.sum(), _THICKEST)).tolist()
+            branches += [(item, *branch) for branch in zip(item.children, offsets, strict=True)]
+        return sorted(branches, key=lambda branch: self.reached(branch[1]))
 
     def draw_branch(self, canvas: Canvas, item: Item, steps: list[str | float]) -> None:
         canvas.is_faded = self.is_faded(item)
@@ -128,7 +135,7 @@ class Scene:
             n_leaves = int(model.leaves_below[item.nodes].sum())
             return [counted(n_leaves, "leaf", "leaves") if n_leaves else "no rows"]
         if item.kind == "leaf":
-            return NAME.wrapped(label_text(model, item.node), 1.4 * _NAME_WIDTH, _MOST_LINES)
+            return NAME.wrapped(label_text(model, item.node), _LINE_WIDTH, _MOST_LINES)
         name = printable(model.features[model.nodes.feature[item.node]].name)
         return NAME.wrapped(name, _NAME_WIDTH, _MOST_LINES)
 
@@ -141,10 +148,14 @@ class Scene:
         if item.parent.kind == "skipped":
             return BODY.wrapped(condition.words(most=1), _ANSWER_WIDTH, _MOST_LINES)
         # As in textbooks, a category stands alone, unless "=" sets it off from a "≠" beside it.
-        last = self.model.nodes.children(item.parent.node)[-1]
-        sign = "= " if self.model.nodes.n_codes[last] else ""
+        siblings = self.model.nodes.children(item.parent.node)
+        has_opposite = len(siblings) == 2 and (
+            branch_condition(self.model, siblings[1]).answer(1).startswith("≠")
+        )
+        # A branch that no row took does not earn a second line.
+        width, n_lines = (_LINE_WIDTH, 1) if self.is_empty(item) else (_ANSWER_WIDTH, _MOST_LINES)
         for most in range(_MOST_CATEGORIES, 0, -1):
-            text = condition.answer(most).removeprefix(sign)
-            if len(lines := BODY.wrapped(text, _ANSWER_WIDTH, _MOST_LINES + 1)) <= _MOST_LINES:
+            text = condition.answer(most).removeprefix("" if has_opposite else "= ")
+            if len(lines := BODY.wrapped(text, width, n_lines + 1)) <= n_lines:
                 return lines
         return BODY.wrapped(text, _ANSWER_WIDTH, _MOST_LINES)

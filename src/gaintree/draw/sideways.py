@@ -1,6 +1,6 @@
 """A larger tree from left to right, with its leaves lined up as the rows of a table."""
 
-from gaintree.draw.canvas import BODY, LINE, MUTED, NAME, PAPER, RULE, SMALL, Canvas, tint
+from gaintree.draw.canvas import BODY, LINE, MUTED, NAME, PAPER, SMALL, Canvas, tint
 from gaintree.draw.folding import Item
 from gaintree.draw.lettering import Style
 from gaintree.draw.scene import Scene
@@ -24,7 +24,7 @@ class _Layout:
         self.scene = scene
         self.y, self.height = self._rows()
         self.left = {scene.items[0]: 0.0}
-        """Where a test's card begins, or the branch to an end stops."""
+        """Where a test's card begins, or the label of an end stops."""
         for item in scene.items:
             tests = [child for child in item.children if child.children]
             for child in item.children:
@@ -42,13 +42,8 @@ class _Layout:
     def draw(self) -> Canvas:
         scene, canvas = self.scene, Canvas(self.width, self.height)
         self._draw_header(canvas)
-        branches = [
-            (child, self._right(item), self.y[item] + offset)
-            for item in scene.items
-            for child, offset in zip(item.children, scene.departures(item), strict=True)
-        ]
-        for child, x, y in sorted(branches, key=lambda branch: scene.reached(branch[0])):
-            self._draw_branch(canvas, child, x, y)
+        for parent, child, offset in scene.branches():
+            self._draw_branch(canvas, child, self._right(parent), self.y[parent] + offset)
         for item in scene.items:
             canvas.is_faded = scene.is_faded(item)
             (self._draw_test if item.children else self._draw_row)(canvas, item)
@@ -63,8 +58,7 @@ class _Layout:
         }
         for item in scene.items:
             # A test may lie level with its first or last row, so those leave room for it too.
-            label = len(scene.answers[item]) * BODY.line_height + scene.thickness(item) / 2
-            above = max(above, half_heights[item], label - 3)
+            above = max(above, half_heights[item], len(scene.answers[item]) * BODY.line_height - 1)
             if not item.children:
                 y[item], below, last = round(bottom + above), half_heights[item], item
                 while last.parent and last is last.parent.children[-1]:
@@ -79,7 +73,8 @@ class _Layout:
     def _label_width(self, item: Item) -> float:
         *firsts, last = self.scene.answers[item]
         aside = self.scene.aside(item)
-        return max(BODY.width(*firsts), BODY.width(last) + (SMALL.width(aside) + 8 if aside else 0))
+        beside = SMALL.width(aside) + 8 if aside and not item.children else 0
+        return max(BODY.width(*firsts), BODY.width(last) + beside, SMALL.width(aside))
 
     def _right(self, test: Item) -> float:
         return self.left[test] + round(max(NAME.width(*self.scene.names[test]), 32) + 2 * _PADDING)
@@ -94,29 +89,19 @@ class _Layout:
 
     def _draw_branch(self, canvas: Canvas, item: Item, x: float, start: float) -> None:
         scene, y, bend = self.scene, self.y[item], x + _CURVE / 2
-        canvas.is_faded = scene.is_faded(item)
-        is_led_on = bool(item.children or scene.reached(item))
-        if not is_led_on:
-            canvas.line(["M", self.left[item], y, "H", self.table - _PADDING], RULE)
-        stop = self.table - _PADDING if is_led_on and not item.children else self.left[item]
-        curve: list[str | float] = [
-            "M",
-            x,
-            start,
-            "C",
-            bend + 4,
-            start,
-            bend - 10,
-            y,
-            x + _CURVE,
-            y,
-        ]
-        scene.draw_branch(canvas, item, [*curve, "H", stop])
+        end, stop = x + _CURVE, self.left[item] if item.children else self.table - _PADDING
+        scene.draw_branch(
+            canvas, item, ["M", x, start, "C", bend + 4, start, bend - 10, y, end, y, "H", stop]
+        )
         style = _QUIET if item.kind == "others" or scene.is_empty(item) else BODY
-        y -= scene.thickness(item) / 2 + 9
+        clearance, aside = scene.thickness(item) / 2 + 9, scene.aside(item)
+        if aside and item.children:
+            # Before a test there is room under the branch, which keeps the picture narrow.
+            canvas.text(end, y + clearance, aside, SMALL)
+            aside = ""
         for index, line in enumerate(reversed(scene.answers[item])):
-            aside = "" if index else scene.aside(item)
-            canvas.text(x + _CURVE, y - index * style.line_height, line, style, aside=aside)
+            middle = y - clearance - index * style.line_height
+            canvas.text(end, middle, line, style, aside="" if index else aside)
 
     def _draw_test(self, canvas: Canvas, item: Item) -> None:
         scene, left, y = self.scene, self.left[item], self.y[item]

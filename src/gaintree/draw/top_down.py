@@ -1,6 +1,7 @@
 """A small tree as textbooks draw it: cards, with the root at the top."""
 
-from itertools import accumulate
+from collections.abc import Sequence
+from itertools import accumulate, pairwise, zip_longest
 
 from gaintree.draw.canvas import BODY, NAME, SMALL, Canvas
 from gaintree.draw.folding import Item
@@ -8,7 +9,10 @@ from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import Scene
 from gaintree.explain.figures import count_text, rows_text
 
-_MOST_ENDS, _MOST_LEVELS, _WIDEST = 12, 5, 1100
+Outline = list[tuple[float, float]]
+"""The left and right edges of each level of a subtree, as seen from its root."""
+
+_MOST_ENDS, _MOST_LEVELS, _WIDEST, _WIDEST_EVEN = 12, 5, 1100, 800
 _PADDING, _GAP, _NARROWEST = 11, 22, 92
 _BAR, _FIGURES = 6, 29
 _CURVE, _STUB, _CLEARANCE = 44, 10, 4
@@ -20,17 +24,41 @@ def top_down(scene: Scene) -> Canvas | None:
     """Return the drawing, or None if the tree is too large to be read this way."""
     if len(scene.ends) > _MOST_ENDS or max(item.depth for item in scene.items) > _MOST_LEVELS:
         return None
-    layout = _Layout(scene)
-    return layout.draw() if layout.width <= _WIDEST else None
+    for is_even, widest in ((True, _WIDEST_EVEN), (False, _WIDEST)):
+        if (layout := _Layout(scene, is_even)).width <= widest:
+            return layout.draw()
+    return None
+
+
+def _joined(outlines: Sequence[Outline], shifts: Sequence[float]) -> Outline:
+    """Return the outline of several subtrees that stand side by side."""
+    moved = [
+        [(left + shift, right + shift) for left, right in outline]
+        for outline, shift in zip(outlines, shifts, strict=True)
+    ]
+    levels = ([edges for edges in level if edges] for level in zip_longest(*moved))
+    return [(level[0][0], level[-1][1]) for level in levels]
+
+
+def _side_by_side(outlines: Sequence[Outline], is_even: bool) -> list[float]:
+    """Return where sibling subtrees stand from their parent: packed, or at equal distances."""
+    shifts: list[float] = []
+    for index, outline in enumerate(outlines):
+        pairs = zip(_joined(outlines[:index], shifts), outline, strict=False)
+        shifts.append(max((right + _GAP - left for (_, right), (left, _) in pairs), default=0))
+    if is_even:
+        pitch = max((second - first for first, second in pairwise(shifts)), default=0)
+        shifts = [index * pitch for index in range(len(shifts))]
+    return [shift - shifts[-1] / 2 for shift in shifts]
 
 
 class _Layout:
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, is_even: bool) -> None:
         self.scene = scene
         self.levels: list[list[Item]] = [[] for _ in range(1 + max(i.depth for i in scene.items))]
         for item in scene.items:
             self.levels[item.depth].append(item)
-        self.x, self.width = self._spread()
+        self.x, self.width = self._spread(is_even)
         self.card_heights = [max(map(self._card_height, level)) for level in self.levels]
         self.label_heights = [max(map(self._label_height, level)) for level in self.levels]
         steps = zip(self.card_heights, self.label_heights[1:], strict=False)
@@ -39,37 +67,22 @@ class _Layout:
     def draw(self) -> Canvas:
         scene = self.scene
         canvas = Canvas(self.width, self.tops[-1] + self.card_heights[-1])
-        branches = [
-            (child, self.x[item] + offset)
-            for item in scene.items
-            for child, offset in zip(item.children, scene.departures(item), strict=True)
-        ]
-        for child, start in sorted(branches, key=lambda branch: scene.reached(branch[0])):
-            self._draw_branch(canvas, child, start)
+        for parent, child, offset in scene.branches():
+            self._draw_branch(canvas, child, self.x[parent] + offset)
         for item in scene.items:
             self._draw_card(canvas, item)
         return canvas
 
-    def _spread(self) -> tuple[dict[Item, float], float]:
-        """Return each item's centre and the whole width, with subtrees pushed together."""
-        scene, shifts = self.scene, dict[Item, float]()
-        # For each level of a subtree, its left and right edges as seen from its root.
-        outlines: dict[Item, list[tuple[float, float]]] = {}
+    def _spread(self, is_even: bool) -> tuple[dict[Item, float], float]:
+        """Return each item's centre, and the width of the whole."""
+        scene, shifts, outlines = self.scene, dict[Item, float](), dict[Item, Outline]()
         for item in reversed(scene.items):
-            below: list[tuple[float, float]] = []
-            for child in item.children:
-                pairs = zip(below, outlines[child], strict=False)
-                shift = max((right + _GAP - left for (_, right), (left, _) in pairs), default=0)
-                moved = [(left + shift, right + shift) for left, right in outlines[child]]
-                joined = [(old[0], new[1]) for old, new in zip(below, moved, strict=False)]
-                below = joined + below[len(joined) :] + moved[len(joined) :]
-                shifts[child] = shift
-            middle = shifts[item.children[-1]] / 2 if item.children else 0
-            for child in item.children:
-                shifts[child] -= middle
+            below = [outlines[child] for child in item.children]
+            places = _side_by_side(below, is_even)
+            shifts.update(zip(item.children, places, strict=True))
             label_width = max(BODY.width(*scene.answers[item]), SMALL.width(scene.aside(item)))
             half = max(self._card_width(item), label_width) / 2
-            outlines[item] = [(-half, half), *((a - middle, b - middle) for a, b in below)]
+            outlines[item] = [(-half, half), *_joined(below, places)]
         lefts, rights = zip(*outlines[scene.items[0]], strict=True)
         centres: dict[Item, float] = {}
         for item in scene.items:

@@ -1,0 +1,109 @@
+"""The tree as source for Graphviz and Mermaid, which lay it out themselves."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from gaintree.errors import counted, notify
+from gaintree.explain.figures import label_text, percent, rows_text, shares_text
+from gaintree.model.conditions import branch_condition, printable
+from gaintree.model.model import Model
+
+_DOT_SHAPES = {
+    "test": "",
+    "leaf": ', style="rounded,filled", fillcolor="#E8ECF0"',
+    "folded": ', style="rounded,dashed"',
+}
+_MERMAID_SHAPES = {"test": '["{}"]', "leaf": '(["{}"])', "folded": '[["{}"]]'}
+_MERMAID_MOST_EDGES, _MERMAID_MOST_CHARACTERS = 500, 50_000
+# Even between quotation marks Mermaid reads Markdown, HTML, formulas, icons and directives.
+_MERMAID_SPECIAL = re.compile(
+    r"""
+    ["#$&*<>@\[\\\]_`|~ﬂ¶]
+    | %(?=%) | :(?!\ ) | \.(?!\d)
+    | ^[-+=](?!\d|\ ) | ^[-+](?=\ ) | (?<=\d)\)(?=\ )
+    | (?<=direction)\s
+    """,
+    re.VERBOSE,
+)
+
+
+class _Box(NamedTuple):
+    node: int
+    kind: Literal["test", "leaf", "folded"]
+    lines: list[str]
+    parent: int
+    branch_lines: list[str]
+
+
+def to_dot(model: Model, max_depth: int | None = None) -> str:
+    """Return the tree in the DOT language. Below `max_depth`, a subtree is one box."""
+    lines = [
+        "digraph tree {",
+        f"    graph [label={_dot_text([printable(model.target)])}, labelloc=t, ordering=out, "
+        'fontname="Helvetica"];',
+        '    node [shape=box, style=rounded, color="#66727F", fontname="Helvetica", fontsize=12];',
+        '    edge [color="#66727F", arrowhead=none, fontname="Helvetica", fontsize=11];',
+    ]
+    for box in _boxes(model, max_depth):
+        lines.append(f"    n{box.node} [label={_dot_text(box.lines)}{_DOT_SHAPES[box.kind]}];")
+        if box.node:
+            lines.append(f"    n{box.parent} -> n{box.node} [label={_dot_text(box.branch_lines)}];")
+    return "\n".join([*lines, "}", ""])
+
+
+def to_mermaid(model: Model, max_depth: int | None = None) -> str:
+    """Return the tree as a Mermaid flowchart. Below `max_depth`, a subtree is one box."""
+    lines = ["flowchart TD"]
+    for box in _boxes(model, max_depth):
+        branch = f'n{box.parent} -->|"{_mermaid_text(box.branch_lines)}"| ' if box.node else ""
+        shape = _MERMAID_SHAPES[box.kind].format(_mermaid_text(box.lines))
+        lines.append(f"    {branch}n{box.node}{shape}")
+    source, n_edges = "\n".join([*lines, ""]), len(lines) - 2
+    if n_edges > _MERMAID_MOST_EDGES or len(source) > _MERMAID_MOST_CHARACTERS:
+        notify(
+            f"By default Mermaid draws at most {_MERMAID_MOST_EDGES} branches and "
+            f"{_MERMAID_MOST_CHARACTERS:,} characters; this chart has {n_edges:,} and "
+            f"{len(source):,}. Set max_depth to fold it."
+        )
+    return source
+
+
+def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
+    nodes = model.nodes
+    for node in nodes.depth_first(max_depth):
+        kind: Literal["test", "leaf", "folded"]
+        if not nodes.n_children[node]:
+            kind, name = "leaf", label_text(model, node)
+        elif nodes.depth[node] == max_depth:
+            kind, name = "folded", f"… {counted(model.leaves_below[node], 'leaf', 'leaves')}"
+        else:
+            kind, name = "test", printable(model.features[nodes.feature[node]].name)
+        branch_lines = _branch_lines(model, node) if node else []
+        yield _Box(node, kind, [name, *_evidence(model, node)], nodes.parent[node], branch_lines)
+
+
+def _evidence(model: Model, node: int) -> list[str]:
+    if not model.has_counts:
+        return []
+    if model.nodes.is_empty[node]:
+        return ["no rows"]
+    return [rows_text(model.nodes.weight[node]), shares_text(model, node)]
+
+
+def _branch_lines(model: Model, node: int) -> list[str]:
+    condition, share = branch_condition(model, node), model.nodes.share[node]
+    if model.shares_missing and condition.feature.had_missing and share > 0:
+        return [condition.answer(), f"{percent(share)} of missing"]
+    return [condition.answer()]
+
+
+def _dot_text(lines: list[str]) -> str:
+    # Graphviz reads character entities in plain labels too.
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(line.translate(escapes) for line in lines) + '"'
+
+
+def _mermaid_text(lines: list[str]) -> str:
+    escaped = (_MERMAID_SPECIAL.sub(lambda match: f"#{ord(match[0])};", line) for line in lines)
+    return "<br>".join(escaped) or " "

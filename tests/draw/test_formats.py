@@ -75,3 +75,8 @@ def test_a_pdf_without_its_extra_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "svg2pdf_py", None)
     with pytest.raises(GaintreeError, match=r"gaintree\[pdf\]"):
         render(model_of("x"), ".pdf")
+
+
+def test_one_line_can_need_two_fonts(only_fonts):
+    only_fonts("DejaVuSans.ttf", "NotoSansCJK-Regular.ttc")
+    assert render(model_of("שלום fi 纹"), ".png") != render(model_of("שלום fi 色"), ".png")

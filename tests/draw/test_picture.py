@@ -58,7 +58,7 @@ def test_nothing_collides_in_random_trees(seed):
     drawn(tree, highlight=path_to(tree, len(tree.model.nodes) - 1), max_depth=seed % 5)
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(70))
 def test_nothing_collides_whatever_the_words(seed):
     tree = Tree.from_dict(random_dict(np.random.default_rng(seed), 1 + seed % 3))
     drawn(tree, highlight=path_to(tree, len(tree.model.nodes) - 1) if seed % 2 else None)

@@ -18,6 +18,8 @@ _FAMILIES = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _FADING = 0.48
 
 Anchor = Literal["start", "middle", "end"]
+FontRuns = Callable[[str], list[tuple[str, str]]]
+"""Cuts a text into pieces, and gives the font family before each."""
 
 
 def tint(colour: str, paleness: float) -> str:
@@ -33,8 +35,24 @@ def tint(colour: str, paleness: float) -> str:
 @dataclass(frozen=True)
 class _Text:
     attributes: str
-    markup: str
-    plain: str
+    words: str
+    aside_attributes: str
+    aside: str
+
+    def markup(self, font_runs: FontRuns | None) -> str:
+        spans = _spans(self.words, font_runs)
+        if self.aside:
+            spans += f"<tspan{self.aside_attributes}>{_spans(f' {self.aside}', font_runs)}</tspan>"
+        return f"<text{self.attributes}>{spans}</text>"
+
+
+def _spans(text: str, font_runs: FontRuns | None) -> str:
+    if font_runs is None:
+        return escape(text, quote=False)
+    return "".join(
+        f'<tspan font-family="{escape(repr(family))}">{escape(run)}</tspan>'
+        for family, run in font_runs(text)
+    )
 
 
 class Canvas:
@@ -48,7 +66,7 @@ class Canvas:
 
     @property
     def texts(self) -> list[str]:
-        return [part.plain for part in self._parts if isinstance(part, _Text)]
+        return [part.words + part.aside for part in self._parts if isinstance(part, _Text)]
 
     def box(
         self,
@@ -88,11 +106,8 @@ class Canvas:
         attributes += ' font-weight="bold"' if style.bold else ""
         attributes += f' text-anchor="{anchor}"' if anchor != "start" else ""
         attributes += ' xml:space="preserve"' if "  " in text else ""
-        markup = escape(text, quote=False)
-        if aside:
-            small = _attributes(dx=4, font_size=SMALL.size, fill=self._shade(SMALL.colour))
-            markup += f"<tspan{small}> {escape(aside, quote=False)}</tspan>"
-        self._parts.append(_Text(attributes, markup, text + aside))
+        small = _attributes(dx=4, font_size=SMALL.size, fill=self._shade(SMALL.colour))
+        self._parts.append(_Text(attributes, text, small, aside))
 
     def lines(
         self, x: float, y: float, lines: Sequence[str], style: Style, anchor: Anchor = "start"
@@ -106,8 +121,8 @@ class Canvas:
     def place(self, other: "Canvas", x: float, y: float) -> None:
         self._parts += [f'<g transform="translate({x:.0f} {y:.0f})">', *other._parts, "</g>"]
 
-    def svg(self, title: str, family_for: Callable[[str], str] | None = None) -> str:
-        """Return the document. `family_for` names each text's font, if not left to the viewer."""
+    def svg(self, title: str, font_runs: FontRuns | None = None) -> str:
+        """Return the document. Without `font_runs`, the choice of font is left to the viewer."""
         width, height = round(self.width), round(self.height)
         # The class keeps a notebook's MathJax from reading "$5-$9" as a formula.
         lines = [
@@ -118,13 +133,7 @@ class Canvas:
             f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
             f'<g font-family="{_FAMILIES}" font-weight="normal" font-style="normal">',
         ]
-        for part in self._parts:
-            if isinstance(part, _Text):
-                family = (
-                    f' font-family="{escape(repr(family_for(part.plain)))}"' if family_for else ""
-                )
-                part = f"<text{part.attributes}{family}>{part.markup}</text>"
-            lines.append(part)
+        lines += [p.markup(font_runs) if isinstance(p, _Text) else p for p in self._parts]
         return "\n".join([*lines, "</g>", "</svg>", ""])
 
     def _shade(self, colour: str) -> str:

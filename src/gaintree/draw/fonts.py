@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
+from itertools import groupby
 from pathlib import Path
 
 from fontTools.ttLib import TTCollection, TTFont
@@ -59,10 +60,15 @@ class Fonts:
         bold = [path for path in paths if _BOLD.sub("", _name(path)) in bold_names]
         self.files = [str(path) for path in dict.fromkeys(regular + bold)]
 
-    def family_for(self, text: str) -> str:
-        """Return the first family that holds the most of a text."""
+    def runs(self, text: str) -> list[tuple[str, str]]:
+        """Return families and their pieces of a text: one piece, if any font holds it all."""
         wanted = _visible(text)
-        return max(self._fonts, key=lambda font: len(wanted & font.characters)).family
+        fonts = sorted(self._fonts, key=lambda font: -len(wanted & font.characters))
+
+        def family(character: str) -> str:
+            return next((f for f in fonts if ord(character) in f.characters), fonts[0]).family
+
+        return [(name, "".join(run)) for name, run in groupby(text, family)]
 
 
 def _visible(text: str) -> set[int]:

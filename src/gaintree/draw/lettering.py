@@ -1,7 +1,7 @@
 """How wide text can be, and how it is broken into lines.
 
-An SVG is shown in whichever font its viewer has, so widths are those of the widest common sans
-fonts, DejaVu Sans and Verdana, rounded up.
+An SVG is shown in whichever font its viewer has, so widths are those of DejaVu Sans, one of
+the widest common sans fonts, rounded up.
 """
 
 import re

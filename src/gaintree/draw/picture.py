@@ -36,7 +36,7 @@ def render(
     from gaintree.draw.fonts import Fonts
 
     fonts = Fonts(canvas.texts)
-    svg = canvas.svg(title, fonts.family_for)
+    svg = canvas.svg(title, fonts.runs)
     return _png(svg, fonts.files, canvas) if suffix == ".png" else _pdf(svg, fonts.files)
 
 

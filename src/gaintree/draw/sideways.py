@@ -63,7 +63,7 @@ class _Layout:
                 y[item], below, last = round(bottom + above), half_heights[item], item
                 while last.parent and last is last.parent.children[-1]:
                     last = last.parent
-                    below = max(below, half_heights[last])
+                    below = max(below, half_heights[last] + _PADDING * (len(last.children) == 1))
                 bottom, above = y[item] + below, 0
         for item in reversed(scene.items):
             if item.children:

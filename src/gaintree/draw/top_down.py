@@ -68,7 +68,10 @@ class _Layout:
         scene = self.scene
         canvas = Canvas(self.width, self.tops[-1] + self.card_heights[-1])
         for parent, child, offset in scene.branches():
-            self._draw_branch(canvas, child, self.x[parent] + offset)
+            is_straight = abs(self.x[child] - self.x[parent]) < 1
+            self._draw_branch(
+                canvas, child, self.x[child] if is_straight else self.x[parent] + offset
+            )
         for item in scene.items:
             self._draw_card(canvas, item)
         return canvas

@@ -62,7 +62,7 @@ def to_mermaid(model: Model, max_depth: int | None = None) -> str:
     source, n_edges = "\n".join([*lines, ""]), len(lines) - 2
     if n_edges > _MERMAID_MOST_EDGES or len(source) > _MERMAID_MOST_CHARACTERS:
         notify(
-            f"By default Mermaid draws at most {_MERMAID_MOST_EDGES} branches and "
+            f"By default Mermaid 11 draws at most {_MERMAID_MOST_EDGES} branches and "
             f"{_MERMAID_MOST_CHARACTERS:,} characters; this chart has {n_edges:,} and "
             f"{len(source):,}. Set max_depth to fold it."
         )

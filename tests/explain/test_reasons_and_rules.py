@@ -38,6 +38,7 @@ def test_an_explanation_has_merged_conditions_own_values_and_real_counts():
         "  30 < age ≤ 45  37",
         "",
         "→ yes (8 of 10 rows, 80%)",
+        "A leaf's probability is smoothed, so it differs from its rate.",
     ]
 
 
@@ -51,6 +52,32 @@ def test_a_missing_or_unseen_value_shows_each_branch_and_its_share():
     assert "75% of the row" in str(explanation)
     with pytest.warns(Notice):
         assert "20 (not seen in training)" in str(tree.explain({"heat": 20}))
+
+
+def test_a_shared_row_shows_how_its_probability_adds_up():
+    text = str(gaintree.fit(AGES).explain({"age": None}))
+    assert text.endswith("Probability of no = 38.7% × 100% + 32.3% × 20% + 29% × 100% = 74.2%.")
+
+
+def test_a_tie_is_pointed_out():
+    tree = gaintree.fit({"a": [1, 1], "y": ["p", "q"]})
+    assert str(tree.explain({"a": 1})).endswith("It is a tie: another class is as likely as p.")
+
+
+def test_reasons_do_not_call_an_unseen_category_missing(tmp_path):
+    tree = gaintree.fit(repeated("hull y", (12, ("oak", "float")), (8, ("iron", "sink"))))
+    (path := tmp_path / "rows.csv").write_text("hull\ncork\n")
+    with pytest.warns(Notice):
+        (scored,) = prediction_frames(tree.model, path, ReadOptions(), (), True)
+    assert scored["reason"][0].startswith("60%: hull = oak (is missing or unseen) → float")
+
+
+def test_rules_say_why_support_has_decimals():
+    soil = repeated("soil y", (6, ("clay", "wet")), (3, ("sand", "dry")), (1, (None, "wet")))
+    rules = gaintree.fit(soil).rules()
+    assert "has decimals" in str(rules)
+    assert "has decimals" in rules.to_html()
+    assert "has decimals" not in str(gaintree.fit(AGES).rules())
 
 
 def test_explain_takes_one_row():
@@ -74,7 +101,8 @@ def test_explanations_and_reasons_agree_with_prediction(seed, tmp_path):
             assert row[name] is None or holds(condition.words(None), row)
             assert (
                 condition.is_one_category
-                or f"{condition} (is {explanation.values[name]})" in reason
+                or f"{condition} (is {explanation.values[name]})"
+                in reason.replace(" or unseen", "")
             )
 
 

@@ -3,10 +3,13 @@
 Each leaf's wording is made once, as the fixed pieces between which a row's own values go.
 """
 
+import math
+
 import numpy as np
 import polars as pl
 
 from gaintree.data.matrix import Matrix
+from gaintree.data.schema import Feature
 from gaintree.explain.figures import percent
 from gaintree.explain.reasons import MISSING_WORD, evidence_text, own_value_text
 from gaintree.kernel import Array
@@ -16,6 +19,13 @@ from gaintree.model.predict import Predictor
 _MOST_BRANCHES = 8
 _NONE = -1
 _PERCENTS = pl.Series([f"{percent(min(max(n, 0.1), 999.9) / 1000)}: " for n in range(1001)])
+
+
+def _value_text(feature: Feature, number: float) -> str:
+    # Once coded, a category not seen in training cannot be told from a missing one.
+    if math.isnan(number) and feature.kind in ("category", "ordered"):
+        return f"{MISSING_WORD} or unseen"
+    return own_value_text(feature, number)
 
 
 class ReasonWriter:
@@ -102,6 +112,6 @@ class ReasonWriter:
             own = features == index
             distinct, inverse = np.unique(values[own], return_inverse=True)
             positions[own] = 1 + len(texts) + len(words) + inverse
-            words += [own_value_text(self._model.features[index], n) for n in distinct.tolist()]
+            words += [_value_text(self._model.features[index], n) for n in distinct.tolist()]
         nothing = pl.Series([None], dtype=pl.String)
         return pl.concat([nothing, texts, pl.Series(words)], rechunk=True).gather(positions)

@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import counted
@@ -14,6 +16,7 @@ from gaintree.model.predict import Predictor
 
 MISSING_WORD = "missing"
 _MOST_BRANCHES = 20
+_MOST_TERMS = 8
 
 
 @dataclass(frozen=True)
@@ -110,4 +113,27 @@ class Explanation(Document):
             blocks.append(
                 f"And {counted(len(rest), 'smaller branch', 'smaller branches')}, with {share}."
             )
-        return blocks
+        return [*blocks, *self._probability_notes()]
+
+    def _probability_notes(self) -> list[str]:
+        """Say how the probability follows from the leaves, wherever it is not one leaf's rate."""
+        if not self.probabilities:
+            return []
+        model, label, notes = self._model, value_text(self.prediction), []
+        leaves = [branch.node for branch in self.branches]
+        column, probability = (
+            model.classes.index(self.prediction),
+            self.probabilities[self.prediction],
+        )
+        in_leaves = model.probabilities[leaves, column]
+        if len(leaves) > 1:
+            pairs = zip(self.branches[:_MOST_TERMS], in_leaves.tolist(), strict=False)
+            terms = [f"{percent(branch.share)} × {percent(own)}" for branch, own in pairs]
+            total = " + ".join(terms) + " + …" * (len(leaves) > _MOST_TERMS)
+            notes.append(f"Probability of {label} = {total} = {percent(probability)}.")
+        if not np.allclose(in_leaves, model.rates[leaves, column]):
+            notes.append("A leaf's probability is smoothed, so it differs from its rate.")
+        rivals = (p for other, p in self.probabilities.items() if other != self.prediction)
+        if any(math.isclose(rival, probability) for rival in rivals):
+            notes.append(f"It is a tie: another class is as likely as {label}.")
+        return notes

@@ -104,8 +104,8 @@ class Rules(Document):
                 self._fallback_heading(),
                 *(f"{'-':>{width + 1}} {r}" for r in self.fallbacks),
             ]
-        if note := missing_note(self._model):
-            lines += ["", note]
+        if notes := self._notes():
+            lines += ["", *notes]
         return "\n".join(lines)
 
     def blocks(self) -> list[Block]:
@@ -124,7 +124,13 @@ class Rules(Document):
         if self.fallbacks:
             others = [[rule.premise(), value_text(rule.prediction)] for rule in self.fallbacks]
             blocks += [self._fallback_heading(), Grid(header[1:3], others, "ll")]
-        return [*blocks, note] if (note := missing_note(self._model)) else blocks
+        return [*blocks, *self._notes()]
+
+    def _notes(self) -> list[str]:
+        notes = [note] if (note := missing_note(self._model)) else []
+        if any("." in count_text(rule.support or 0) for rule in self):
+            notes.append("Support has decimals where training rows were shared or weighted.")
+        return notes
 
     def _fallback_heading(self) -> str:
         return f"And {counted(len(self.fallbacks), 'combination')} that no training row had:"

@@ -8,11 +8,12 @@ from gaintree.errors import DataError, GaintreeError, ModelError, Notice, Option
 if TYPE_CHECKING:
     from gaintree.api import entropy, evaluate, fit, load, steps
     from gaintree.data.files.read import read_table
-    from gaintree.estimators import C45Classifier, ID3Classifier
+    from gaintree.estimators import C45Classifier, CompactTreeClassifier, ID3Classifier
     from gaintree.tree import Tree
 
 __all__ = [
     "C45Classifier",
+    "CompactTreeClassifier",
     "DataError",
     "GaintreeError",
     "ID3Classifier",
@@ -31,6 +32,7 @@ __all__ = [
 # Imported on first use, so that `gaintree --help` loads no heavy library.
 _HOMES = {
     "C45Classifier": "estimators",
+    "CompactTreeClassifier": "estimators",
     "ID3Classifier": "estimators",
     "Tree": "tree",
     "entropy": "api",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,7 +50,7 @@ def fit(
         Text, booleans and missing values need no preparation.
     target : str or sequence, optional
         The column to predict, by default the last; or the labels themselves.
-    algorithm : {"c4.5", "id3"}
+    algorithm : {"c4.5", "id3", "compact"}
     features, ignore : list of str, optional
         The only columns to use, or columns to leave out.
     include : list of str, optional
@@ -63,8 +64,9 @@ def fit(
     columns : list of str, optional
         Names for the columns of an array or list of rows.
     **options
-        `max_depth`, `min_cases`, `confidence`, `prune`, `subtree_raising`, `binary_splits`,
-        `laplace`, `n_jobs` and `ordered`; for a file, also those of `read_table`.
+        `max_depth`, `max_leaves`, `costs`, `min_cases`, `confidence`, `prune`, `subtree_raising`,
+        `binary_splits`, `laplace`, `random_state`, `n_jobs` and `ordered`; for a file, also those
+        of `read_table`.
 
     Examples
     --------
@@ -103,11 +105,18 @@ def steps(data: Any, target: Any = None, *, depth: int | None = None, **options:
 
 
 def evaluate(
-    data: Any, target: Any = None, *, folds: int = 10, seed: int = 0, **options: Any
+    data: Any,
+    target: Any = None,
+    *,
+    folds: int = 10,
+    seed: int = 0,
+    sizes: bool | Sequence[int] = False,
+    **options: Any,
 ) -> "Report":
     """Return how well the tree that `fit` would grow does on new rows, by cross-validation.
 
-    The arguments are those of `fit`. The folds are stratified, and shuffled by `seed`.
+    The arguments are those of `fit`. The folds are stratified, and shuffled by `seed`. `sizes`
+    lists values of `max_leaves` to compare as well; True means 2, 4, 8 and so on.
     """
     from gaintree.explain.evaluation import cross_validate
     from gaintree.explain.report import Report
@@ -117,6 +126,14 @@ def evaluate(
     subject = f"{ALGORITHM_NAMES[settings.algorithm]} for {printable(examples.labels.name)}"
     report = Report(trials, f"{len(trials)}-fold cross-validation of {subject}")
     report.sources = source_paths(data)
+    if sizes is True:
+        largest = settings.max_leaves or max(
+            report.n_leaves, 32 if settings.algorithm == "compact" else 2
+        )
+        sizes = [2**power for power in range(1, math.ceil(math.log2(max(largest, 2))) + 1)]
+    for size in sorted(sizes or ()):
+        within = cross_validate(examples, replace(settings, max_leaves=size), len(trials), seed)
+        report.by_size[int(size)] = Report(within, f"{report.title}, max_leaves={size}")
     return report
 
 

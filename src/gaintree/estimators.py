@@ -32,6 +32,8 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         1 they are scaled up to that, so weights that add up to 1 work too.
         """
         settings = {name: value for name, value in vars(self).items() if name in OPTIONS}
+        if isinstance(seed := settings.get("random_state"), np.random.RandomState):
+            settings["random_state"] = seed.randint(2**31)
         roles = Roles(categorical=self.categorical)
         options = Options(algorithm=self._algorithm, **settings)
         table, labels = self._table(X), self._labels(y)
@@ -145,6 +147,10 @@ class ID3Classifier(_TreeClassifier):
         Columns in which each value is a category, even if it is a number.
     max_depth : int, optional
         The most tests on any path.
+    max_leaves : int, optional
+        Keep the best tree with at most this many leaves.
+    costs : dict, optional
+        The cost of missing each class, or of each (true, predicted) pair; others are 1.
     n_jobs : int, optional
         Threads; by default every core once the table is large enough to gain.
 
@@ -157,10 +163,18 @@ class ID3Classifier(_TreeClassifier):
     _algorithm = "id3"
 
     def __init__(
-        self, *, categorical: Names = (), max_depth: int | None = None, n_jobs: int | None = None
+        self,
+        *,
+        categorical: Names = (),
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        costs: Mapping[Any, float] | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         self.categorical = categorical
         self.max_depth = max_depth
+        self.max_leaves = max_leaves
+        self.costs = costs
         self.n_jobs = n_jobs
 
 
@@ -173,6 +187,10 @@ class C45Classifier(_TreeClassifier):
         Columns in which each value is a category, even if it is a number.
     max_depth : int, optional
         The most tests on any path.
+    max_leaves : int, optional
+        Keep the best tree with at most this many leaves.
+    costs : dict, optional
+        The cost of missing each class, or of each (true, predicted) pair; others are 1.
     min_cases : float
         The weight that at least two branches of a test must hold.
     confidence : float
@@ -206,6 +224,8 @@ class C45Classifier(_TreeClassifier):
         *,
         categorical: Names = (),
         max_depth: int | None = None,
+        max_leaves: int | None = None,
+        costs: Mapping[Any, float] | None = None,
         min_cases: float = Options.min_cases,
         confidence: float = Options.confidence,
         prune: bool = Options.prune,
@@ -216,10 +236,60 @@ class C45Classifier(_TreeClassifier):
     ) -> None:
         self.categorical = categorical
         self.max_depth = max_depth
+        self.max_leaves = max_leaves
+        self.costs = costs
         self.min_cases = min_cases
         self.confidence = confidence
         self.prune = prune
         self.subtree_raising = subtree_raising
         self.binary_splits = binary_splits
         self.laplace = laplace
+        self.n_jobs = n_jobs
+
+
+class CompactTreeClassifier(_TreeClassifier):
+    """A small tree found by search: grouped categories, one branch for missing values.
+
+    Parameters
+    ----------
+    categorical : list of str or int
+        Columns in which each value is a category, even if it is a number.
+    max_depth : int, optional
+        The most tests on any path.
+    max_leaves : int, optional
+        Search for the best tree with at most this many leaves. By default the data decide.
+    costs : dict, optional
+        The cost of missing each class, or of each (true, predicted) pair; others are 1.
+    min_cases : float
+        The weight that each leaf must hold.
+    random_state : int
+        Seeds the search.
+    n_jobs : int, optional
+        Threads; by default every core once the table is large enough to gain.
+
+    Attributes
+    ----------
+    tree_ : gaintree.Tree
+    classes_ : ndarray
+    """
+
+    _algorithm = "compact"
+
+    def __init__(
+        self,
+        *,
+        categorical: Names = (),
+        max_depth: int | None = None,
+        max_leaves: int | None = None,
+        costs: Mapping[Any, float] | None = None,
+        min_cases: float = Options.min_cases,
+        random_state: int | None = 0,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.categorical = categorical
+        self.max_depth = max_depth
+        self.max_leaves = max_leaves
+        self.costs = costs
+        self.min_cases = min_cases
+        self.random_state = random_state
         self.n_jobs = n_jobs

@@ -1,14 +1,16 @@
 """The options, declared once for Python, the estimators and the command line."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
+from types import NoneType
 from typing import Any, Literal, TypeVar, get_args
 
 from gaintree.errors import OptionError, suggestion
 
 T = TypeVar("T")
-Algorithm = Literal["id3", "c4.5"]
+Algorithm = Literal["id3", "c4.5", "compact"]
 
 
 def option(default: T, help: str, **metadata: Any) -> T:
@@ -42,6 +44,28 @@ def _levels(given: Any) -> dict[Any, list[Any]]:
         if not is_plain or len(set(map(str, ordered[name]))) < len(ordered[name]):
             raise OptionError(f"The levels of {name!r} must be distinct texts or numbers.")
     return ordered
+
+
+def _costs(given: Any) -> dict[Any, float]:
+    if isinstance(given, str | list | tuple):  # one flag may hold several: bad=5,good=1
+        texts = [given] if isinstance(given, str) else given
+        given = [
+            part
+            for text in texts
+            for part in re.findall(r"(.*?=[^,=]*)(?:,\s*|$)", str(text)) or [text]
+        ]
+    costs = {}
+    for key, cost in _pairs("costs", given, "bad=5", str.rpartition):
+        try:
+            costs[key] = float(cost)
+        except (TypeError, ValueError):
+            costs[key] = -1.0
+        if not 0 <= costs[key] <= 1e15 or (isinstance(key, tuple) and len(key) != 2):
+            raise OptionError(
+                f"costs has {key!r}: {cost!r}. Give a class, or a (true, predicted) pair of "
+                "them, a finite cost of 0 or more."
+            )
+    return costs
 
 
 @dataclass(frozen=True)
@@ -81,7 +105,15 @@ class Options:
 
     algorithm: Algorithm = option("c4.5", "How to grow the tree.")
     max_depth: int | None = option(None, "Ask at most this many questions of any row.")
-    min_cases: float = option(2, "Rows that two branches of a test must each hold.", only=["c4.5"])
+    max_leaves: int | None = option(None, "Keep the best tree with at most this many leaves.")
+    costs: Mapping[Any, float] | None = option(
+        None,
+        "The cost of missing a class (bad=5), or of one mistake (true:predicted=5); others are 1.",
+        metavar="CLASS=COST",
+    )
+    min_cases: float = option(
+        2, "Rows that two branches of a test must each hold.", only=["c4.5", "compact"]
+    )
     confidence: float = option(0.25, "Up to 0.5; lower values prune more.", only=["c4.5"])
     prune: bool = option(True, "Remove tests unlikely to hold on new rows.", only=["c4.5"])
     subtree_raising: bool = option(
@@ -89,15 +121,18 @@ class Options:
     )
     binary_splits: bool = option(False, "Test one category against the rest.", only=["c4.5"])
     laplace: bool = option(False, "Add one row per class to each leaf's rates.", only=["c4.5"])
+    random_state: int | None = option(0, "Seeds the search.", only=["compact"])
     n_jobs: int | None = option(None, "Threads; by default every core. Never changes the tree.")
 
     def __post_init__(self) -> None:
         if self.algorithm not in get_args(Algorithm):
             hint = suggestion(self.algorithm, get_args(Algorithm), "algorithms")
             raise OptionError(f"There is no algorithm {self.algorithm!r}. {hint}")
+        if self.costs is not None:
+            object.__setattr__(self, "costs", _costs(self.costs))
         for name, (kind, allows, wanted) in _RULES.items():
             value = getattr(self, name)
-            if value is None and OPTIONS[name].default is None:
+            if value is None and NoneType in get_args(OPTIONS[name].type):
                 continue
             if hasattr(value, "item"):  # a NumPy scalar, as grid searches pass
                 object.__setattr__(self, name, value := value.item())
@@ -132,6 +167,8 @@ OPTIONS = {declared.name: declared for declared in fields(Options)}
 _SWITCH = (bool, lambda _: True, "True or False")
 _RULES: dict[str, tuple[type, Any, str]] = {
     "max_depth": (Integral, lambda depth: depth >= 0, "a whole number, 0 or more"),
+    "max_leaves": (Integral, lambda leaves: leaves >= 1, "a whole number, 1 or more"),
+    "random_state": (Integral, lambda seed: seed >= 0, "a whole number, 0 or more"),
     "min_cases": (Real, lambda cases: 0 < cases < float("inf"), "a number above 0"),
     "confidence": (Real, lambda level: 0 < level <= 0.5, "above 0 and at most 0.5"),
     "prune": _SWITCH,

@@ -1,7 +1,6 @@
 """Try-a-case gives the answers that `predict` and `predict_proba` give."""
 
 import math
-from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from importlib.resources import files
 
@@ -11,7 +10,6 @@ import pytest
 
 import gaintree
 from gaintree.explain.figures import percent
-from gaintree.model.model import Model
 from tests.draw import test_page
 from tests.tables import random_options, random_table, repeated
 
@@ -41,16 +39,6 @@ NEIGHBOURS = {
     "duration": (timedelta(hours=-26), timedelta(hours=-26, microseconds=1)),
 }
 HEAT = repeated("heat y", (9, (10, "cold")), (3, (30, "hot")))
-
-
-class Cautious(Model):
-    """Sends an unknown value down one branch, smooths, and is slow to predict the first class."""
-
-    shares_missing = False
-
-    @property
-    def merits(self):
-        return self.probabilities * [0.05, 1]
 
 
 def split_between(low, high):
@@ -132,17 +120,20 @@ def test_a_blank_takes_every_branch_and_nonsense_takes_none(visit):
 
 
 def test_the_decision_follows_merits_rather_than_probabilities(visit):
-    plain = gaintree.fit(HEAT).model
-    nodes = replace(plain.nodes, share=np.array([1.0, 1.0, 0.0]))
-    names = plain.target, plain.columns, plain.header
-    model = Cautious(nodes, plain.features, plain.classes, *names, "c4.5", laplace=True)
-    model = replace(model, options={"costs": {"hot": 20}})
-    page = visit(tree := gaintree.Tree(model))
+    tree = gaintree.fit(HEAT, laplace=True, costs={("cold", "cold"): 2})
+    page = visit(tree)
     assert_agrees(page, tree, {"heat": [30, 10, None]})
     page.locator("#node-1").click()
     expect(page.locator("#details")).to_contain_text("hotThis is not the likeliest class")
     expect(page.locator("#details tr").first).to_have_text("cold9100%")
     expect(page.locator("#details data")).to_have_text(["90.9%", "9.1%"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_compact_tree_with_costs_agrees_with_python(visit, seed):
+    table = random_table(seed, n_rows=200)
+    tree = gaintree.fit(table, "y", features=list(table)[:-2], algorithm="compact", costs={"k0": 3})
+    assert_agrees(visit(tree), tree, {name: table[name][:40] for name in tree.used_features})
 
 
 def test_a_tree_from_a_dict_has_no_counts_and_cannot_place_every_case(visit):

@@ -2,7 +2,6 @@
 
 import re
 import string
-from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -137,7 +136,7 @@ def test_dates_and_levels_are_thresholds_in_their_own_terms():
     sizes = pl.Series(["S", "M", "L", "XL"] * 4, dtype=pl.Enum(["S", "M", "L", "XL"]))
     model = gaintree.fit(pl.DataFrame({"size": sizes, "y": labels})).model
     words = {"ordered": "> M", "category": "XL"}[model.features[0].kind]
-    assert words in texts(drawn(Tree(model)))
+    assert words in texts(drawn(gaintree.Tree(model)))
 
 
 def test_missing_values_are_shown_only_where_training_had_them():
@@ -146,15 +145,13 @@ def test_missing_values_are_shown_only_where_training_had_them():
     assert {"? 66.7%", "? 33.3%"} <= set(texts(drawn(tree)))
     assert not [text for text in texts(drawn(gaintree.fit(HEAT))) if "?" in text]
 
-    nodes = replace(tree.model.nodes, share=np.array([1.0, 1, 0]))
-    shown = texts(drawn(Tree(replace(tree.model, nodes=nodes, algorithm="compact"))))
+    shown = texts(drawn(gaintree.fit(soil, algorithm="compact")))
     assert [text for text in shown if "missing" in text] == ["clay or missing"]
 
 
 def test_a_leaf_shows_its_decision_even_if_another_class_is_commoner():
-    model = replace(gaintree.fit(HEAT, max_depth=0).model)
-    vars(model)["decisions"] = np.array([1])
-    assert "|hot|9|3|A leaf's prediction need not" in "|".join(texts(drawn(Tree(model))))
+    tree = gaintree.fit(HEAT, max_depth=0, costs={"hot": 9})
+    assert "|hot|9|3|A leaf's prediction need not" in "|".join(texts(drawn(tree)))
 
 
 def test_an_empty_leaf_is_dashed(shared):

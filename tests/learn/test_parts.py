@@ -25,7 +25,9 @@ COLUMNS = {
     [(6, 0, 1.23780), (16, 1, 2.47571), (14, 5, 6.76112), (2, 0.5, 1.39575), (0, 0, 0)],
 )
 def test_pessimistic_errors_have_the_published_values(weight, errors, expected):
-    estimate = pessimistic_errors(Pessimism.at(0.25), float(weight), float(errors))
+    estimate = pessimistic_errors(
+        Pessimism.at(0.25, np.empty((0, 0))), float(weight), float(errors)
+    )
     assert estimate == pytest.approx(expected, abs=1e-5)
 
 
@@ -35,7 +37,9 @@ def test_a_sorted_list_has_the_known_rows_in_order_and_marks_each_new_value(kind
     values, labels = COLUMNS[kind](rng), rng.integers(0, 5, 3000).astype(np.uint16)
     entries, shift = np.empty(3000, np.uint32), row_shift_for(5)
 
-    entries = entries[: sort_into(entries, read_only(values), labels, shift)]
+    entries = entries[
+        : sort_into(entries, read_only(values), labels, shift, np.arange(3000, dtype=np.uint32))
+    ]
 
     rows, expected = entries >> shift, np.sort(values[~np.isnan(values)])
     assert sorted(rows) == np.flatnonzero(~np.isnan(values)).tolist()

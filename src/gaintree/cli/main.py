@@ -46,7 +46,7 @@ def fit(data: str, target: str | None, output: str | None, **flags: Any) -> None
     """
     with terminal() as shown:
         from gaintree.api import prepare
-        from gaintree.explain.summary import table_summary, tree_summary
+        from gaintree.explain.summary import advice, table_summary, tree_summary
         from gaintree.learn.learner import Learner
         from gaintree.tree import Tree
 
@@ -58,7 +58,7 @@ def fit(data: str, target: str | None, output: str | None, **flags: Any) -> None
             tree.save(output)
         shown.clear()
         table = table_summary(learner.examples, learner.dataset)
-        click.echo(f"{tree}\n\n{table}\n\n{tree_summary(tree.model)}")
+        click.echo(f"{tree}\n\n{table}\n\n{tree_summary(tree.model)}{advice(tree.model)}")
         if output:
             shown.say(f"Saved {output}.")
 
@@ -111,9 +111,12 @@ def predict(
 @target_flag
 @click.option("--folds", type=int, metavar="N", help="Cross-validation folds.  [default: 10]")
 @click.option("--seed", type=int, metavar="N", help="Shuffles the folds.  [default: 0]")
+@click.option("--sizes", is_flag=True, help="Also compare trees of 2, 4, 8 and more leaves.")
 @click.option("--model", metavar="MODEL", help="Test this saved tree on DATA instead.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-@click.option("-o", "--output", metavar="OUT", help="Write a .txt, .md, .html or .json file.")
+@click.option(
+    "-o", "--output", metavar="OUT", help="Write a .txt, .md, .html, .json or (--sizes) .svg file."
+)
 @flags_for(Options, Roles, ReadOptions)
 def evaluate(data: str, model: str | None, as_json: bool, output: str | None, **flags: Any) -> None:
     """Measure how well a tree does on rows that it was not grown on.

@@ -15,6 +15,7 @@ from gaintree.data.schema import Value
 from gaintree.data.table import Table
 from gaintree.errors import DataError, OptionError, counted, listed, notify
 from gaintree.kernel import Array, Floats
+from gaintree.learn.costs import cost_matrix
 from gaintree.learn.learner import Learner
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
@@ -38,6 +39,9 @@ class Trial:
     baseline_right: float
     n_leaves: int
     depth: int
+    cost: float | None
+    baseline_cost: float | None
+    """Of always predicting the class that was cheapest in training."""
 
 
 def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int) -> list[Trial]:
@@ -58,6 +62,9 @@ def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int
         n_folds = n_rows
     classes = _classes_in(examples.labels)
     trials: list[Trial] = []
+    costs = (
+        cost_matrix(options.costs, classes, examples.labels.categories) if options.costs else None
+    )
     for training, test in split_examples(examples, n_folds, seed):
         progress.report("Cross-validating", len(trials) / n_folds)
         with progress.watching(None):
@@ -67,7 +74,9 @@ def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int
         # Categories that one fold lacks are a fact of cross-validation, not worth a notice.
         scored = _score(predictor, table, Unseen())
         trials.append(
-            _trial(predictor.model, classes, _codes(test.labels, classes), test.weights, *scored)
+            _trial(
+                predictor.model, classes, _codes(test.labels, classes), test.weights, *scored, costs
+            )
         )
     return trials
 
@@ -106,7 +115,11 @@ def try_on(
     joined = (np.concatenate(parts)[truth >= 0] for parts in zip(*batches, strict=True))
     relative, counts, decisions, probabilities = joined
     weights = row_weights(relative, counts, np.ones(len(counts), bool))
-    return _trial(model, classes, truth[truth >= 0], weights, decisions, probabilities)
+    costs = None
+    if model.costs is not None:
+        own, costs = [classes.index(label) for label in model.classes], 1 - np.eye(len(classes))
+        costs[np.ix_(own, own)] = model.costs
+    return _trial(model, classes, truth[truth >= 0], weights, decisions, probabilities, costs)
 
 
 def _classes_in(labels: Column) -> list[Value]:
@@ -137,6 +150,7 @@ def _trial(
     weights: Floats | None,
     decisions: Array,
     probabilities: Floats,
+    costs: Floats | None,
 ) -> Trial:
     weights = np.ones(len(truth)) if weights is None else weights
     size, own = len(classes), np.array([classes.index(label) for label in model.classes])
@@ -155,9 +169,22 @@ def _trial(
         loss = float(-weights @ np.log(np.clip(of_truth, LEAST_PROBABILITY, 1)))
     # A tree from a dict has no commonest class of its own, so the test rows supply one.
     baseline = totals[own[model.rates[0].argmax()]] if model.has_counts else totals.max()
+    cost = baseline_cost = None
+    if costs is not None:
+        cost = float((confusion * costs).sum())
+        baseline_cost = float(totals @ costs[:, own[model.decisions[0]]])
     depth = len(model.nodes.levels) - 1
     return Trial(
-        classes, confusion, loss, ranked_right, pairs, float(baseline), model.n_leaves, depth
+        classes,
+        confusion,
+        loss,
+        ranked_right,
+        pairs,
+        float(baseline),
+        model.n_leaves,
+        depth,
+        cost,
+        baseline_cost,
     )
 
 

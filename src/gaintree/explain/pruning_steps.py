@@ -17,6 +17,8 @@ def pruning_blocks(journal: Journal, depth: int, place: Callable[[int], str]) ->
         blocks += _collapse_blocks(journal, depth, place)
     if len(journal.decisions):
         blocks += _decision_blocks(journal, depth, place)
+    if not journal.final.options["prune"]:
+        blocks.append("Error-based pruning is switched off.")
     before, after = journal.grown.n_leaves, journal.final.n_leaves
     change = "Nothing was removed" if before == after else f"{before:,} leaves became {after:,}"
     return [*blocks, f"{change}."]
@@ -29,7 +31,7 @@ def _collapse_blocks(journal: Journal, depth: int, place: Callable[[int], str]) 
             str(node),
             place(node),
             count_text(errors),
-            count_text(nodes.weight[node] - nodes.counts[node].max()),
+            count_text(_errors(journal, node)),
         ]
         for node, errors in journal.collapsed.items()
         if nodes.depth[node] <= depth
@@ -40,6 +42,11 @@ def _collapse_blocks(journal: Journal, depth: int, place: Callable[[int], str]) 
     ]
     header = ["Node", "Where", "Errors as a subtree", "As a leaf"]
     return [*blocks, Grid(header, rows, "rlrr")] if rows else blocks
+
+
+def _errors(journal: Journal, node: int) -> float:
+    counts, costs = journal.grown.nodes.counts[node], journal.grown.costs
+    return float(counts.sum() - counts.max() if costs is None else (counts @ costs).min())
 
 
 def _decision_blocks(journal: Journal, depth: int, place: Callable[[int], str]) -> list[Block]:

@@ -9,12 +9,15 @@ from typing import Any
 import numpy as np
 
 from gaintree.data.schema import Value
-from gaintree.explain.document import Block, Document, Grid, Heading
+from gaintree.errors import OptionError
+from gaintree.explain.document import Block, Document, Grid, Heading, to_html
 from gaintree.explain.evaluation import Trial
 from gaintree.explain.figures import count_text, percent, rows_text
+from gaintree.explain.size_plot import size_plot
 from gaintree.model.conditions import value_text
 
 _MOST_CONFUSED_CLASSES = 30
+_BAR_WIDTH = 30
 
 
 class Report(Document):
@@ -36,6 +39,10 @@ class Report(Document):
         None for a class that was never predicted, or never occurred.
     confusion : ndarray
         Rows by true class and predicted class, in the order of `classes`.
+    cost, baseline_cost : float or None
+        With costs: the mean per row, and that of always predicting the cheapest class.
+    by_size : dict
+        With `sizes`: the report for each value of `max_leaves`.
     n_leaves, depth : float
         The mean over the folds' trees.
     """
@@ -56,6 +63,11 @@ class Report(Document):
         self.auc = fmean(known_areas) if known_areas else None
         self.precision = self._ratios(confusion.diagonal(), confusion.sum(axis=0))
         self.recall = self._ratios(confusion.diagonal(), confusion.sum(axis=1))
+        self.cost = self.baseline_cost = None
+        if trials[0].cost is not None:
+            self.cost = sum(trial.cost or 0 for trial in trials) / total
+            self.baseline_cost = sum(trial.baseline_cost or 0 for trial in trials) / total
+        self.by_size: dict[int, Report] = {}
         self.n_leaves = fmean(trial.n_leaves for trial in trials)
         self.depth = fmean(trial.depth for trial in trials)
 
@@ -74,13 +86,58 @@ class Report(Document):
             "precision": list(self.precision.values()),
             "recall": list(self.recall.values()),
             "confusion": self.confusion.tolist(),
+            "cost": self.cost,
+            "baseline_cost": self.baseline_cost,
+            "by_size": [
+                {"max_leaves": size} | each.to_dict() for size, each in self.by_size.items()
+            ],
         }
 
     def to_json(self) -> str:
         return json.dumps(self.to_dict(), ensure_ascii=False) + "\n"
 
     def _formats(self) -> dict[str, Callable[[], Any]]:
-        return super()._formats() | {".json": self.to_json}
+        return super()._formats() | {".json": self.to_json, ".svg": self._plot}
+
+    def _plot(self) -> str:
+        if not self.by_size:
+            raise OptionError("A report has a plot only of sizes. Give --sizes, or sizes=True.")
+        reports = self.by_size.values()
+        if self.cost is None:
+            points = [(each.n_leaves, 100 * each.accuracy) for each in reports]
+            return size_plot(points, "Accuracy, %", 100 * self.baseline)
+        points = [(each.n_leaves, each.cost or 0) for each in reports]
+        return size_plot(points, "Cost per row", self.baseline_cost or 0)
+
+    def _repr_html_(self) -> str:
+        return to_html(self.blocks(), self._plot() if self.by_size else "")
+
+    def _size_blocks(self) -> list[Block]:
+        reports, has_cost = list(self.by_size.values()), self.cost is not None
+        merits = [-(each.cost or 0) if has_cost else each.accuracy for each in reports]
+        worst = min(*merits, -(self.baseline_cost or 0) if has_cost else self.baseline)
+        scale = _BAR_WIDTH / (max(merits) - worst or 1)
+        rows = [
+            [
+                f"{size:,}",
+                count_text(round(each.n_leaves, 1)),
+                f"{each.accuracy:.1%}",
+                _score(each.log_loss),
+                *[_score(each.cost)] * has_cost,
+                "█" * round((merit - worst) * scale),
+            ]
+            for (size, each), merit in zip(self.by_size.items(), merits, strict=True)
+        ]
+        header = [
+            "max_leaves",
+            "Leaves",
+            "Accuracy",
+            "Log-loss",
+            *["Cost"] * has_cost,
+            "Longer is better",
+        ]
+        grid = Grid(header, rows, "r" * (len(header) - 1) + "l", [int(np.argmax(merits))])
+        return [Heading("By size", 2), grid]
 
     def blocks(self) -> list[Block]:
         names = [value_text(label) for label in self.classes]
@@ -92,16 +149,21 @@ class Report(Document):
         ]
         blocks: list[Block] = [
             Heading(self.title),
-            f"Tested on {rows_text(self.n_rows)}.",
+            f"Tested on {rows_text(self.n_rows)}{', counted by weight' * bool((self.confusion % 1).any())}.",
             Grid(["Measure", "Value", ""], self._measures(), "lrl"),
             Grid(["Class", "Rows", "Precision", "Recall"], by_class, "lrrr"),
         ]
+        sizes = self._size_blocks() if self.by_size else []
         if len(names) > _MOST_CONFUSED_CLASSES:
-            return [*blocks, "The confusion matrix is too wide to show; the JSON report has it."]
+            return [
+                *blocks,
+                "The confusion matrix is too wide to show; the JSON report has it.",
+                *sizes,
+            ]
         rows = [
             [name, *map(count_text, row)] for name, row in zip(names, self.confusion, strict=True)
         ]
-        return [*blocks, Grid(["True ↓ predicted →", *names], rows, "l" + "r" * len(names))]
+        return [*blocks, Grid(["True ↓ predicted →", *names], rows, "l" + "r" * len(names)), *sizes]
 
     def _measures(self) -> list[list[str]]:
         if is_folded := len(self.fold_accuracies) > 1:
@@ -110,13 +172,33 @@ class Report(Document):
             spread = "95% interval {} to {}".format(
                 *map(percent, _wilson(self.accuracy, self.n_rows))
             )
-        beats = "" if self.accuracy > self.baseline else "; the tree does no better"
+        beats = (
+            ""
+            if self.accuracy > self.baseline or self.cost is not None
+            else "; the tree does no better"
+        )
         mean = "mean of the folds' trees" * is_folded
+        if is_folded and self.n_rows < 2 * len(self.fold_accuracies):
+            spread = "too few rows per fold to tell the spread"
+        costs = [
+            [
+                "Cost",
+                _score(self.cost),
+                f"per row; one class alone: {_score(self.baseline_cost)}",
+            ]
+        ]
         return [
+            *costs * (self.cost is not None),
             ["Accuracy", percent(self.accuracy), spread],
             ["Baseline", percent(self.baseline), f"always the commonest class{beats}"],
             ["Log-loss", _score(self.log_loss), "lower is better"],
-            ["AUC", _score(self.auc), "0.5 is chance, 1 is perfect"],
+            [
+                "AUC",
+                _score(self.auc),
+                "0.5 is chance, 1 is perfect"
+                if self.auc is not None
+                else "needs two classes in a fold",
+            ],
             ["Leaves", count_text(round(self.n_leaves, 1)), mean],
             ["Depth", count_text(round(self.depth, 1)), mean],
         ]

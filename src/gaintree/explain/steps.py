@@ -2,6 +2,7 @@
 
 import math
 from copy import copy
+from itertools import islice
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 _READABLE_NODES = 60
 _MOST_ATTRIBUTES = 70
 _MOST_CLASSES = 12
+_MOST_NODES = 5_000
+_PURE = "all its rows have one class"
 
 
 class Steps(Document):
@@ -39,6 +42,7 @@ class Steps(Document):
         self._row_of = {node: row for row, node in enumerate(journal.scored.tolist())}
         self._paths = Paths(self._model)
         self._by_ratio = journal.rules.algorithm == scores.C45
+        self._is_searched = journal.rules.algorithm == scores.COMPACT
         self.title = (
             f"{ALGORITHM_NAMES[self._model.algorithm]} steps for {printable(self._model.target)}"
         )
@@ -95,8 +99,12 @@ class Steps(Document):
         nodes, final = self._model.nodes, self._journal.final
         blocks: list[Block] = [Heading(self.title)]
         blocks.append("Entropies and gains are in bits. Nodes are numbered level by level.")
-        for node in nodes.depth_first(self.depth):
+        blocks += self._method()
+        shown = list(islice(nodes.depth_first(self.depth), _MOST_NODES))
+        for node in shown:
             blocks += self._node_blocks(node)
+        if n_hidden := int(np.count_nonzero(nodes.depth <= self.depth)) - len(shown):
+            blocks.append(f"Not shown: {counted(n_hidden, 'more node')}. The frame has them all.")
         if n_hidden := int(np.count_nonzero(nodes.depth > self.depth)):
             blocks.append(Heading("Deeper nodes", 2))
             blocks.append(
@@ -105,8 +113,37 @@ class Steps(Document):
             )
         if self._by_ratio:
             blocks += pruning_blocks(self._journal, self.depth, self._place)
+        blocks.append(Heading("The tree"))
+        if (budget := final.options.get("max_leaves")) and not self._is_searched:
+            blocks.append(
+                f"This is the best subtree with at most {counted(budget, 'leaf', 'leaves')}."
+            )
         lines = tree_text(final, self.depth + 1).split("\n")
-        return [*blocks, Heading("The tree"), Lines(lines)]
+        most = len(shown) + _READABLE_NODES
+        return [*blocks, Lines(lines if len(lines) <= most else [*lines[:most], "…"])]
+
+    def _method(self) -> list[Block]:
+        journal = self._journal
+        if self._is_searched:
+            return [
+                "A compact tree is found by a search over whole trees, so a test need not have "
+                "the highest gain at its node. Each table shows what every attribute could gain "
+                "there at best, on the training rows."
+            ]
+        notes: list[Block] = []
+        if journal.candidates["penalty"].any():
+            notes.append(
+                "C4.5 takes a charge of log₂(cuts)/rows off a threshold's gain. Gain is shown "
+                "after that, so add the charge back to compare it with a textbook's."
+            )
+        if journal.class_weights is not None:
+            pairs = zip(self._model.classes, journal.class_weights.tolist(), strict=True)
+            weights = ", ".join(f"{value_text(label)} {count_text(each)}" for label, each in pairs)
+            notes.append(
+                f"Because of the costs, a row counts here as: {weights}. "
+                "The tree at the end has the true counts."
+            )
+        return notes
 
     def _place(self, node: int) -> str:
         return joined([str(condition) for condition in self._paths[node]]) or "all rows"
@@ -136,8 +173,12 @@ class Steps(Document):
         shown = sorted({*best.tolist(), int(chosen)} - {-1})
         header = ["Attribute", "Test", "Gain", "Split info", "Gain ratio", "Outcome"]
         rows = [self._score_row(node, feature) for feature in shown]
+        if is_charged := candidates["penalty"].any():
+            header.insert(2, "Charge")
+            for row, charge in zip(rows, candidates["penalty"][shown], strict=True):
+                row.insert(2, figure(charge) if charge else "")
         marked = [shown.index(chosen)] if chosen >= 0 else []
-        blocks: list[Block] = [Grid(header, rows, "llrrrl", marked)]
+        blocks: list[Block] = [Grid(header, rows, f"ll{'r' * (3 + int(is_charged))}l", marked)]
         if n_hidden := len(candidates) - len(shown):
             blocks.append(f"Not shown: {counted(n_hidden, 'attribute')} of lower gain.")
         if self._by_ratio and not math.isnan(average := scores.average_gain(candidates)):
@@ -151,7 +192,9 @@ class Steps(Document):
         row, feature = self._row_of[node], self._model.features[index]
         candidate, value = self._journal.candidates[row, index], self._journal.values[row, index]
         test = "by category" if feature.kind == "category" else ""
-        if not math.isnan(value):
+        if math.isinf(value) and self._is_searched:
+            test = "is known"
+        elif not math.isnan(value):
             one = Condition(feature, codes=frozenset([int(value)])) if test else None
             test = (one or Condition(feature, at_most=float(value))).answer()
         figures = [figure(candidate[name]) for name in ("gain", "split_info", "gain_ratio")]
@@ -166,10 +209,13 @@ class Steps(Document):
         )
         candidate, rules = candidates[index], self._journal.rules
         score, words = ("gain_ratio", "gain ratio") if self._by_ratio else ("gain", "gain")
+        if self._is_searched:
+            return "chosen by the search" * int(index == chosen)
         if index == chosen:
             return f"chosen: highest {words}"
         if candidate["verdict"] == scores.TOO_FEW_CASES:
-            if not self._by_ratio:
+            is_multiway = self._model.features[index].kind == "category" and not rules.binary_splits
+            if not self._by_ratio or (is_multiway and candidate["split_info"] < EPSILON):
                 return "not allowed: one value here"
             if self._model.features[index].kind != "category":
                 return "not allowed: no cut leaves enough rows on both sides"
@@ -199,18 +245,24 @@ class Steps(Document):
 
     def _why_leaf(self, node: int) -> str:
         nodes, rules = self._model.nodes, self._journal.rules
+        if self._is_searched:
+            return (
+                "no further test is worth its leaf"
+                if np.count_nonzero(nodes.counts[node]) > 1
+                else _PURE
+            )
         if node in self._row_of:
             return (
-                "no allowed test gains anything"
+                "no test is both allowed and of any gain"
                 if self._by_ratio
                 else "no column separates its rows"
             )
         reason = scores.stop_reason(rules, nodes.counts[node], int(nodes.depth[node]))
         return {
-            scores.PURE: "all its rows have one class",
+            scores.PURE: _PURE,
             scores.TOO_DEEP: f"it is at max_depth, {rules.max_depth}",
             scores.NEARLY_PURE: "its errors weigh less than one row",
-            scores.TOO_SMALL: f"two branches of {rows_text(rules.min_cases)} need more rows",
+            scores.TOO_SMALL: f"too few rows to split; it takes {count_text(2 * rules.min_cases)}",
         }[reason]
 
 

@@ -5,14 +5,15 @@ import numpy as np
 from gaintree.data.dataset import Dataset
 from gaintree.data.examples import Examples
 from gaintree.errors import counted
-from gaintree.explain.figures import class_shares_text, percent
+from gaintree.explain.figures import class_shares_text, missing_note, percent
 from gaintree.explain.importance import importances
-from gaintree.model.conditions import printable
+from gaintree.model.conditions import printable, value_text
 from gaintree.model.model import Model
 
-ALGORITHM_NAMES = {"id3": "ID3", "c4.5": "C4.5", None: "Hand-made"}
+ALGORITHM_NAMES = {"id3": "ID3", "c4.5": "C4.5", "compact": "Compact", None: "Hand-made"}
 _MOST_IMPORTANT = 5
 _MOST_NAMED = 8
+_READABLE_LEAVES = 50
 _KIND_HEADINGS = {
     "number": "Numbers",
     "category": "Categories",
@@ -48,6 +49,21 @@ def _some(texts: list[str]) -> str:
     return shown if len(texts) <= _MOST_NAMED else f"{shown} and {len(texts) - _MOST_NAMED:,} more"
 
 
+def advice(model: Model) -> str:
+    """Return what to try, as further lines, if a tree is too large to read or decides nothing."""
+    is_compact = model.algorithm == "compact"
+    if model.n_leaves > _READABLE_LEAVES and not model.options.get("max_leaves"):
+        smaller = "" if is_compact else "--algorithm compact finds a far smaller one, and "
+        return f"\nThat is a large tree to read: {smaller}--max-leaves 12 sets a size."
+    decisions = model.decisions[model.nodes.n_children == 0]
+    if len(model.classes) == 1 or len(np.unique(decisions)) > 1:
+        return ""
+    rarest = value_text(model.classes[int(model.rates[0].argmin())])
+    tips = [] if is_compact else ["--algorithm compact keeps tests that change only the odds"]
+    tips += [f"--costs {rarest}=5 makes missing that class count more"] * (model.costs is None)
+    return "\nThe tree always predicts one class" + (f": {'; '.join(tips)}." if tips else ".")
+
+
 def tree_summary(model: Model) -> str:
     nodes = model.nodes
     lines = [
@@ -63,6 +79,16 @@ def tree_summary(model: Model) -> str:
         f"Its leaves get {percent(right)} of the training rows right; "
         f"the commonest class alone gets {percent(model.rates[0].max())}."
     )
+    if model.costs is not None:
+        cost = (nodes.counts[leaves] * model.costs.T[model.decisions[leaves]]).sum() / nodes.weight[
+            0
+        ]
+        lines.append(
+            f"They predict the cheapest class, at {cost:.3g} a training row; "
+            f"one class alone costs {(model.rates[0] @ model.costs).min():.3g}."
+        )
+    if not model.shares_missing and model.features:
+        lines.append(missing_note(model))
     ranked = [item for item in importances(model).items() if item[1] > 0][:_MOST_IMPORTANT]
     if ranked:
         shares = ", ".join(f"{printable(name)} {percent(share)}" for name, share in ranked)

@@ -163,7 +163,7 @@ def score_sorted(
     for label in parent.classes:
         total[label] = ladder[-1, label]
     known, before = weigh(parent, total), spread(parent, total)
-    first, stop, out.n_cuts = _eligible_cuts(column, least_side(parent.rules, known))
+    first, stop, out.n_cuts = _eligible_cuts(column, least_side(parent, known))
     if not out.n_cuts:
         return
     opening = opening_bid(parent)

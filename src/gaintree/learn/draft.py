@@ -100,9 +100,11 @@ def node_weight(draft: Draft, index: int) -> float:
 
 
 @kernel
-def _copy_breadth_first(draft: Draft, n_categories: Array, out: Draft, sources: Array) -> None:
+def _copy_breadth_first(
+    draft: Draft, root: int, n_categories: Array, out: Draft, sources: Array
+) -> None:
     """Copy the reachable nodes, adding one empty leaf for the categories that a test never met."""
-    sources[add_leaf(out)] = 0
+    sources[add_leaf(out)] = root
     index = 0
     while index < out.used[0].nodes:
         source, copy = sources[index], out.nodes[index]
@@ -126,11 +128,11 @@ def _copy_breadth_first(draft: Draft, n_categories: Array, out: Draft, sources: 
         index += 1
 
 
-def finish(draft: Draft, n_categories: Array) -> tuple[Nodes, Array]:
+def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Array]:
     """Return the finished nodes, and the grown node that each came from."""
     capacity = 2 * max(draft.used[0].item())
     out = Draft.empty(capacity, draft.counts.shape[1])
-    _copy_breadth_first(draft, n_categories, out, np.empty(capacity, np.int64))
+    _copy_breadth_first(draft, root, n_categories, out, np.empty(capacity, np.int64))
     records, counts, codes, _ = out.trimmed()
     fields = ("feature", "threshold", "n_children", "share")
     feature, threshold, n_children, share = (records[name].copy() for name in fields)

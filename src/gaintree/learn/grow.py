@@ -43,8 +43,8 @@ class _Meter:
 
     def __init__(self, work: Workspace) -> None:
         self._lock, self._n_nodes, self._settled = threading.Lock(), 0, 0.0
-        self._total = float(work.draft.counts[0].sum())
-        self._most_nodes = _NODES_ALWAYS_ALLOWED + _NODES_PER_ROW * len(work.rows.labels)
+        self._total = _pending_weight(work) or 1.0
+        self._most_nodes = _NODES_ALWAYS_ALLOWED + _NODES_PER_ROW * int(work.pending["size"].sum())
 
     def add(self, n_nodes: int, settled: float) -> None:
         with self._lock:
@@ -94,6 +94,11 @@ def _small_frames_on_top(pending: Array, most_rows: int) -> int:
     """Return how many frames from the top of the stack together span at most `most_rows`."""
     stop = pending["start"][-1] + pending["size"][-1]
     return len(pending) - int(np.searchsorted(pending["start"], stop - most_rows))
+
+
+def grow_alone(work: Workspace, threads: Threads) -> Draft:
+    """Return the trees grown from the workspace's stack in the caller's thread."""
+    return _grow_alone(work, threads, _Meter(work))
 
 
 def grow(work: Workspace, threads: Threads) -> Draft:

@@ -10,9 +10,9 @@ from gaintree.errors import OptionError
 from gaintree.kernel import Array, Floats
 from gaintree.learn.draft import Draft, finish
 from gaintree.learn.grow import split_together
-from gaintree.learn.learner import Learner
+from gaintree.learn.learner import Learner, settled
 from gaintree.learn.prune import DECISION, collapse
-from gaintree.learn.scores import C45, CANDIDATE, Rules
+from gaintree.learn.scores import C45, CANDIDATE, COMPACT, Rules
 from gaintree.learn.thresholds import look_up_values, midpoints, snapped
 from gaintree.learn.workspace import prepare
 from gaintree.model.model import Model
@@ -38,9 +38,32 @@ class Journal:
     collapsed: dict[int, float]
     """The nodes that collapsing made leaves, and their subtrees' training errors."""
     decisions: Array
+    class_weights: Floats | None
+    """What costs multiplied each class's rows by, in `grown` and in every score."""
+
+
+def _journal_of_search(learner: Learner) -> Journal:
+    from gaintree.learn.compact.journal import scores_by_node
+
+    tree = learner.search()
+    candidates, values = scores_by_node(tree, learner.true_weights, learner.rules)
+    return Journal(
+        rules=learner.rules,
+        grown=learner.model(tree.nodes, tree.probabilities, every_feature=True),
+        final=learner.model(tree.nodes, tree.probabilities),
+        scored=np.flatnonzero(tree.nodes.n_children),
+        candidates=candidates,
+        values=values,
+        unknown=np.zeros((len(values), learner.rules.n_classes)),
+        collapsed={},
+        decisions=np.empty(0, DECISION),
+        class_weights=None,
+    )
 
 
 def keep_journal(learner: Learner) -> Journal:
+    if learner.rules.algorithm == COMPACT:
+        return _journal_of_search(learner)
     dataset, threads = learner.dataset, Threads(1)
     rules, matrix = learner.rules._replace(thorough=True), dataset.matrix()
     draft, records = _grow(learner, rules, matrix)
@@ -56,7 +79,7 @@ def keep_journal(learner: Learner) -> Journal:
 
     collapsed, decisions = {}, np.empty(0, DECISION)
     if rules.algorithm == C45:
-        collapse(draft)
+        collapse(draft, learner.pessimism)
         is_cut = (nodes.n_children > 0) & (draft.nodes["n_children"][origins] == 0)
         remaining = number_of[finish(draft, learner.n_categories)[1]]
         errors = draft.nodes["estimate"][origins]
@@ -65,14 +88,10 @@ def keep_journal(learner: Learner) -> Journal:
             draft, decisions = learner.prune(draft, matrix, logged=True)
             for field in ("origin", "raised_origin"):
                 decisions[field] = number_of[decisions[field]]
-    grown = learner.model(nodes, matrix, threads)
+    grown = learner.model(settled(nodes, matrix, threads), every_feature=True)
     return Journal(
         rules=rules,
-        grown=replace(
-            grown,
-            nodes=replace(grown.nodes, feature=nodes.feature),
-            features=tuple(dataset.features),
-        ),
+        grown=replace(grown, costs=learner.steering.mistakes if learner.steering else None),
         final=learner.finished(draft, matrix, threads),
         scored=number_of[[node for node, _, _ in records]],
         candidates=candidates,
@@ -80,6 +99,7 @@ def keep_journal(learner: Learner) -> Journal:
         unknown=np.array([unknown for _, _, unknown in records]),
         collapsed=collapsed,
         decisions=decisions,
+        class_weights=learner.steering.class_weights if learner.steering else None,
     )
 
 
@@ -90,7 +110,9 @@ def _grow(
     work = prepare(learner.dataset, learner.weights, rules, threads)
     scratches, records = [work.scratch()], []
     while len(work.pending):
-        node, start, size, _, _, next_branch = work.pending[-1].item()
+        node, start, size, next_branch = work.pending[["node", "start", "size", "next_branch"]][
+            -1
+        ].item()
         rows = work.stack.rows[start : start + size].astype(np.int64)
         weights = work.stack.weights[start : start + size].copy()
         work = split_together(work, scratches, threads)

@@ -58,24 +58,24 @@ def _ordered_bits(value: float) -> int:
 
 @kernel
 def _pack_keys(
-    values: Floats, labels: Array, row_shift: int, entry_bits: int, keys: Array
+    values: Floats, labels: Array, rows: Array, row_shift: int, entry_bits: int, keys: Array
 ) -> tuple[int, bool]:
     """Write each known value's leading bits above its entry.
 
     Return how many there are, and whether those bits are the whole value.
     """
     lowest, highest, used_bits = 0x7FFFFFFFFFFFFFFF, -0x7FFFFFFFFFFFFFFF, 0
-    for value in values:
-        if value == value:
-            bits = _ordered_bits(value)
+    for row in rows:
+        if values[row] == values[row]:
+            bits = _ordered_bits(values[row])
             lowest, highest, used_bits = min(lowest, bits), max(highest, bits), used_bits | bits
     dropped = 1
     while ((highest >> dropped) - (lowest >> dropped)) >> (_KEY_BITS - entry_bits) > 0:
         dropped += 1
     n_known = 0
-    for row in range(len(values)):
+    for row in rows:
         leading = (_ordered_bits(values[row]) >> dropped) - (lowest >> dropped)
-        entry = row << (row_shift - 1) | labels[row]
+        entry = np.int64(row) << (row_shift - 1) | labels[row]
         keys[np.uint64(n_known)] = (leading << entry_bits | entry) + _SMALLEST_NORMAL
         n_known += values[row] == values[row]
     return n_known, used_bits & ((1 << dropped) - 1) == 0
@@ -108,15 +108,15 @@ def _unpack_keys(
     return True
 
 
-def sort_into(entries: Array, values: Floats, labels: Array, row_shift: int) -> int:
-    """Fill `entries` with a column's list, and return its length."""
+def sort_into(entries: Array, values: Floats, labels: Array, row_shift: int, rows: Array) -> int:
+    """Fill `entries` with the list of some rows of a column, and return its length."""
     entry_bits = len(values).bit_length() + row_shift - 1
-    keys = np.empty(len(values), np.int64)
-    n_known, is_whole = _pack_keys(values, labels, row_shift, entry_bits, keys)
+    keys = np.empty(len(rows), np.int64)
+    n_known, is_whole = _pack_keys(values, labels, rows, row_shift, entry_bits, keys)
     keys = keys[:n_known]
     keys.view(np.float64).sort()
     if not _unpack_keys(keys, values, row_shift, entry_bits, is_whole, entries):
-        rows = np.argsort(values)[:n_known]
+        rows = rows[np.argsort(values[rows])[:n_known]].astype(np.int64)
         keys = (rows << (row_shift - 1) | labels[rows]) + _SMALLEST_NORMAL
         _unpack_keys(keys, values, row_shift, entry_bits, False, entries)
     return n_known

@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree import progress
-from gaintree.data.matrix import Matrix
-from gaintree.kernel import Array, Floats, Record, kernel, routine
+from gaintree.kernel import Array, Record, kernel, routine
 from gaintree.learn.draft import Draft, add_leaf, has_room, make_leaf, node_weight
 from gaintree.learn.estimate import Pessimism, leaf_estimate, weight_and_errors
 from gaintree.learn.refill import NO_ROOM, copy_node, refill
 from gaintree.learn.scores import reaches
-from gaintree.learn.walk import Walk, begin_visit, can_visit, next_branch
+from gaintree.learn.walk import Routing, Walk, begin_visit, can_visit, next_branch
 
 KEPT, MADE_LEAF, RAISED = 0, 1, 2
 _OUT_OF_ROOM, _PAUSED, _DONE = -1, 0, 1
@@ -41,15 +40,21 @@ class Pruning(NamedTuple):
     decisions: Array
     n_decisions: Array
 
+    @classmethod
+    def of(cls, pessimism: Pessimism, raising: bool, has_missing: Array, logged: bool) -> "Pruning":
+        return cls(
+            pessimism, raising, has_missing, np.empty(int(logged), DECISION), np.zeros(1, int)
+        )
+
 
 @kernel
-def collapse(draft: Draft) -> None:
+def collapse(draft: Draft, pessimism: Pessimism) -> None:
     """Make a leaf of each subtree that gets no fewer training rows wrong than a leaf would.
 
     Each node's `estimate` is left at the training errors of its subtree as grown.
     """
     for index in range(draft.used[0].nodes - 1, -1, -1):
-        node, own = draft.nodes[index], weight_and_errors(draft.counts[index])[1]
+        node, own = draft.nodes[index], weight_and_errors(pessimism, draft.counts[index])[1]
         node.estimate = 0.0 if node.n_children else own
         for child in range(node.first_child, node.first_child + node.n_children):
             node.estimate += draft.nodes[child].estimate
@@ -148,27 +153,30 @@ def _prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning) -> int:
                 index = finished  # and the raised subtree is pruned again
 
 
-def prune(
-    grown: Draft,
-    matrix: Matrix,
-    labels: Array,
-    weights: Floats,
-    grain: float,
-    n_codes: int,
-    settings: Pruning,
-) -> tuple[Draft, Array]:
+def prune(grown: Draft, routing: Routing, settings: Pruning) -> tuple[Draft, Array]:
     """Return the pruned tree and, if `settings` has room for any, every decision in order.
 
-    Without raising no row is needed, and `weights` may be empty.
+    Without raising no row is needed, and the weights may be empty.
     """
     room = 2 * max(grown.used[0].item()) + 256
     while True:
-        draft, walk = grown.with_room(room), Walk.of(matrix, labels, weights, grain, n_codes, room)
+        draft, walk = grown.with_room(room), Walk.of(routing, room)
         decisions = np.empty(room if len(settings.decisions) else 0, DECISION)
         pruning = settings._replace(decisions=decisions, n_decisions=np.zeros(1, np.int64))
         while (status := _prune_for_a_while(walk, draft, pruning)) == _PAUSED:
             position = walk.visits["cursor"][walk.tops["visits"][0] - 1]
-            progress.report("Pruning", position / max(len(weights), 1))
+            progress.report("Pruning", position / max(len(walk.rows), 1))
         if status == _DONE and not 0 < len(decisions) < pruning.n_decisions[0]:
             return draft, decisions[: pruning.n_decisions[0]]
+        room *= 4
+
+
+def recount(tree: Draft, routing: Routing, pessimism: Pessimism) -> Draft:
+    """Return the tree with the counts and shares that other weights give it."""
+    room = 2 * max(tree.used[0].item()) + 256
+    while True:
+        draft, walk = tree.with_room(room), Walk.of(routing, room)
+        draft.counts[0] = np.bincount(routing.labels, routing.weights, draft.counts.shape[1])
+        if refill(walk, draft, pessimism, 0, 0, len(walk.rows), False) != NO_ROOM:
+            return draft
         room *= 4

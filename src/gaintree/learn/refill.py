@@ -2,27 +2,15 @@
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats, Record, inline, routine
+from gaintree.kernel import Array, Floats, Record, inline, kernel, routine
 from gaintree.learn.draft import Draft, add_code, add_leaf, has_room, node_weight
 from gaintree.learn.estimate import Pessimism, leaf_estimate
+from gaintree.learn.grouping import shell_sort
 from gaintree.learn.thresholds import value_at
 from gaintree.learn.walk import UNLISTED, Walk, begin_visit, can_visit, mark_codes, next_branch
 from gaintree.learn.weights import branch_share, portion
 
 NO_ROOM = -1.0
-
-
-@routine
-def shell_sort(items: Array) -> None:
-    gap = len(items)
-    while gap > 1:
-        gap = max(1, gap * 5 // 11)
-        for at in range(gap, len(items)):
-            item, place = items[at], at
-            while place >= gap and items[place - gap] > item:
-                items[place] = items[place - gap]
-                place -= gap
-            items[place] = item
 
 
 @inline
@@ -98,7 +86,7 @@ def _count_children(walk: Walk, draft: Draft, visit: Record, adding: bool) -> No
             draft.counts[child, walk.labels[walk.aside_rows[at]]] += weight
 
 
-@routine
+@kernel
 def refill(
     walk: Walk, draft: Draft, pessimism: Pessimism, root: int, start: int, stop: int, adding: bool
 ) -> float:

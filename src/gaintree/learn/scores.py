@@ -11,11 +11,13 @@ import numpy as np
 
 from gaintree.kernel import EPSILON, Array, Floats, Record, inline, kernel, routine
 
-ID3, C45 = 0, 1
+ID3, C45, COMPACT = 0, 1, 2
 
-ADMISSIBLE, TOO_FEW_CASES, NOT_WORTH_A_THRESHOLD, BELOW_AVERAGE = 0, 1, 2, 3
+ADMISSIBLE, TOO_FEW_CASES, NOT_WORTH_A_THRESHOLD, BELOW_AVERAGE, PASSED_OVER = range(5)
 PURE, TOO_DEEP, NEARLY_PURE, TOO_SMALL = 1, 2, 3, 4
 NO_TEST = -1
+GREEDY = -1
+"""As `n_passed_over`: take the best test, if it gains anything."""
 
 CANDIDATE = np.dtype(
     [
@@ -38,7 +40,7 @@ CANDIDATE = np.dtype(
 
 
 class Rules(NamedTuple):
-    """The settings that make the one grower ID3 or C4.5."""
+    """The settings that make the one grower ID3, C4.5 or the core of a compact tree."""
 
     algorithm: int
     min_cases: float
@@ -48,12 +50,19 @@ class Rules(NamedTuple):
     grain: float
     thorough: bool
     """Find the best threshold even of an attribute that cannot win, for showing it."""
+    threshold_charge: float = 1.0
+    grouping_charge: float = 1.0
+    """What is taken off a test's gain for each bit needed to name it."""
+    least_errors: float = 0.0
+    """A node with fewer errors is a leaf."""
 
 
 class Parent(NamedTuple):
     """The node whose tests are being scored."""
 
     weight: float
+    least: float
+    """The weight that each side of a two-way test must hold."""
     classes: Array
     """Those present. Loops over a table's columns visit only these."""
     logs: Floats
@@ -123,30 +132,29 @@ def stop_reason(rules: Rules, counts: Floats, depth: int) -> int:
         return PURE
     if depth >= rules.max_depth:
         return TOO_DEEP
-    if rules.algorithm == ID3:
-        # Fractions of rows would otherwise be split ever finer.
-        return 0 if reaches(weight - majority, 1.0) else NEARLY_PURE
+    if not reaches(weight - majority, rules.least_errors):
+        return NEARLY_PURE
     return 0 if reaches(weight, 2 * rules.min_cases) else TOO_SMALL
 
 
 @inline
-def least_side(rules: Rules, known: float) -> float:
+def least_side(parent: Parent, known: float) -> float:
     """Return the weight that each side of a threshold must hold."""
-    if rules.algorithm == ID3:
-        return rules.min_cases
-    return max(rules.min_cases, min(0.1 * known / rules.n_classes, 25.0))
+    if parent.rules.algorithm != C45:
+        return parent.least
+    return max(parent.least, min(0.1 * known / parent.rules.n_classes, 25.0))
 
 
 @inline
 def opening_bid(parent: Parent) -> float:
-    """Return the bits that a cut must beat. ID3 takes even a useless one, and so solves XOR."""
-    return -parent.weight if parent.rules.algorithm == ID3 else 0.0
+    """Return the bits that a cut must beat. Only C4.5 refuses a useless one, as in XOR."""
+    return 0.0 if parent.rules.algorithm == C45 else -parent.weight
 
 
 @inline
 def threshold_cost(rules: Rules, n_cuts: int) -> float:
     """Return the bits charged for picking one of `n_cuts` thresholds (Quinlan 1996)."""
-    return 0.0 if rules.algorithm == ID3 else math.log2(n_cuts)
+    return rules.threshold_charge * math.log2(n_cuts)
 
 
 @routine
@@ -162,7 +170,7 @@ def _rate(parent: Parent, bits: float, branch_terms: float, known: float, out: R
 
 
 @inline
-def _rate_two_way(parent: Parent, bits: float, left: float, known: float, out: Record) -> None:
+def rate_two_way(parent: Parent, bits: float, left: float, known: float, out: Record) -> None:
     _rate(parent, bits, xlogx(parent.logs, left) + xlogx(parent.logs, known - left), known, out)
 
 
@@ -170,9 +178,9 @@ def _rate_two_way(parent: Parent, bits: float, left: float, known: float, out: R
 def rate_threshold(parent: Parent, bits: float, left: float, known: float, out: Record) -> None:
     """Record the best of `out.n_cuts` cuts, which has `left` of the known weight below it."""
     cost = threshold_cost(parent.rules, out.n_cuts)
-    _rate_two_way(parent, bits - cost, left, known, out)
+    rate_two_way(parent, bits - cost, left, known, out)
     out.penalty = cost / parent.weight
-    if parent.rules.algorithm != ID3 and out.gain <= EPSILON:
+    if parent.rules.algorithm == C45 and out.gain <= EPSILON:
         out.verdict = NOT_WORTH_A_THRESHOLD
 
 
@@ -183,7 +191,7 @@ def reset(out: Record) -> None:
 
 
 @inline
-def _add_up(parent: Parent, table: Floats, total: Floats) -> float:
+def add_up(parent: Parent, table: Floats, total: Floats) -> float:
     for label in parent.classes:
         count = 0.0
         for value in range(len(table)):
@@ -196,8 +204,8 @@ def _add_up(parent: Parent, table: Floats, total: Floats) -> float:
 def score_thresholds(parent: Parent, table: Floats, spare: Floats, out: Record) -> None:
     """Score the cuts between a table's rows. `out.below` and `out.above` are left as its rows."""
     total, left = spare[0], spare[1]
-    known = _add_up(parent, table, total)
-    before, least = spread(parent, total), least_side(parent.rules, known)
+    known = add_up(parent, table, total)
+    before, least = spread(parent, total), least_side(parent, known)
     best, best_left = opening_bid(parent), 0.0
     left_weight, previous = 0.0, -1
     for label in parent.classes:
@@ -247,18 +255,18 @@ def _score_one_against_the_rest(
         if weight > 0 and reaches(weight, least) and reaches(known - weight, least):
             row = table[value]
             bits = before - spread(parent, row) - spread_of_rest(parent, total, row)
-            _rate_two_way(parent, bits, weight, known, out)
+            rate_two_way(parent, bits, weight, known, out)
             if out.gain_ratio > best_ratio + EPSILON:
                 best_ratio, best_bits, best_weight, out.cut = out.gain_ratio, bits, weight, value
     if out.verdict == ADMISSIBLE:
-        _rate_two_way(parent, best_bits, best_weight, known, out)
+        rate_two_way(parent, best_bits, best_weight, known, out)
 
 
 @routine
 def score_categories(parent: Parent, table: Floats, spare: Floats, out: Record) -> None:
     """Score the test of an attribute whose categories are a table's rows."""
     total = spare[0]
-    known = _add_up(parent, table, total)
+    known = add_up(parent, table, total)
     if parent.rules.binary_splits:
         _score_one_against_the_rest(parent, table, total, known, out)
     else:
@@ -280,17 +288,23 @@ def average_gain(candidates: Array) -> float:
     return np.nan
 
 
-@routine
-def choose(rules: Rules, candidates: Array) -> int:
-    """Return the attribute to test, or NO_TEST. Ties go to the earlier one."""
-    by_ratio = rules.algorithm == C45
+@kernel
+def choose(rules: Rules, candidates: Array, n_passed_over: int) -> int:
+    """Return the attribute to test, or NO_TEST. Ties go to the earlier one.
+
+    A search can pass over the best few, and then takes the next even if it gains nothing.
+    """
+    by_ratio, chosen = rules.algorithm == C45, NO_TEST
     bar = average_gain(candidates) - 0.001 if by_ratio else -np.inf
-    best, chosen = -1.0 if rules.algorithm == ID3 else 0.0, NO_TEST
-    for feature in range(len(candidates)):
-        candidate = candidates[feature]
-        if candidate.verdict == ADMISSIBLE and candidate.gain < bar:
-            candidate.verdict = BELOW_AVERAGE
-        score = candidate.gain_ratio if by_ratio else candidate.gain
-        if candidate.verdict == ADMISSIBLE and score > best + EPSILON:
-            best, chosen = score, feature
+    for _ in range(max(n_passed_over, 0) + 1):
+        if chosen != NO_TEST:
+            candidates[chosen].verdict = PASSED_OVER
+        best, chosen = -np.inf if rules.algorithm == ID3 or n_passed_over >= 0 else 0.0, NO_TEST
+        for feature in range(len(candidates)):
+            candidate = candidates[feature]
+            if candidate.verdict == ADMISSIBLE and candidate.gain < bar:
+                candidate.verdict = BELOW_AVERAGE
+            score = candidate.gain_ratio if by_ratio else candidate.gain
+            if candidate.verdict == ADMISSIBLE and score > best + EPSILON:
+                best, chosen = score, feature
     return chosen

@@ -1,12 +1,15 @@
 """The first stages of splitting a node: finding each attribute's best test."""
 
+import math
+
 import numpy as np
 
-from gaintree.kernel import Floats, Record, inline, kernel, routine
+from gaintree.kernel import EPSILON, Floats, Record, inline, kernel, routine
 from gaintree.learn.cuts import score_sorted
 from gaintree.learn.draft import has_room, node_weight
+from gaintree.learn.grouping import score_grouping
 from gaintree.learn.presort import SortedList, label_at, row_at, starts_value, weight_at
-from gaintree.learn.scores import Parent, reset, score_categories, score_thresholds
+from gaintree.learn.scores import COMPACT, Parent, reset, score_categories, score_thresholds
 from gaintree.learn.workspace import (
     MOST_TABLED_VALUES,
     TABLED_TOGETHER,
@@ -16,6 +19,8 @@ from gaintree.learn.workspace import (
 )
 
 _TABLE_HEIGHT = MOST_TABLED_VALUES + 1
+_DRAWN = 1.3
+"""A random forest scores this many times the square root of the number of columns."""
 
 
 @inline
@@ -26,7 +31,33 @@ def top_frame(work: Workspace) -> Record:
 @inline
 def parent_of(work: Workspace, frame: Record) -> Parent:
     classes = work.focus.classes[: work.focus.state[0].n_classes]
-    return Parent(node_weight(work.draft, frame.node), classes, work.columns.logs, work.rules)
+    weight = node_weight(work.draft, frame.node)
+    least = max(work.rules.min_cases, frame.least_share * weight)
+    return Parent(weight, least, classes, work.columns.logs, work.rules)
+
+
+@inline
+def scrambled(seed: int, salt: int) -> int:
+    """Return a seed that follows from another as if at random; 0 stays 0."""
+    mixed = np.uint64(seed) * (np.uint64(0x9E3779B97F4A7C15) + np.uint64(2 * salt))
+    return mixed ^ (mixed >> np.uint64(29))  # type: ignore[return-value]
+
+
+@inline
+def _is_drawn(frame: Record, feature: int, n_features: int) -> bool:
+    """Say whether a column is among those that a node of a random forest may test."""
+    if not frame.seed:
+        return True
+    draw = np.int64(np.uint64(scrambled(scrambled(frame.seed, feature + 2), 1)) >> np.uint64(40))
+    return bool(draw < (1 << 24) * _DRAWN / math.sqrt(n_features))
+
+
+@routine
+def _score_category_table(parent: Parent, table: Floats, scratch: Scratch, out: Record) -> None:
+    if parent.rules.algorithm == COMPACT:
+        score_grouping(parent, table, scratch.spare, scratch.cursors[1], out)
+    else:
+        score_categories(parent, table, scratch.spare, out)
 
 
 @kernel
@@ -65,22 +96,25 @@ def _score_tabled(work: Workspace, parent: Parent, scratch: Scratch, first: int,
         weight = weights[at]
         for index in range(len(codes)):
             table[np.uint64(index * _TABLE_HEIGHT + codes[index]), label] += weight
-    for slot in range(first, stop):
-        about, out = (
-            columns.about[columns.tabled[slot]],
-            work.focus.candidates[columns.tabled[slot]],
-        )
-        top = (slot - first) * _TABLE_HEIGHT
-        reset(out)
-        if about.is_category:
-            score_categories(parent, table[top : top + about.n_values], scratch.spare, out)
-            if out.cut >= 0:
-                out.below = columns.witnesses[slot, out.cut]
-        else:
-            score_thresholds(parent, table[top : top + about.n_values], scratch.spare, out)
-            if out.cut >= 0:
-                out.below = columns.witnesses[slot, out.below]
+    has_gain = False
+    # The columns that were not drawn are scored only if none that was gains anything.
+    for turn in range(2 if frame.seed else 1):
+        for slot in range(first, first if has_gain else stop):
+            feature, top = columns.tabled[slot], (slot - first) * _TABLE_HEIGHT
+            about, out = columns.about[feature], work.focus.candidates[feature]
+            reset(out)
+            if _is_drawn(frame, feature, len(columns.about)) == (turn == 1):
+                continue
+            if about.is_category:
+                _score_category_table(parent, table[top : top + about.n_values], scratch, out)
+            else:
+                score_thresholds(parent, table[top : top + about.n_values], scratch.spare, out)
+            if out.above >= 0:
                 out.above = columns.witnesses[slot, out.above]
+            if out.cut >= 0:
+                out.below = columns.witnesses[slot, out.cut if about.is_category else out.below]
+        for slot in range(first, stop):
+            has_gain |= work.focus.candidates[columns.tabled[slot]].gain > EPSILON
 
 
 @routine
@@ -116,9 +150,11 @@ def score_columns(work: Workspace, scratch: Scratch, part: int, n_parts: int) ->
         column = sorted_list(work, slot, frame.start, frame.size, frame.weighted != 0)
         out = work.focus.candidates[columns.listed[slot]]
         reset(out)
+        if not _is_drawn(frame, columns.listed[slot], len(columns.about)):
+            continue
         if columns.about[columns.listed[slot]].is_category:
             n_values = count_categories(parent, column, scratch.table)
-            score_categories(parent, scratch.table[:n_values], scratch.spare, out)
+            _score_category_table(parent, scratch.table[:n_values], scratch, out)
             at, rank = -1, -1
             while rank < out.cut:
                 at += 1

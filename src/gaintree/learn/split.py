@@ -9,9 +9,10 @@ import numpy as np
 
 from gaintree.kernel import Array, Record, kernel, routine, wide
 from gaintree.learn.draft import add_code, add_leaf, node_weight
+from gaintree.learn.grouping import order_categories
 from gaintree.learn.presort import row_at, starts_value
-from gaintree.learn.scores import NO_TEST, choose, stop_reason
-from gaintree.learn.search import top_frame
+from gaintree.learn.scores import COMPACT, GREEDY, NO_TEST, choose, stop_reason, weigh
+from gaintree.learn.search import parent_of, scrambled, top_frame
 from gaintree.learn.weights import branch_share, portion
 from gaintree.learn.workspace import Scratch, Workspace, sorted_list
 
@@ -52,6 +53,29 @@ def _rank_rows(work: Workspace, frame: Record, feature: int, cut: int, witnesses
 
 
 @routine
+def _mark_group(
+    work: Workspace, scratch: Scratch, frame: Record, cut: int, witnesses: Array
+) -> None:
+    """Find the chosen grouping again, and turn its lighter group's witnesses w into -2 - w."""
+    parent, table, order = (
+        parent_of(work, frame),
+        scratch.table[: len(witnesses)],
+        scratch.cursors[1],
+    )
+    for rank in range(len(table)):
+        for label in parent.classes:
+            table[rank, label] = 0.0
+    for at in range(frame.start, frame.start + frame.size):
+        row = work.stack.rows[at]
+        table[work.rows.branch_of[row], work.rows.labels[row]] += work.stack.weights[at]
+    count, weight = order_categories(parent, table, scratch.spare, order), 0.0
+    for rank in order[:cut]:
+        weight += weigh(parent, table[rank])
+    for rank in order[:cut] if 2 * weight <= parent.weight else order[cut:count]:
+        witnesses[rank] = -2 - witnesses[rank]
+
+
+@routine
 def _add_children(work: Workspace, index: int, feature: int, witnesses: Array) -> None:
     """Add a node's children, and replace each rank's witness by its branch.
 
@@ -62,11 +86,14 @@ def _add_children(work: Workspace, index: int, feature: int, witnesses: Array) -
     node.feature, node.below, node.above = feature, candidate.below, candidate.above
     node.first_child = draft.used[0].nodes
     if is_category and work.rules.binary_splits:
-        add_leaf(draft)
-        add_code(draft, candidate.below)
+        if work.rules.algorithm != COMPACT:
+            witnesses[candidate.cut] = -2 - witnesses[candidate.cut]
         add_leaf(draft)
         for rank in range(len(witnesses)):
-            witnesses[rank] = rank != candidate.cut
+            if witnesses[rank] < -1:
+                add_code(draft, work.rows.origin[-2 - witnesses[rank]])
+            witnesses[rank] = witnesses[rank] >= -1
+        add_leaf(draft)
     else:
         for rank in range(len(witnesses)):
             if witnesses[rank] >= 0:
@@ -119,7 +146,7 @@ def _count_unknown(work: Workspace, node: Record, unknown: Array) -> None:
 def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
     """Find blocks for the next children that are worth splitting, and put them on the stack."""
     draft, state, branches = work.draft, work.focus.state[0], work.focus.branches
-    node = draft.nodes[frame.node]
+    node, seed = draft.nodes[frame.node], frame.seed
     first_child, depth, weighted = node.first_child, frame.depth + 1, frame.weighted
     first, stop, largest, total = frame.next_branch, node.n_children, -1, 0
     for index in range(node.n_children):
@@ -148,7 +175,8 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
         branch.start = state.start if index == largest else free
         free = max(free, branch.start + branch.size + 1)
         child.node, child.start, child.size = first_child + index, branch.start, branch.size
-        child.depth, child.next_branch = depth, 0
+        child.depth, child.next_branch, child.seed = depth, 0, scrambled(seed, index)
+        child.n_passed_over, child.least_share = GREEDY, 0.0
         child.weighted = weighted or branch.size > branch.n_known
         state.n_frames += 1
         if branch.size > branch.n_known:
@@ -184,13 +212,17 @@ def split_top(work: Workspace, scratch: Scratch) -> bool:
     """Split the top node, or deal its next batch. Return whether lists remain to be dealt."""
     frame, state = top_frame(work), work.focus.state[0]
     node, is_new = work.draft.nodes[frame.node], frame.next_branch == 0
-    feature = choose(work.rules, work.focus.candidates) if is_new else wide(node.feature)
+    feature = wide(node.feature)
+    if is_new:
+        feature = choose(work.rules, work.focus.candidates, frame.n_passed_over)
     if feature == NO_TEST:
         state.n_frames -= 1
         return False
     cut, ranks = work.focus.candidates[feature].cut, scratch.cursors[0]
     ranks = ranks[: _rank_rows(work, frame, feature, cut, ranks)]
     if is_new:
+        if work.rules.algorithm == COMPACT and work.columns.about[feature].is_category:
+            _mark_group(work, scratch, frame, cut, ranks)
         _add_children(work, frame.node, feature, ranks)
     else:  # only a branch per category needs batches
         n_branches = 0

@@ -37,6 +37,17 @@ VISIT = np.dtype(
 TOPS = np.dtype([("visits", "i8"), ("aside", "i8"), ("sizes", "i8")])
 
 
+class Routing(NamedTuple):
+    """The training rows, ready to be sent down a draft."""
+
+    matrix: Matrix
+    labels: Array
+    weights: Floats
+    grain: float
+    n_codes: int
+    """The most categories of any feature."""
+
+
 class Walk(NamedTuple):
     """The rows, and three stacks that `tops` points into: visits, rows set aside, branch sizes."""
 
@@ -58,9 +69,8 @@ class Walk(NamedTuple):
     """UNLISTED, except while a span is being grouped."""
 
     @classmethod
-    def of(
-        cls, matrix: Matrix, labels: Array, weights: Floats, grain: float, n_codes: int, room: int
-    ) -> "Walk":
+    def of(cls, routing: Routing, room: int) -> "Walk":
+        matrix, labels, weights, grain, n_codes = routing
         n_rows = len(weights)
         return cls(
             matrix=matrix,

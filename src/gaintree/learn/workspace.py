@@ -9,6 +9,7 @@ Nodes waiting to be split form a stack. Each owns a block of the same positions 
     | largest child ... (the parent's old block) | other child | other child | free
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,7 @@ from gaintree.kernel import EPSILON, Array, Floats, inline, kernel, read_only
 from gaintree.learn.cuts import most_blocks
 from gaintree.learn.draft import Draft, add_leaf, padded
 from gaintree.learn.presort import SortedList, row_shift_for, sort_into
-from gaintree.learn.scores import CANDIDATE, Rules, fill_logs, stop_reason
+from gaintree.learn.scores import CANDIDATE, GREEDY, Rules, fill_logs, stop_reason
 from gaintree.threads import Threads
 
 MOST_TABLED_VALUES = 63
@@ -29,7 +30,18 @@ MAX_TABLE_CELLS = 1 << 28
 
 COLUMN = np.dtype([("slot", "i4"), ("n_values", "i4"), ("is_listed", "i4"), ("is_category", "i4")])
 FRAME = np.dtype(
-    [(name, "i8") for name in ("node", "start", "size", "depth", "weighted", "next_branch")]
+    [
+        ("node", "i8"),
+        ("start", "i8"),
+        ("size", "i8"),
+        ("depth", "i8"),
+        ("weighted", "i8"),
+        ("next_branch", "i8"),  # the first child not yet dealt
+        # The rest let a search steer the grower.
+        ("n_passed_over", "i8"),
+        ("least_share", "f8"),  # of the node's weight, on each side of its test
+        ("seed", "u8"),  # unless 0, picks at random the columns to score
+    ]
 )
 BRANCH = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
 STATE = np.dtype(
@@ -111,7 +123,7 @@ class Workspace(NamedTuple):
         branches = self.columns.most_branches
         height = max(n_blocks, branches + 1, TABLED_TOGETHER * (MOST_TABLED_VALUES + 1))
         table, spare = np.empty((height, n_classes)), np.empty((3, n_classes))
-        return Scratch(table, np.empty((n_blocks, 2)), spare, np.empty((2, branches), np.int64))
+        return Scratch(table, np.empty((n_blocks, 2)), spare, np.empty((2, branches + 1), np.int64))
 
     def with_room(self) -> "Workspace":
         """Return the workspace with room to split the node on top of the stack."""
@@ -140,16 +152,67 @@ def _place_tabled(values: Array, new_code: Array, codes: Array, slot: int, witne
 
 
 @kernel
-def _plant(work: Workspace) -> None:
-    """Add the root, which holds every row."""
-    root, frame, size = add_leaf(work.draft), work.stack.frames[0], len(work.rows.labels)
-    frame.node, frame.start, frame.size, frame.depth = root, 0, size, 0
-    frame.weighted = frame.next_branch = 0
-    for row in range(size):
-        work.stack.rows[row] = work.rows.origin[row] = row
-        work.draft.counts[root, work.rows.labels[row]] += work.stack.weights[row]
-        frame.weighted |= work.stack.weights[row] != 1
-    work.focus.state[0].n_frames = not stop_reason(work.rules, work.draft.counts[root], frame.depth)
+def _count_roots(work: Workspace, frames: Array) -> None:
+    """Add a node for each frame, count its rows, and stack the frames that may be split."""
+    stack, state = work.stack, work.focus.state[0]
+    for frame in frames:
+        frame.node = add_leaf(work.draft)
+        counts = work.draft.counts[frame.node]
+        for at in range(frame.start, frame.start + frame.size):
+            counts[work.rows.labels[stack.rows[at]]] += stack.weights[at]
+            frame.weighted |= stack.weights[at] != 1
+        if not stop_reason(work.rules, counts, frame.depth):
+            stack.frames[state.n_frames] = frame
+            state.n_frames += 1
+
+
+def new_frames(sizes: Sequence[int]) -> Array:
+    """Return frames that lie side by side and grow greedily."""
+    frames = np.zeros(len(sizes), FRAME)
+    frames["size"], frames["n_passed_over"] = sizes, GREEDY
+    frames["start"][1:] = (frames["size"][:-1] + 1).cumsum()
+    return frames
+
+
+def plant(
+    table: "Coded",
+    rules: Rules,
+    frames: Array,
+    weights: Floats,
+    rows: Array | None,
+    threads: Threads,
+) -> Workspace:
+    """Return a workspace with a root for each frame, which are the draft's first nodes.
+
+    `rows` and `weights` are those of the frames, in order; by default one frame has every row.
+    """
+    columns, dataset, largest = table.columns, table.dataset, int(frames["size"].max())
+    length = len(weights) + len(frames) + largest + largest // 8 + 2 * columns.most_branches + 64
+    fits_32_bits = dataset.n_rows << columns.row_shift <= 1 << 32
+    lists = np.empty((len(columns.listed), length), np.uint32 if fits_32_bits else np.int64)
+    capacity = len(frames) + len(weights) // 16 + 2 * columns.most_branches + 256
+    stack = Stack(np.empty(capacity, FRAME), np.empty(length, np.uint32), np.empty(length), lists)
+    origin = np.arange(dataset.n_rows, dtype=np.uint32)
+    spans = [(start, start + size) for start, size in frames[["start", "size"]].tolist()]
+    for index, (start, stop) in enumerate(spans):
+        given = slice(start - index, stop - index)
+        stack.rows[start:stop] = origin if rows is None else rows[given]
+        stack.weights[start:stop] = weights[given]
+
+    def sort(slot: int) -> None:
+        values, shift = read_only(dataset.numbers(columns.listed[slot])), columns.row_shift
+        for start, stop in spans:
+            own = stack.rows[start:stop]
+            lists[slot, stop] = sort_into(lists[slot, start:], values, dataset.labels, shift, own)
+
+    threads.map(sort, range(len(lists)))
+    focus = _focus(rules, columns, table.candidates.copy())
+    draft = Draft.empty(capacity, rules.n_classes)
+    work = Workspace(
+        rules, columns, _rows(table.codes, dataset.labels, origin), stack, focus, draft
+    )
+    _count_roots(work, frames)
+    return work
 
 
 def _rows(codes: Array, labels: Array, origin: Array) -> Rows:
@@ -215,37 +278,33 @@ def _describe(dataset: Dataset, few: list[tuple[Array, Array] | None], total: fl
     )
 
 
-def prepare(dataset: Dataset, weights: Floats, rules: Rules, threads: Threads) -> Workspace:
-    """Return a workspace with the columns tabled or sorted, and the root on its stack."""
-    n_rows, total = dataset.n_rows, float(weights.sum())
+class Coded(NamedTuple):
+    """A dataset with its few-valued columns as bytes, from which any number of trees can grow."""
+
+    dataset: Dataset
+    columns: Columns
+    codes: Array
+    candidates: Array
+
+
+def code_columns(dataset: Dataset, total: float, threads: Threads) -> Coded:
     few = threads.map(lambda feature: _few_values(dataset, feature), range(len(dataset.features)))
     columns = _describe(dataset, few, total)
-    codes = np.empty((n_rows, len(columns.tabled)), np.uint8)
+    codes = np.empty((dataset.n_rows, len(columns.tabled)), np.uint8)
     for slot, (values, order) in enumerate(filter(None, few)):
         new_code = np.full(MISSING_BYTE + 1, len(order), np.uint8)
         new_code[order] = np.arange(len(order))
         _place_tabled(values, new_code, codes, slot, columns.witnesses[slot])
-    del few
-
-    room = n_rows + n_rows // 8 + 2 * columns.most_branches + 64
-    fits_32_bits = n_rows << columns.row_shift <= 1 << 32
-    lists = np.empty((len(columns.listed), n_rows + room), np.uint32 if fits_32_bits else np.int64)
-
-    def sort(slot: int) -> None:
-        values = read_only(dataset.numbers(columns.listed[slot]))
-        lists[slot, n_rows] = sort_into(lists[slot], values, dataset.labels, columns.row_shift)
-
-    threads.map(sort, range(len(lists)))
-    draft = Draft.empty(n_rows // 16 + 2 * columns.most_branches + 256, rules.n_classes)
-    frames, positions = np.empty(len(draft.nodes), FRAME), np.empty(n_rows + room, np.uint32)
-    stack = Stack(frames, positions, padded(weights, room), lists)
     candidates = np.zeros(len(dataset.features), CANDIDATE)
     is_many = 0.3 * total - columns.about["n_values"] <= EPSILON
     candidates["many_valued"] = columns.about["is_category"] & is_many
-    rows = _rows(codes, dataset.labels, np.empty(n_rows, np.uint32))
-    work = Workspace(rules, columns, rows, stack, _focus(rules, columns, candidates), draft)
-    _plant(work)
-    return work
+    return Coded(dataset, columns, codes, candidates)
+
+
+def prepare(dataset: Dataset, weights: Floats, rules: Rules, threads: Threads) -> Workspace:
+    """Return a workspace with the columns tabled or sorted, and the root on its stack."""
+    table = code_columns(dataset, float(weights.sum()), threads)
+    return plant(table, rules, new_frames([dataset.n_rows]), weights, None, threads)
 
 
 def detach(work: Workspace, n_frames: int) -> Workspace:

@@ -32,6 +32,10 @@ class Model:
     laplace: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)
     """How the tree was grown, for the record."""
+    costs: Floats | None = None
+    """By true and predicted class."""
+    shrunk: Floats | None = None
+    """A compact tree's probabilities, by node and class."""
 
     @property
     def has_counts(self) -> bool:
@@ -94,15 +98,21 @@ class Model:
 
     @cached_property
     def probabilities(self) -> Floats:
+        if self.shrunk is not None:
+            return self.shrunk
         return _normalised(self.evidence + 1) if self.laplace else self.rates
 
     @cached_property
     def merits(self) -> Floats:
         """What a row's class is chosen by. Like probabilities, they mix across branches.
 
-        C4.5 decides on the rates, whether or not Laplace smooths the probabilities.
+        C4.5 decides on the rates, whether or not Laplace smooths the probabilities. With costs, a
+        merit is minus the expected cost, in units of the smallest.
         """
-        return self.rates
+        likelihoods = self.rates if self.shrunk is None else self.shrunk
+        if self.costs is None or not self.costs.any():
+            return likelihoods
+        return np.asarray(0.0 - likelihoods @ (self.costs / self.costs[self.costs > 0].min()))
 
     @cached_property
     def decisions(self) -> Array:

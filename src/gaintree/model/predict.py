@@ -6,7 +6,7 @@ import numpy as np
 
 from gaintree.data.matrix import Matrix
 from gaintree.errors import ModelError
-from gaintree.kernel import Array, Floats, Record, inline, kernel
+from gaintree.kernel import Array, Floats, Record, inline, kernel, wide
 from gaintree.model.model import Model, decide
 from gaintree.model.nodes import LEAF, Nodes
 
@@ -14,39 +14,54 @@ _STEP = np.dtype(
     [
         ("threshold", "f8"),
         ("feature", "i4"),
+        ("first_exit", "i4"),
+        ("last_code", "i4"),  # for a table of exits by category; otherwise 0
+        ("n_listed", "i4"),  # for a sorted list of categories; otherwise 0
         ("first_child", "i4"),
         ("n_children", "i4"),
-        ("first_code", "i4"),
-        ("n_codes", "i4"),
-        ("other", "i4"),
     ]
 )
 _UNKNOWN = -1
+_ROWS_TOGETHER = 512
 # Rows per kernel call, so that Ctrl-C is heard and mixing needs little memory.
 _BATCH = 1 << 16
 
 
 class Routes(NamedTuple):
-    """The tree laid out for the kernels: a record per node, and each test's sorted categories."""
+    """The tree laid out for the kernels. Each test has a span of `exits`, which are nodes.
+
+    A threshold has two. A category test has one per code up to the highest that it lists or, where
+    that would waste memory, one per listed code, sorted as in `codes`; then one for all others.
+    """
 
     steps: Array
+    exits: Array
     codes: Array
-    child_of_code: Array
     shares: Floats
 
     @classmethod
     def of(cls, nodes: Nodes) -> "Routes":
-        listing = np.repeat(np.arange(len(nodes)), nodes.n_codes)
-        order = np.lexsort((nodes.codes, nodes.parent[listing]))
-        n_codes = np.bincount(nodes.parent[listing], minlength=len(nodes))
+        child = np.repeat(np.arange(len(nodes)), nodes.n_codes)
+        order = np.lexsort((nodes.codes, nodes.parent[child]))
+        child, code = child[order], nodes.codes[order]
+        test = nodes.parent[child]
+        n_listed, span = np.bincount(test, minlength=len(nodes)), np.zeros(len(nodes), np.int64)
+        np.maximum.at(span, test, code + 1)
+        is_list = span > 64 + 4 * n_listed
+        n_exits = np.where(is_list, n_listed, np.maximum(span, 1)) + 1
+        first_exit = n_exits.cumsum() - n_exits
         last_child = nodes.first_child + nodes.n_children - 1
+        exits = np.where(nodes.n_codes[last_child] == 0, last_child, _UNKNOWN).repeat(n_exits)
+        exits[first_exit[span == 0]] = nodes.first_child[span == 0]
+        rank = np.arange(len(test)) - (n_listed.cumsum() - n_listed)[test]
+        places, codes = first_exit[test] + np.where(is_list[test], rank, code), np.zeros_like(exits)
+        exits[places], codes[places] = child, code
         steps = np.empty(len(nodes), _STEP)
         steps["threshold"], steps["feature"] = nodes.threshold, nodes.feature
+        steps["first_exit"], steps["last_code"] = first_exit, span * ~is_list
+        steps["n_listed"] = n_listed * is_list
         steps["first_child"], steps["n_children"] = nodes.first_child, nodes.n_children
-        steps["first_code"], steps["n_codes"] = np.cumsum(n_codes) - n_codes, n_codes
-        steps["other"] = np.where(nodes.n_codes[last_child] == 0, last_child, _UNKNOWN)
-        codes, children = nodes.codes[order].astype(np.int32), listing[order].astype(np.int32)
-        return cls(steps, codes, children, nodes.share.astype(np.float64))
+        return cls(steps, exits.astype(np.int32), codes.astype(np.int32), nodes.share.astype(float))
 
 
 @inline
@@ -54,30 +69,44 @@ def _child(routes: Routes, step: Record, value: float) -> int:
     """Return the child that a value leads to, or _UNKNOWN."""
     if value != value:
         return _UNKNOWN
-    if step.n_codes == 0:
-        return int(step.first_child + (value > step.threshold))
-    code, at, span = np.int64(value), np.int64(step.first_code), np.int64(step.n_codes)
-    if code < span and routes.codes[at + code] == code:  # usually every category is listed
-        return int(routes.child_of_code[at + code])
+    at = wide(step.first_exit)
+    if not step.n_listed:
+        # A threshold's `last_code` is 0 and a category test's threshold NaN, so nothing branches.
+        code = wide(max(min(value, float(step.last_code)), 0.0))
+        return wide(routes.exits[np.uint64(at + code + (value > step.threshold))])
+    span = wide(step.n_listed)
     while span > 1:
         half = span >> 1
-        at += half * (routes.codes[at + half] <= code)
+        at += half * (routes.codes[at + half] <= value)
         span -= half
-    return int(routes.child_of_code[at] if routes.codes[at] == code else step.other)
+    return wide(routes.exits[at if routes.codes[at] == value else step.first_exit + step.n_listed])
 
 
 @kernel
-def _descend(routes: Routes, matrix: Matrix, start: int, stops: Array) -> None:
-    """Find the node at which each row stops: its leaf, or a test of a value it lacks."""
-    for index in range(len(stops)):
-        at, node = (start + index) * matrix.row_step, 0
-        while routes.steps[node].feature != LEAF:
-            step = routes.steps[node]
-            child = _child(routes, step, matrix.cells[matrix.offsets[step.feature] + at])
-            if child == _UNKNOWN:
-                break
-            node = child
-        stops[index] = node
+def _descend(routes: Routes, matrix: Matrix, rows: Array, stops: Array, moving: Array) -> None:
+    # Many rows take one step each in turn, so that the processor can overlap their work.
+    for start in range(0, len(rows), len(moving)):
+        n_moving = np.uint64(0)
+        for index in range(start, min(start + len(moving), len(rows))):
+            moving[n_moving] = index
+            n_moving += np.uint64(routes.steps[stops[index]].feature != LEAF)
+        while n_moving:
+            n_moved, n_moving = n_moving, np.uint64(0)
+            for index in moving[:n_moved]:
+                step = routes.steps[np.uint64(stops[index])]
+                cell = matrix.offsets[np.uint32(step.feature)] + rows[index] * matrix.row_step
+                child = _child(routes, step, matrix.cells[np.uint64(cell)])
+                if child != _UNKNOWN:
+                    stops[index], moving[n_moving] = child, index
+                    n_moving += np.uint64(routes.steps[np.uint64(child)].feature != LEAF)
+
+
+def descend(routes: Routes, matrix: Matrix, rows: Array, starts: Array | int = 0) -> Array:
+    """Return the node at which each row stops: its leaf, or a test of a value that it lacks."""
+    stops = np.empty(len(rows), np.int64)
+    stops[:] = starts
+    _descend(routes, matrix, rows, stops, np.empty(_ROWS_TOGETHER, np.uint32))
+    return stops
 
 
 class _Trail(NamedTuple):
@@ -150,7 +179,8 @@ class Predictor:
         """Return each row's leaf or, if it is shared among branches, the node where that starts."""
         stops = np.empty(matrix.n_rows, np.int64)
         for start in range(0, matrix.n_rows, _BATCH):
-            _descend(self.routes, matrix, start, stops[start : start + _BATCH])
+            rows = np.arange(start, min(start + _BATCH, matrix.n_rows))
+            stops[start : start + _BATCH] = descend(self.routes, matrix, rows)
         return stops
 
     def decisions(self, matrix: Matrix, stops: Array | None = None) -> Array:

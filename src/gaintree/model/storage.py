@@ -15,6 +15,7 @@ from gaintree.atomic import StrPath
 from gaintree.data import temporal
 from gaintree.data.schema import Feature, Kind, Spelling, Value
 from gaintree.errors import ModelError
+from gaintree.kernel import Floats
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.options import Algorithm
@@ -23,6 +24,7 @@ FORMAT, VERSION = "gaintree", 1
 
 Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Weight = Annotated[float, msgspec.Meta(ge=0, le=2.0**60)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
 
 class _Stamp(msgspec.Struct):
@@ -40,11 +42,12 @@ class _Feature(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
 
 class _Node(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     counts: list[Weight]
-    share: Annotated[float, msgspec.Meta(ge=0, le=1)]
+    share: Share
     categories: list[Index] = []
     feature: Index | None = None
     threshold: float | Literal["-inf", "inf"] | None = None
     children: list[Index] = []
+    probabilities: list[Share] = []
 
 
 class _File(_Stamp, forbid_unknown_fields=True):
@@ -57,6 +60,7 @@ class _File(_Stamp, forbid_unknown_fields=True):
     laplace: bool
     features: list[_Feature]
     nodes: list[_Node]
+    costs: list[list[Weight]] | None = None
 
 
 class _InconsistentError(Exception):
@@ -78,7 +82,12 @@ def to_json(model: Model) -> bytes:
         laplace=model.laplace,
         features=[_Feature(*(getattr(f, name) for name in names)) for f in model.features],
         nodes=_node_records(model.nodes),
+        costs=None if model.costs is None else model.costs.tolist(),
     )
+    for node, probabilities in zip(
+        file.nodes, () if model.shrunk is None else model.shrunk.tolist(), strict=False
+    ):
+        node.probabilities = probabilities
     encode, lines = msgspec.json.Encoder().encode, []
     for name, value in msgspec.structs.asdict(file).items():
         is_long = isinstance(value, list) and value
@@ -170,7 +179,31 @@ def _model_of(file: _File) -> Model:
         algorithm=file.algorithm,
         laplace=file.laplace,
         options=file.options,
+        costs=_costs_of(file),
+        shrunk=_shrunk_of(file, nodes),
     )
+
+
+def _costs_of(file: _File) -> Floats | None:
+    if file.costs is None:
+        return None
+    size = len(file.classes)
+    _require([*map(len, file.costs)] == [size] * size, "it lacks a cost per pair of classes")
+    return np.array(file.costs)
+
+
+def _shrunk_of(file: _File, nodes: Nodes) -> Floats | None:
+    is_compact = file.algorithm == "compact"
+    sizes = {len(node.probabilities) for node in file.nodes}
+    _require(
+        sizes == {len(file.classes) * is_compact}, "its probabilities do not suit its algorithm"
+    )
+    if not is_compact:
+        return None
+    _require(np.isin(nodes.share, (0, 1)).all(), "a compact tree shares a row among branches")
+    shrunk = np.array([node.probabilities for node in file.nodes])
+    _require(np.allclose(shrunk.sum(axis=1), 1, 0, 1e-9), "its probabilities do not add up to 1")
+    return shrunk
 
 
 def _check_shape(nodes: list[_Node], n_classes: int) -> None:

@@ -34,7 +34,7 @@ def page_content(model: Model, case: Sequence[float] | None, max_depth: int | No
         "summary": tree_summary(model).splitlines(),
         "missingNote": missing_note(model),
         "hasCounts": model.has_counts,
-        "hasCosts": bool(model.options.get("costs")),
+        "hasCosts": model.costs is not None,
         "isSmoothed": not np.array_equal(model.probabilities, model.rates),
         "epsilon": EPSILON,
         "classes": [{"name": value_text(label), "colour": colour} for label, colour in classes],

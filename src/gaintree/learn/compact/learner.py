@@ -1,0 +1,121 @@
+"""From a dataset to a compact tree, with true counts and probabilities that can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree import progress
+from gaintree.data.dataset import Dataset
+from gaintree.kernel import EPSILON, Array, Floats
+from gaintree.learn.compact.binning import View
+from gaintree.learn.compact.forest import Nursery
+from gaintree.learn.compact.objective import Objective
+from gaintree.learn.compact.search import Search
+from gaintree.learn.compact.shapes import Cutting, counted, flattened, nodes_of
+from gaintree.learn.compact.teacher import MOST_SHARE, Lessons, invent
+from gaintree.learn.costs import Steering
+from gaintree.learn.scores import Rules
+from gaintree.learn.weights import on_grain
+from gaintree.model.nodes import Nodes
+from gaintree.threads import Threads
+
+# How many rows' worth of say a node's parent and the forest have in its probabilities.
+_PARENT_ROWS, _PARENT_ROWS_WITHOUT_FOREST, _FOREST_ROWS = 1, 4, 8
+_LEAST_TO_HOLD_OUT = 1_000
+# A refined tree on every row bears more leaves than a greedy one on three quarters of them.
+_TRUST_IN_HOLDOUT = 0.7
+
+
+@dataclass
+class CompactTree:
+    nodes: Nodes
+    """On the dataset's own features."""
+    probabilities: Floats
+    view: View
+    leaves: Array
+    """Each training row's."""
+
+
+def learn_compact(
+    dataset: Dataset,
+    weights: Floats,
+    rules: Rules,
+    steering: Steering,
+    hints: dict[int, Floats],
+    max_leaves: int | None,
+    random_state: int,
+    threads: Threads,
+) -> CompactTree:
+    n_cases, n_real = float(weights.sum()), len(weights)
+    view = View(dataset, n_cases, hints)
+    lessons = Lessons(view.codes, dataset.labels, weights)
+    nodes, leaves = nodes_of([None]), np.zeros(n_real, np.int64)
+    if view.sources and len(dataset.classes) > 1:
+        progress.report("Searching", 0)
+        rng = np.random.default_rng(random_state)
+        if invented := invent(view, lessons, rules, rng, threads):
+            pairs = zip(lessons, invented, strict=True)
+            lessons = Lessons(*(np.concatenate(pair, axis=-1) for pair in pairs))
+        # The less of the weight is the forest's, the more of what a test gains is noise.
+        noisiness = max(0.0, 1 - (lessons.weights.sum() / n_cases - 1) / MOST_SHARE) ** 2
+        steered = lessons.weights * steering.class_weights[lessons.labels]
+        search = Search(
+            Nursery(view.dataset(lessons.codes, lessons.labels), threads),
+            on_grain(steered * (n_cases / steered.sum()), rules.grain),
+            _search_rules(rules, steering, noisiness),
+            Objective(n_cases, steering.mistakes, max_leaves),
+        )
+        if noisiness > 0.1 and n_real >= _LEAST_TO_HOLD_OUT:
+            search.guard_against_noise(n_real, _TRUST_IN_HOLDOUT * noisiness, rng)
+        nodes = search.best()
+        nodes = _count(nodes, search.leaves(nodes), lessons, slice(n_real), rules)
+        nodes = _without_thin_branches(nodes, rules.min_cases)
+        leaves = search.leaves(nodes)
+    real = _count(nodes, leaves, lessons, slice(n_real), rules)
+    votes = _count(nodes, leaves, lessons, slice(n_real, None), rules).counts
+    restored, order = view.restored(real)
+    return CompactTree(
+        restored, _shrunk(restored, votes[order]), view, np.argsort(order)[leaves[:n_real]]
+    )
+
+
+def _search_rules(rules: Rules, steering: Steering, noisiness: float) -> Rules:
+    """Return the rules for growing on the lessons. `min_cases` is enforced on real rows later."""
+    return rules._replace(
+        min_cases=0.75 * rules.min_cases * min(steering.class_weights.min(), 1.0),
+        least_errors=0.3,
+        threshold_charge=0.35 + 0.65 * noisiness,
+        grouping_charge=0.8 + 0.2 * noisiness,
+    )
+
+
+def _count(nodes: Nodes, leaves: Array, lessons: Lessons, part: slice, rules: Rules) -> Nodes:
+    return counted(
+        nodes, leaves[part], lessons.labels[part], lessons.weights[part], rules.n_classes
+    )
+
+
+def _without_thin_branches(nodes: Nodes, min_cases: float) -> Nodes:
+    """Replace each test that sends too few real rows one way by its other branch."""
+    is_thin = nodes.weight < min_cases - EPSILON
+    is_test, grafts = nodes.n_children > 0, {}
+    for node in np.flatnonzero(is_test).tolist():
+        left, right = nodes.children(node)
+        if is_thin[left] and is_thin[right]:
+            is_test[node] = False
+        elif is_thin[left] or is_thin[right]:
+            grafts[node] = Cutting(nodes, right if is_thin[left] else left, is_test)
+    return nodes_of(flattened(Cutting(nodes, 0, is_test), grafts)[0])
+
+
+def _shrunk(nodes: Nodes, votes: Floats) -> Floats:
+    """Return each node's rates, pulled towards its parent's and the forest's votes in it."""
+    strength = _PARENT_ROWS if votes.any() else _PARENT_ROWS_WITHOUT_FOREST
+    shrunk = nodes.counts / nodes.weight[0]
+    for level in nodes.levels[1:]:
+        pooled = nodes.counts[level] + strength * shrunk[nodes.parent[level]]
+        shrunk[level] = pooled / pooled.sum(axis=1, keepdims=True)
+    forest = _FOREST_ROWS * votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
+    pooled = shrunk * (nodes.weight[:, None] + strength) + forest
+    pooled[0] = nodes.counts[0]
+    return np.asarray(pooled / pooled.sum(axis=1, keepdims=True))

@@ -1,0 +1,161 @@
+"""The search for a small tree that fits some lessons well: grow, cut back, refine, and again."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree import progress
+from gaintree.kernel import Array, Floats
+from gaintree.learn.compact.forest import Job, Nursery
+from gaintree.learn.compact.objective import Objective
+from gaintree.learn.compact.refine import Cells, refined
+from gaintree.learn.compact.shapes import Cutting, counted, flattened, nodes_of, whole
+from gaintree.learn.scores import GREEDY, Rules
+from gaintree.learn.subtrees import at_price
+from gaintree.learn.weights import on_grain
+from gaintree.model.nodes import Nodes
+from gaintree.model.predict import Routes, descend
+
+_SWEEPS = 3
+# Trying other roots pays when leaves are scarce. Otherwise it mostly finds noise.
+_STARTS_WITH_BUDGET = 4
+_SEEDS = [0x9E3779B97F4A7C15 * k % 2**63 for k in range(1, 7)]
+# Looking two tests ahead costs the square of the number of columns, so it takes a sample.
+_PROBED_LEAVES, _PROBED_ROWS, _PROBED_CELLS = 2, 2_000, 20_000_000
+
+
+class Search:
+    """Every tree that it returns is counted on the lessons."""
+
+    def __init__(
+        self, nursery: Nursery, weights: Floats, rules: Rules, objective: Objective
+    ) -> None:
+        self._nursery, self._weights, self._rules, self._objective = (
+            nursery,
+            weights,
+            rules,
+            objective,
+        )
+        self._labels, self._rows = nursery.dataset.labels, np.arange(len(weights))
+        self._cells = Cells.of(nursery.dataset)
+
+    def guard_against_noise(self, n_real: int, strength: float, rng: np.random.Generator) -> None:
+        """Set a least price per leaf, by a greedy tree and a quarter of the rows it never saw."""
+        is_held_out = rng.permutation(n_real) % 4 == 0
+        rows, held_out = np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
+        weights = self._weights[:n_real] * (self._objective.n_cases / self._weights[:n_real].sum())
+        ((forest, root),) = self._nursery.grow(
+            [Job(rows, on_grain(weights[rows], self._rules.grain))], self._rules
+        )
+        nodes = self._subtree(whole(forest, root))
+        leaves, labels = self.leaves(nodes)[held_out], self._labels[held_out]
+        counts = counted(nodes, leaves, labels, weights[held_out], self._rules.n_classes).counts
+        price = self._objective.validated_price(nodes, counts)
+        self._objective = replace(self._objective, least_price=strength * price)
+
+    def best(self) -> Nodes:
+        n_starts = _STARTS_WITH_BUDGET if self._objective.max_leaves else 1
+        jobs = [
+            Job(self._rows, self._weights, n_passed_over=rank or GREEDY) for rank in range(n_starts)
+        ]
+        if self._objective.max_leaves:
+            jobs += [Job(self._rows, self._weights, seed=seed) for seed in _SEEDS]
+        trees = []
+        for done, (nodes, root) in enumerate(self._nursery.grow(jobs, self._rules)):
+            progress.report("Searching", (done + 1) / (len(jobs) + 2))
+            trees.append(self._improved(self._subtree(whole(nodes, root))))
+        tree = min(trees, key=self._value)
+        if grafts := self._probes(tree):
+            probed = self._improved(
+                self._regrown(self._refined(self._assembled(whole(tree), grafts)))
+            )
+            tree = min(tree, probed, key=self._value)
+        return tree
+
+    def leaves(self, nodes: Nodes) -> Array:
+        return descend(Routes.of(nodes), self._nursery.matrix, self._rows)
+
+    def _value(self, nodes: Nodes) -> float:
+        return self._objective.best_subtree(nodes)[1]
+
+    def _improved(self, nodes: Nodes) -> Nodes:
+        nodes = self._regrown(self._refined(self._cut_back(nodes, generous=True)))
+        nodes = self._refined(self._cut_back(nodes, generous=True))
+        nodes = self._refined(self._cut_back(nodes))
+        if self._objective.max_leaves:  # trade the weakest leaves for better ones elsewhere
+            nodes = self._refined(self._cut_back(self._regrown(nodes)))
+        return self._cut_back(nodes)
+
+    def _cut_back(self, nodes: Nodes, generous: bool = False) -> Nodes:
+        return self._subtree(Cutting(nodes, 0, self._objective.best_subtree(nodes, generous)[0]))
+
+    def _subtree(self, cutting: Cutting) -> Nodes:
+        tests, kept = flattened(cutting)
+        return replace(nodes_of(tests), counts=cutting.nodes.counts[kept])
+
+    def _assembled(self, trunk: Cutting, grafts: Mapping[int, Cutting] = {}) -> Nodes:
+        nodes = nodes_of(flattened(trunk, grafts)[0])
+        return self._counted(nodes, self.leaves(nodes))
+
+    def _counted(self, nodes: Nodes, leaves: Array) -> Nodes:
+        return counted(nodes, leaves, self._labels, self._weights, self._rules.n_classes)
+
+    def _refined(self, nodes: Nodes) -> Nodes:
+        leaves, matrix, objective = self.leaves(nodes), self._nursery.matrix, self._objective
+        for _ in range(_SWEEPS):
+            losses, price = objective.row_losses(nodes), objective.price(nodes)
+            better = refined(
+                nodes, leaves, self._cells, matrix, losses, self._labels, self._weights, price
+            )
+            if better is None:
+                break
+            nodes = self._counted(better, leaves)
+        return nodes
+
+    def _lossy_leaves(self, nodes: Nodes) -> dict[int, Array]:
+        """Return the rows of each leaf that could save the price of another, the worst first."""
+        leaves, losses = self.leaves(nodes), self._objective.losses(nodes)
+        sizes = np.bincount(leaves, minlength=len(nodes))
+        rows_of = np.split(leaves.argsort(kind="stable"), sizes.cumsum()[:-1])
+        is_lossy = (losses > self._objective.price(nodes)) & (sizes > 1)
+        return {
+            leaf: rows_of[leaf]
+            for leaf in (-losses).argsort(kind="stable").tolist()
+            if is_lossy[leaf]
+        }
+
+    def _regrown(self, nodes: Nodes) -> Nodes:
+        """Return the tree grown again from each leaf."""
+        rows_of = self._lossy_leaves(nodes)
+        jobs = [
+            Job(rows, self._weights[rows], int(nodes.depth[leaf])) for leaf, rows in rows_of.items()
+        ]
+        grown = self._nursery.grow(jobs, self._rules)
+        cuttings = {forest: whole(forest) for forest in dict(grown)}
+        grafts = (cuttings[forest]._replace(root=root) for forest, root in grown)
+        return self._assembled(whole(nodes), dict(zip(rows_of, grafts, strict=True)))
+
+    def _probes(self, nodes: Nodes) -> dict[int, Cutting]:
+        """Return pairs of tests that tell much together and nothing alone, as in XOR.
+
+        Each column in turn is made to split a leaf near its middle, however little that gains.
+        """
+        grafts, n_columns = {}, len(self._nursery.dataset.features)
+        for leaf, every_row in list(self._lossy_leaves(nodes).items())[:_PROBED_LEAVES]:
+            step, depth = len(every_row) // _PROBED_ROWS + 1, int(nodes.depth[leaf])
+            rows = np.random.default_rng(0).permutation(every_row)[::step]
+            ranks = range(min(n_columns, max(_PROBED_CELLS // (len(rows) * n_columns), 4)))
+            jobs = [Job(rows, self._weights[rows], depth, rank, least_share=0.3) for rank in ranks]
+            rules = self._rules._replace(max_depth=min(depth + 2, self._rules.max_depth))
+            grown = self._nursery.grow(jobs, rules)
+            losses = {forest: self._objective.losses(forest) for forest in dict(grown)}
+            least = {forest: at_price(forest, losses[forest], 0)[0] for forest in losses}
+            forest, root = min(grown, key=lambda each: least[each[0]][each[1]])
+            children = list(forest.children(root))
+            alone = losses[forest][root] - losses[forest][children].sum() if children else math.inf
+            together = losses[forest][root] - least[forest][root]
+            if together > max(4 * alone, 0.1 * losses[forest][root]):
+                grafts[leaf] = whole(forest, root)
+        return grafts

@@ -1,0 +1,71 @@
+"""How costs steer learning: a weight per class, and what the weights leave unsaid."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaintree.data.schema import Value
+from gaintree.errors import OptionError, suggestion
+from gaintree.kernel import Floats
+
+# A class that costs nothing to miss still needs some weight, or its rows would vanish.
+_LEAST_WEIGHT = 1e-6
+
+
+def cost_matrix(
+    costs: Mapping[Any, float], classes: Sequence[Value], known: Sequence[Value] = ()
+) -> Floats:
+    """Return the cost of each prediction (column) for each true class (row).
+
+    Costs may also name `known` classes, such as one that a fold lacks; those are passed over.
+    """
+    position = {label: at for at, label in enumerate(classes)}
+    every = {label: label for label in (*known, *classes)}
+    by_text = {str(label): label for label in every}
+    by_folded_text = {text.casefold(): label for text, label in by_text.items()}
+
+    def find(name: Any) -> int | None:
+        for lookup, key in (
+            (every, name),
+            (by_text, str(name)),
+            (by_folded_text, str(name).casefold()),
+        ):
+            if key in lookup:
+                return position.get(lookup[key])
+        raise OptionError(
+            f"costs names {name!r}, which is not a class. {suggestion(name, by_text, 'classes')}"
+        )
+
+    def parts(key: Any) -> tuple[Any, ...]:
+        if isinstance(key, str) and key not in by_text and ":" in key:
+            return tuple(key.split(":", 1))
+        return key if isinstance(key, tuple) else (key,)
+
+    matrix = 1 - np.eye(len(classes))
+    # A pair is more particular than a class, so it comes later and wins.
+    for key in sorted(costs, key=lambda key: len(parts(key))):
+        true, *predicted = (find(name) for name in parts(key))
+        if true is not None and not predicted:
+            matrix[true, np.arange(len(classes)) != true] = costs[key]
+        elif true is not None and predicted[0] is not None:
+            matrix[true, predicted[0]] = costs[key]
+    return matrix
+
+
+class Steering(NamedTuple):
+    class_weights: Floats
+    """What each class's rows are multiplied by. The total weight stays the same."""
+    mistakes: Floats
+    """The cost of each prediction for a weighted row. Without a full matrix, 0 or 1."""
+
+    @classmethod
+    def of(cls, costs: Floats | None, class_counts: Floats) -> "Steering":
+        n_classes = len(class_counts)
+        regrets = None if costs is None else costs - costs.min(axis=1, keepdims=True)
+        if regrets is None or not regrets.any():
+            return cls(np.ones(n_classes), 1 - np.eye(n_classes))
+        weights = np.maximum(regrets.sum(axis=1) / (n_classes - 1), _LEAST_WEIGHT * regrets.max())
+        return cls(
+            weights * class_counts.sum() / (weights @ class_counts), regrets / weights[:, None]
+        )

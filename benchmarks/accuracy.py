@@ -96,11 +96,9 @@ def measure(pool, folder, names, learner, **options):
 
 
 def summary(label, frame):
-    print(
-        f"{label:<28} accuracy {frame['accuracy'].mean():.4f}"
-        f"   log-loss {frame['log_loss'].mean():.3f}   leaves {np.exp(frame['leaves'].log().mean()):.1f}",
-        flush=True,
-    )
+    accuracy, loss = frame["accuracy"].mean(), frame["log_loss"].mean()
+    leaves = np.exp(frame["leaves"].log().mean())
+    print(f"{label:<28} accuracy {accuracy:.4f}   log-loss {loss:.3f}   leaves {leaves:.1f}")
 
 
 def sets(pool, folder):

@@ -147,9 +147,10 @@ class Report(Document):
                 names, self.classes, self.confusion.sum(axis=1), strict=True
             )
         ]
+        basis = ", counted by weight" * bool((self.confusion % 1).any())
         blocks: list[Block] = [
             Heading(self.title),
-            f"Tested on {rows_text(self.n_rows)}{', counted by weight' * bool((self.confusion % 1).any())}.",
+            f"Tested on {rows_text(self.n_rows)}{basis}.",
             Grid(["Measure", "Value", ""], self._measures(), "lrl"),
             Grid(["Class", "Rows", "Precision", "Recall"], by_class, "lrrr"),
         ]
@@ -184,7 +185,7 @@ class Report(Document):
             [
                 "Cost",
                 _score(self.cost),
-                f"per row; one class alone: {_score(self.baseline_cost)}",
+                f"per row; one class: {_score(self.baseline_cost)}",
             ]
         ]
         return [

@@ -166,6 +166,24 @@ class Tree:
         with atomic_write(path, self._sources) as file:
             file.write(content)
 
+    def to_sql(self, dialect: str = "duckdb", table: str = "data", keep: Sequence[str] = ()) -> str:
+        """Return a SELECT of the `keep` columns, `prediction` and a `p_<class>` for each class."""
+        from gaintree.export.sql.query import to_sql
+
+        return to_sql(self.model, dialect, table, keep)
+
+    def to_python(self) -> str:
+        """Return a module with `predict(row)` and `predict_proba(row)` that needs no package."""
+        from gaintree.export.python import to_python
+
+        return to_python(self.model)
+
+    def to_onnx(self) -> bytes:
+        """Return an ONNX model with an input per tested column. It needs the `onnx` extra."""
+        from gaintree.export.onnx import to_onnx
+
+        return to_onnx(self.model)
+
     def to_dot(self, max_depth: int | None = None) -> str:
         """Return the tree in Graphviz's DOT language."""
         from gaintree.export.graphs import to_dot

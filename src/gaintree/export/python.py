@@ -1,0 +1,91 @@
+"""A tree as a Python module that needs only the standard library.
+
+The tree is a flat table rather than nested `if`s, which Python limits to about 100 levels and
+which cannot share a row among branches.
+"""
+
+import math
+from collections.abc import Iterable
+from importlib.resources import files
+
+from gaintree.data import temporal
+from gaintree.data.schema import Feature
+from gaintree.explain.figures import label_text, rows_text
+from gaintree.model.conditions import branch_condition, printable
+from gaintree.model.model import Model
+
+_TYPES = {"number": "float", "instant": "datetime", "duration": "timedelta"}
+_DOCSTRING = '''"""A decision tree, exported by gaintree. It needs only the standard library.
+
+Call predict(row) or predict_proba(row) with a dict that has a value for each of COLUMNS.
+"""
+'''
+
+
+def to_python(model: Model) -> str:
+    template = files("gaintree.export").joinpath("standalone.py").read_text("utf-8")
+    before, _, after = template.partition("# start\n")[2].split("# tree\n")
+    lines = [
+        f"# The tree predicts {printable(model.target)}.",
+        f"CLASSES = {list(model.classes)!r}",
+        f"HAS_COUNTS = {model.has_counts}",
+        "",
+        "# Each column's type, or the categories seen in training. Any other counts as missing.",
+        "COLUMNS = {",
+        *(f"    {feature.name!r}: {_kind(feature)}," for feature in model.features),
+        "}",
+        "",
+        "TREE = {",
+    ]
+    for node in model.nodes.depth_first():
+        lines += [f"    # {_comment(model, node)}", f"    {node}: {_node(model, node)},"]
+    return "\n".join([_DOCSTRING, before + "\n".join(lines), "}", after])
+
+
+def _kind(feature: Feature) -> str:
+    if feature.kind in ("category", "ordered"):
+        return "{" + ", ".join(map(repr, feature.categories)) + "}"
+    return _TYPES.get(feature.kind, feature.kind)
+
+
+def _comment(model: Model, node: int) -> str:
+    nodes = model.nodes
+    words = (
+        f"From {nodes.parent[node]}, if {branch_condition(model, node).words(8)}"
+        if node
+        else "Every row"
+    )
+    words += "" if nodes.n_children[node] else f" → {label_text(model, node)}"
+    return f"{words} ({rows_text(nodes.weight[node])})" if model.has_counts else words
+
+
+def _tuple(items: Iterable[object]) -> str:
+    return repr(tuple(items))
+
+
+def _node(model: Model, node: int) -> str:
+    nodes = model.nodes
+    if not nodes.n_children[node]:
+        probabilities, merits = model.probabilities[node].tolist(), model.merits[node].tolist()
+        extra = "" if merits == probabilities else f", merits={_tuple(merits)}"
+        return f"Leaf({_tuple(probabilities)}{extra})"
+    feature, branches = model.features[nodes.feature[node]], []
+    for child in nodes.children(node):
+        values = [feature.categories[code] for code in nodes.codes_of(child)]
+        if feature.kind == "ordered" and not branches:
+            values = branch_condition(model, child).categories()
+        listed = f", {_tuple(values)}" * bool(values)
+        branches.append(f"Branch({child}, {float(nodes.share[child])!r}{listed})")
+    if feature.kind in ("category", "ordered"):
+        return f"Categories({feature.name!r}, [{', '.join(branches)}])"
+    limit = _limit(feature, float(nodes.threshold[node]))
+    return f"Threshold({feature.name!r}, {limit}, at_most={branches[0]}, above={branches[1]})"
+
+
+def _limit(feature: Feature, threshold: float) -> str:
+    if feature.kind == "number" or math.isinf(threshold):
+        return repr(threshold)
+    moment = temporal.from_number(feature.kind, threshold)
+    if feature.kind == "duration":
+        return repr(moment).removeprefix("datetime.")
+    return f'{type(moment).__name__}.fromisoformat("{moment}")'

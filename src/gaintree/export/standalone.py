@@ -1,0 +1,111 @@
+"""The fixed part of an exported Python module. `python.py` puts a tree between the two markers."""
+
+# start
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from math import inf
+from typing import Any
+
+Row = dict[str, Any]
+
+
+@dataclass
+class Branch:
+    node: int
+    share: float  # of a row whose value is unknown
+    values: tuple[Any, ...] = ()  # none: every known category that no other branch lists
+
+
+@dataclass
+class Threshold:
+    column: str
+    limit: Any
+    at_most: Branch
+    above: Branch
+
+
+@dataclass
+class Categories:
+    column: str
+    branches: list[Branch]
+
+
+@dataclass
+class Leaf:
+    probabilities: tuple[float, ...]
+    merits: tuple[float, ...] = ()  # what the class is chosen by, if not the probabilities
+
+
+# tree
+CLASSES: list[Any] = []
+HAS_COUNTS = True
+COLUMNS: dict[str, Any] = {}
+TREE: dict[int, Threshold | Categories | Leaf] = {}
+# tree
+
+
+def predict(row: Row) -> Any:
+    """Return the class for a dict of values. None and NaN are missing."""
+    merits = _mix([(part, leaf.merits or leaf.probabilities) for part, leaf in _leaves(row)])
+    best = max(merits)
+    return next(CLASSES[at] for at, merit in enumerate(merits) if merit >= best - 1e-6)
+
+
+def predict_proba(row: Row) -> dict[Any, float]:
+    """Return the probability of each class."""
+    if not HAS_COUNTS:
+        raise ValueError("This tree has no training counts, so it gives no probabilities.")
+    mixed = _mix([(part, leaf.probabilities) for part, leaf in _leaves(row)])
+    return {CLASSES[at]: probability for at, probability in enumerate(mixed)}
+
+
+def _mix(parts: list[tuple[float, tuple[float, ...]]]) -> list[float]:
+    return [sum(part * each[at] for part, each in parts) for at in range(len(CLASSES))]
+
+
+def _leaves(row: Row) -> list[tuple[float, Leaf]]:
+    """Return the leaves that a row reaches, and the part of the row that reaches each."""
+    values = {column: _value(row, column) for column in COLUMNS}
+    leaves, pending = [], [(1.0, TREE[0])]
+    while pending:
+        part, node = pending.pop()
+        if isinstance(node, Leaf):
+            leaves.append((part, node))
+            continue
+        value, branch = values[node.column], None
+        branches = [node.at_most, node.above] if isinstance(node, Threshold) else node.branches
+        if value is not None and isinstance(node, Threshold):
+            branch = node.at_most if node.limit == inf or value <= node.limit else node.above
+        elif value is not None:
+            branch = next((b for b in branches if value in b.values or not b.values), None)
+        if branch:
+            pending.append((part, TREE[branch.node]))
+        elif HAS_COUNTS:
+            pending += [(part * b.share, TREE[b.node]) for b in branches if b.share]
+        else:
+            raise ValueError(f"This tree has no branch for {node.column} = {row[node.column]!r}.")
+    return leaves
+
+
+def _value(row: Row, column: str) -> Any:
+    """Return a row's value in the form that the tree compares, or None if it is unknown."""
+    if column not in row:
+        raise ValueError(f"The row has no {column!r}. Give None if its value is missing.")
+    value, kind = row[column], COLUMNS[column]
+    if value is None or type(value).__name__ == "NAType" or value != value:
+        return None
+    if isinstance(kind, set):
+        if isinstance(value, (date, time, timedelta)):
+            value = str(value).removesuffix(" 00:00:00")
+        return value if value in kind else None
+    if kind is float and not isinstance(value, str):
+        return float(value)
+    if isinstance(value, str) and kind in (date, datetime, time):
+        value = (time if kind is time else datetime).fromisoformat(value)
+    if kind is date and isinstance(value, datetime):
+        return value.date()
+    if kind is datetime and type(value) is date:
+        return datetime.combine(value, time())
+    if not isinstance(value, kind):
+        raise ValueError(f"{column!r} must be a {kind.__name__}, not {value!r}.")
+    return value

@@ -15,6 +15,9 @@ import pytest
 
 import gaintree
 from gaintree.data import temporal
+from gaintree.data.schema import Feature
+from gaintree.model.model import Model
+from gaintree.model.nodes import LEAF, Nodes
 from tests.tables import random_options, random_table, repeated
 
 ALGORITHMS = ("id3", "c4.5", "compact")
@@ -99,6 +102,26 @@ def shared_case(path, target, options, shared=None):
         warnings.simplefilter("ignore", gaintree.Notice)
         table = gaintree.read_table(shared / "data" / path).to_dict(as_series=False)
     return grown(table, target, **options)
+
+
+def built(is_test, thresholds, algorithm, n_features=3, n_classes=2):
+    """Return a tree of threshold tests, given which nodes are tests in breadth-first order."""
+    rng, is_test = np.random.default_rng(0), np.array(is_test)
+    size, feature = len(is_test), np.full(len(is_test), LEAF)
+    feature[is_test] = np.arange(is_test.sum()) % n_features
+    threshold = np.full(size, np.nan)
+    threshold[is_test] = thresholds
+    left = rng.random(size // 2)
+    left = left.round() if algorithm == "compact" else left
+    share = np.concatenate([[1], np.column_stack([left, 1 - left]).ravel()])
+    counts = rng.integers(1, 9, (size, n_classes)).astype(float)
+    nodes = Nodes(
+        feature, threshold, 2 * is_test, share, counts, np.zeros(size, int), np.zeros(0, int)
+    )
+    names = tuple(f"x{index}" for index in range(n_features))
+    features = tuple(Feature(name, "number") for name in names)
+    classes = tuple(range(n_classes))
+    return gaintree.Tree(Model(nodes, features, classes, "y", names, names, algorithm))
 
 
 def banded(values):

@@ -1,0 +1,142 @@
+"""Reading each tested column so that it compares as in `predict`, and testing it."""
+
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from sqlglot import exp
+
+from gaintree.data.schema import Feature
+from gaintree.export.sql.writer import Writer, column, of_one_type, verbatim
+from gaintree.model.conditions import Condition
+
+SOURCE = "t"
+"""The table's alias. SQLite takes an unknown column for a string unless it is qualified."""
+
+_MOST_REPEATED = 50
+
+
+def case(arms: Iterable[tuple[exp.Expr, exp.Expr]], **rest: exp.Expr | None) -> exp.Expr:
+    return exp.Case(ifs=[exp.If(this=when, true=then) for when, then in arms], **rest)
+
+
+def among(subject: exp.Expr, values: Sequence[exp.Expr]) -> exp.Expr:
+    if len(values) == 1:
+        return exp.EQ(this=subject, expression=values[0])
+    return exp.In(this=subject, expressions=list(values))
+
+
+def all_of(tests: Iterable[exp.Expr]) -> exp.Expr:
+    enclosed = (exp.Paren(this=test) if isinstance(test, exp.Or) else test for test in tests)
+    return reduce(lambda left, right: exp.And(this=left, expression=right), enclosed)
+
+
+class Input:
+    """One feature as a working column.
+
+    In a screened column an unseen category is NULL and an ordered level is its position, so the
+    categories are listed once. Otherwise each test lists all that pass it, which reads better.
+    """
+
+    def __init__(self, feature: Feature, writer: Writer, *, always_screened: bool) -> None:
+        self.name = writer.fresh_name(feature.name)
+        self._feature, self._writer = feature, writer
+        self._categories = of_one_type(feature.categories, feature.name)
+        self._is_screened = always_screened or len(feature.categories) > _MOST_REPEATED
+
+    def definition(self) -> exp.Expr:
+        """Return the working column in terms of the user's table."""
+        reading, codes = self._reading(), range(len(self._categories))
+        if not (codes and self._is_screened):
+            return reading
+        if self._feature.kind == "ordered":
+            positions = (verbatim(str(code)) for code in codes)
+            return case(zip(self._constants(codes), positions, strict=True), this=reading)
+        return case([(among(reading, self._constants(codes)), self._reading())])
+
+    def is_unknown(self) -> exp.Expr:
+        return exp.Is(this=column(self.name), expression=exp.Null())
+
+    def meets(self, branch: Condition) -> exp.Expr:
+        """Return a test that is true of exactly the rows that take one branch whole."""
+        if branch.or_missing and branch.is_no_value and not self._categories:
+            return self.is_unknown()
+        if self._categories and not self._is_screened:
+            wanted = {self._feature.codes[category] for category in branch.categories()}
+            if branch.or_missing:  # unseen categories go where missing ones do
+                test = self._not_in(set(range(len(self._categories))) - wanted)
+            else:
+                test = self._in(wanted)
+        elif branch.codes is not None:
+            test = self._not_in(branch.codes) if branch.negated else self._in(branch.codes)
+        elif branch.above is not None:
+            test = self._above(branch.above)
+        else:
+            test = self._at_most(math.inf if branch.at_most is None else branch.at_most)
+        return exp.Or(this=test, expression=self.is_unknown()) if branch.or_missing else test
+
+    def breaches(self, condition: Condition) -> list[exp.Expr]:
+        """Return tests of a screened column, one of which is true if a known value fails."""
+        if (codes := condition.codes) is not None:
+            return [self._in(codes) if condition.negated else self._not_in(codes)]
+        bounds = ((self._at_most, condition.above), (self._above, condition.at_most))
+        return [test(bound) for test, bound in bounds if bound is not None]
+
+    def _reading(self) -> exp.Expr:
+        engine, kind, types = (
+            self._writer.engine,
+            self._feature.kind,
+            {*map(type, self._categories)},
+        )
+        if str in types:
+            template = engine.text
+        elif kind == "number" or float in types:
+            template = engine.number
+        else:
+            template = engine.readers.get(kind, "{0}")
+        return self._writer.filled(template, column(self._feature.name, SOURCE))
+
+    def _constants(self, codes: Iterable[int]) -> list[exp.Expr]:
+        values, end = (
+            (self._categories[code] for code in sorted(codes)),
+            self._writer.engine.text_end,
+        )
+        return [self._writer.value(v + end if isinstance(v, str) else v) for v in values]
+
+    def _in(self, codes: Iterable[int]) -> exp.Expr:
+        constants = self._constants(codes)
+        return among(column(self.name), constants) if constants else self._never()
+
+    def _not_in(self, codes: Iterable[int]) -> exp.Expr:
+        constants = self._constants(codes)
+        if len(constants) == 1:
+            return exp.NEQ(this=column(self.name), expression=constants[0])
+        if not constants:
+            return self._is_known()
+        return exp.Not(this=exp.Paren(this=among(column(self.name), constants)))
+
+    def _at_most(self, bound: float) -> exp.Expr:
+        if bound == math.inf:
+            return self._is_known()
+        if bound == -math.inf:  # which not every engine can write
+            return self._compared(exp.LT, -sys.float_info.max)
+        return self._compared(exp.LTE, bound)
+
+    def _above(self, bound: float) -> exp.Expr:
+        if bound == math.inf:
+            return self._never()
+        if bound == -math.inf:
+            return self._compared(exp.GTE, -sys.float_info.max)
+        return self._compared(exp.GT, bound)
+
+    def _compared(self, operator: type[exp.Expr], bound: float) -> exp.Expr:
+        constant = self._writer.threshold(self._feature.kind, bound)
+        return operator(this=column(self.name), expression=constant)
+
+    def _is_known(self) -> exp.Expr:
+        return self._writer.filled("{0} IS NOT NULL", column(self.name))
+
+    @staticmethod
+    def _never() -> exp.Expr:
+        return verbatim("1 = 0")  # SQL Server has no FALSE

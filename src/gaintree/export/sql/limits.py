@@ -1,0 +1,78 @@
+"""Refusing, with the way out, a query that its engine would reject."""
+
+import re
+from collections.abc import Sequence
+
+from gaintree.errors import GaintreeError
+from gaintree.export.sql.engines import Engine
+
+_SMALLER = "Grow a smaller tree, with max_leaves or algorithm='compact', or export it to Python."
+_OPERAND = re.compile(r"\[(?:[^]]|]])*]|'(?:[^']|'')*'|\d[\d.]*(?:e[-+]?\d+)?")
+
+
+def size_of_name(name: str, engine: Engine) -> int:
+    return len(name.encode() if engine.name_unit == "bytes" else name)
+
+
+def check_names(names: Sequence[str], engine: Engine, remedy: str) -> None:
+    """Check that the engine can hold these columns side by side."""
+    seen: dict[str, str] = {}
+    for name in names:
+        check_text(name)
+        if fault := _fault(name, engine):
+            raise GaintreeError(f"{engine.title} cannot name a column {name!r}: {fault}. {remedy}")
+        folded = _folded(name, engine)
+        if folded in seen:
+            raise GaintreeError(
+                f"{engine.title} cannot tell the columns {seen[folded]!r} and {name!r} apart. "
+                f"{remedy}"
+            )
+        seen[folded] = name
+
+
+def _folded(name: str, engine: Engine) -> str:
+    if engine.names_fold == "ascii":
+        return name.encode().lower().decode()
+    return name if engine.names_fold == "never" else name.lower()
+
+
+def _fault(name: str, engine: Engine) -> str | None:
+    if not name:
+        return "it is empty"
+    if engine.longest_name and size_of_name(name, engine) > engine.longest_name:
+        return f"it is longer than {engine.longest_name} {engine.name_unit}"
+    found = re.search(engine.not_in_names, name)
+    return f"{found[0]!r} is not allowed there" if found else None
+
+
+def check_text(text: str) -> None:
+    if found := re.search("[\0\ud800-\udfff]", text):
+        raise GaintreeError(
+            f"SQL text cannot hold the character {found[0]!r} in {text!r}. "
+            "Remove it and fit again, or export the tree to Python."
+        )
+
+
+def check_width(n_columns: int, engine: Engine) -> None:
+    if engine.most_columns and n_columns > engine.most_columns:
+        raise GaintreeError(
+            f"The query needs {n_columns:,} columns, and {engine.title} allows "
+            f"{engine.most_columns:,}. Keep fewer columns, merge rare classes, or export the tree "
+            "to Python."
+        )
+
+
+def check_expression(sql: str, engine: Engine) -> None:
+    if engine.most_operands and (count := len(_OPERAND.findall(sql))) > engine.most_operands:
+        raise GaintreeError(
+            f"The query needs {count:,} names and constants in one expression, and {engine.title} "
+            f"allows {engine.most_operands:,}. {_SMALLER}"
+        )
+
+
+def check_statement(sql: str, engine: Engine) -> None:
+    if engine.most_bytes and (size := len(sql.encode())) > engine.most_bytes:
+        raise GaintreeError(
+            f"The query takes {size:,} bytes, and {engine.title} accepts {engine.most_bytes:,}. "
+            f"{_SMALLER}"
+        )

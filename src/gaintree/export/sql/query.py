@@ -1,0 +1,150 @@
+"""The SELECT that scores a table: read the tested columns, apply the tree, name the results."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+from sqlglot import exp
+
+from gaintree.export.sql import limits
+from gaintree.export.sql.inputs import SOURCE, Input, among, case
+from gaintree.export.sql.names import dialect_named
+from gaintree.export.sql.shared import Mixer, chained
+from gaintree.export.sql.whole import LeafFinder
+from gaintree.export.sql.writer import Writer, column, identifier, of_one_type, verbatim
+from gaintree.kernel import EPSILON
+from gaintree.model.model import Model
+
+_Columns = dict[str, exp.Expr]
+
+# Nodes times classes up to which a planner may as well repeat the tree for every output.
+_MOST_UNFENCED = 1000
+
+
+def to_sql(
+    model: Model, dialect: str = "duckdb", table: str = "data", keep: Sequence[str] = ()
+) -> str:
+    """Return a SELECT of the `keep` columns, `prediction`, and a probability per class."""
+    keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
+    return _Query(model, dialect_named(dialect), table, keep).text()
+
+
+class _Query:
+    """A chain of steps, each of which selects from the one before and hands on the kept columns."""
+
+    def __init__(self, model: Model, dialect: str, table: str, keep: list[str]) -> None:
+        self._model, self._keep = model, keep
+        self._outputs = ["prediction", *(model.probability_names if model.has_counts else ())]
+        self._writer = Writer(dialect, [*keep, *self._outputs])
+        self._engine = self._writer.engine
+        self._labels = of_one_type(model.classes, model.target)
+        self._source = self._writer.table(table)
+        self._source.set("alias", exp.TableAlias(this=exp.to_identifier(SOURCE)))
+        self._table_name = self._source.name.casefold()
+        self._steps: list[exp.CTE] = []
+
+    def text(self) -> str:
+        model, engine = self._model, self._engine
+        tested = [feature.name for feature in model.features]
+        limits.check_names(tested, engine, "Rename the column and fit again.")
+        limits.check_names(self._outputs, engine, "Rename the class and fit again.")
+        limits.check_names(
+            [*self._outputs, *self._keep], engine, "Leave it out of keep, or rename it in a view."
+        )
+        if len(model.nodes) == 1:
+            results = self._constant_results()
+        else:
+            results = self._shared_results() if model.shares_missing else self._whole_results()
+        select = self._select(dict(zip(self._outputs, results, strict=False)))
+        if self._steps:
+            select.set("with_", exp.With(expressions=self._steps))
+        sql = self._writer.statement(select)
+        limits.check_statement(sql, engine)
+        return sql
+
+    def _constant_results(self) -> list[exp.Expr]:
+        numbers = map(self._writer.double, self._model.probabilities[0].tolist())
+        label = self._label(int(self._model.decisions[0]))
+        return [label, *(self._as_double(verbatim(number)) for number in numbers)]
+
+    def _whole_results(self) -> list[exp.Expr]:
+        model, writer = self._model, self._writer
+        is_large = model.nodes.counts.size > _MOST_UNFENCED
+        finder = LeafFinder(model, self._read_inputs(is_large), self._engine.most_nesting)
+        leaf = writer.fresh_name("leaf")
+        self._add_step("leaves", {leaf: finder.expression()}, is_large)
+
+        by_class = defaultdict(list)
+        for node, number in finder.numbers.items():
+            by_class[int(model.decisions[node])].append(verbatim(str(number)))
+        arms = ((among(column(leaf), by_class[at]), self._label(at)) for at in sorted(by_class))
+        results = [case(arms)]
+        if model.has_counts:
+            for rates in model.probabilities[list(finder.numbers)].T.tolist():
+                # As text, for the reason that the sums of a shared tree are.
+                lines = (f"  WHEN {n} THEN {writer.double(p)}\n" for n, p in enumerate(rates, 1))
+                lookup = f"CASE {writer.fragment(column(leaf))}\n{''.join(lines)}END"
+                results.append(self._as_double(verbatim(lookup)))
+        return results
+
+    def _shared_results(self) -> list[exp.Expr]:
+        model, writer = self._model, self._writer
+        mixer = Mixer(model, self._read_inputs(True), writer)
+        values, names = model.probabilities, list(model.probability_names)
+        if not np.array_equal(model.merits, values):
+            values = np.hstack([values, model.merits])
+            names += [writer.fresh_name(f"merit_{at + 1}") for at in range(len(model.classes))]
+        sums = (self._as_double(verbatim(text)) for text in mixer.sums(values))
+        self._add_step("mixed", dict(zip(names, sums, strict=True)), True)
+
+        merits, best = names[-len(model.classes) :], writer.fresh_name("best")
+        handed_on = {name: column(name) for name in names}
+        self._add_step("ranked", {**handed_on, best: self._greatest(merits)}, len(merits) > 10)
+        enough = f"{writer.fragment(column(best))} - {writer.double(EPSILON)}"
+        arms = (
+            (exp.GTE(this=column(merit), expression=verbatim(enough)), self._label(at))
+            for at, merit in enumerate(merits)
+        )
+        return [case(arms), *map(column, model.probability_names)]
+
+    def _read_inputs(self, is_fenced: bool) -> dict[str, Input]:
+        inputs = {
+            feature.name: Input(feature, self._writer, always_screened=self._model.shares_missing)
+            for feature in self._model.features
+        }
+        self._add_step("inputs", {i.name: i.definition() for i in inputs.values()}, is_fenced)
+        return inputs
+
+    def _label(self, index: int) -> exp.Expr:
+        return self._writer.value(self._labels[index])
+
+    def _as_double(self, arithmetic: exp.Expr) -> exp.Expr:
+        return self._writer.filled(self._engine.result, arithmetic)
+
+    def _greatest(self, names: list[str]) -> exp.Expr:
+        engine = self._engine
+        if len(names) == 1:
+            return column(names[0])
+        items = [engine.greatest_item.format(self._writer.fragment(column(n))) for n in names]
+        group = engine.greatest_item.format(engine.greatest)
+        return verbatim(engine.greatest.format(chained(items, ", ", group)))
+
+    def _select(self, columns: _Columns) -> exp.Select:
+        limits.check_width(len(self._keep) + len(columns), self._engine)
+        selected = [column(name, None if self._steps else SOURCE) for name in self._keep]
+        for name, value in columns.items():
+            if isinstance(value, exp.Column) and value.name == name:
+                selected.append(value)
+                continue
+            sql = self._writer.fragment(value)
+            limits.check_expression(sql, self._engine)
+            selected.append(exp.Alias(this=verbatim(sql), alias=identifier(name)))
+        return exp.Select(expressions=selected, from_=exp.From(this=self._source))
+
+    def _add_step(self, name: str, columns: _Columns, is_fenced: bool) -> None:
+        select: exp.Expr = self._select(columns)
+        if is_fenced and self._engine.fence:
+            select = self._writer.filled(f"{{0}}\n{self._engine.fence}", select)
+        name = f"{name}_2" if name == self._table_name else name
+        self._steps.append(exp.CTE(this=select, alias=exp.TableAlias(this=exp.to_identifier(name))))
+        self._source = exp.Table(this=exp.to_identifier(name))

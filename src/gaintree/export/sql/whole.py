@@ -1,0 +1,75 @@
+"""The CASE that finds each row's leaf, in a tree that never shares a row among branches."""
+
+from collections.abc import Iterator, Mapping
+
+from sqlglot import exp
+
+from gaintree.export.sql.inputs import Input, all_of, case
+from gaintree.export.sql.writer import verbatim
+from gaintree.model.conditions import Condition, branch_condition
+from gaintree.model.model import Model
+from gaintree.model.nodes import LEAF
+
+_Branch = tuple[Condition, int | None]
+"""A condition and the node it leads to, or None where a tree from a dict has no answer."""
+
+
+class LeafFinder:
+    """Writes a tree as nested CASEs. A node's last branch carries on in the same CASE."""
+
+    def __init__(self, model: Model, inputs: Mapping[str, Input], most_nesting: int) -> None:
+        self._model, self._inputs, self._most_nesting = model, inputs, most_nesting
+        nodes = model.nodes
+        leaves = (node for node in nodes.depth_first() if nodes.feature[node] == LEAF)
+        self.numbers = {leaf: number for number, leaf in enumerate(leaves, 1)}
+        """What the CASE gives for each leaf: its place in the printed tree."""
+        self._is_deep = len(nodes.levels) - 1 > most_nesting
+
+    def expression(self) -> exp.Expr:
+        return self._subtree(0, self._most_nesting)
+
+    def _is_test(self, node: int | None) -> bool:
+        return node is not None and node not in self.numbers
+
+    def _subtree(self, node: int | None, levels: int) -> exp.Expr:
+        if node is None:
+            return exp.Null()
+        if node in self.numbers:
+            return verbatim(str(self.numbers[node]))
+        *arms, (_, otherwise) = self._arms(node, [], levels - 1)
+        return case(
+            ((all_of(map(self._test, path)), then) for path, then in arms),
+            default=None if isinstance(otherwise, exp.Null) else otherwise,
+        )
+
+    def _arms(
+        self, node: int | None, path: list[Condition], levels: int
+    ) -> Iterator[tuple[list[Condition], exp.Expr]]:
+        """Yield conditions and results. With no levels left to nest, conditions pile up instead."""
+        while node is not None and self._is_test(node):
+            *earlier, (_, node) = self._branches(node)
+            for condition, child in earlier:
+                if levels or not self._is_test(child):
+                    yield [*path, condition], self._subtree(child, levels)
+                else:
+                    yield from self._arms(child, [*path, condition], 0)
+        yield path, self._subtree(node, 0)
+
+    def _branches(self, node: int) -> list[_Branch]:
+        model, children = self._model, self._model.nodes.children(node)
+        branches: list[_Branch] = [(branch_condition(model, child), child) for child in children]
+        if not model.has_counts:
+            feature, listed = branches[0][0].feature, frozenset(model.nodes.codes_below(node))
+            branches.append((Condition(feature, codes=listed, negated=True, or_missing=True), None))
+        if self._is_deep:
+            # With the largest last, any other holds at most half the leaves: recursion is shallow.
+            last = max(branches, key=self._size)
+        else:
+            last = max(branches, key=lambda branch: branch[0].or_missing)  # ELSE catches NULL
+        return [*(branch for branch in branches if branch is not last), last]
+
+    def _size(self, branch: _Branch) -> int:
+        return 0 if branch[1] is None else int(self._model.leaves_below[branch[1]])
+
+    def _test(self, condition: Condition) -> exp.Expr:
+        return self._inputs[condition.feature.name].meets(condition)

@@ -18,9 +18,9 @@ NOT_RUN = ["bigquery", "snowflake", "spark", "tsql"]
 KINDS = ["chinese", "booleans", "dates", "datetimes", "instants", "times", "durations", "ordered"]
 
 
-def stump(name="x", first="a", second="b", categories=("p", "q")):
-    rows = zip(categories, (first, second), strict=True)
-    return gaintree.fit(dict(zip((name, "y"), zip(*[*rows] * 6, strict=True), strict=True))).model
+def stump(name="x", first="a", second="b", categories=("p", "q"), **options):
+    table = {name: [categories[0]] * 6 + [categories[1]] * 8, "y": [first] * 6 + [second] * 8}
+    return gaintree.fit(table, **options).model
 
 
 def full(n_tests, algorithm="c4.5", **options):
@@ -50,8 +50,8 @@ def test_text_is_read_back_unchanged(dialect):
 
 
 def test_a_compact_tree_reads_as_its_tests():
-    sql = to_sql(CASES["missing-lane-compact"](None)[0].model)
-    assert """CASE WHEN "lane" = 'c' THEN 2 ELSE 1 END AS "leaf\"""" in sql
+    sql = " ".join(to_sql(stump(algorithm="compact")).split())
+    assert """CASE WHEN "x" = 'p' THEN 1 ELSE 2 END AS "leaf\"""" in sql
 
 
 @pytest.mark.parametrize("algorithm", ["c4.5", "compact"])
@@ -126,7 +126,7 @@ def test_a_kept_column_cannot_share_an_output_name():
     [
         ("postgres", 1, 1700, "columns, and PostgreSQL allows 1,664"),
         ("bigquery", 255, 30, "BigQuery accepts 1,048,576. Grow a smaller tree"),
-        ("tsql", 5000, 2, "in one expression"),
+        ("tsql", 5000, 2, "names and constants"),
     ],
 )
 def test_a_tree_too_large_for_an_engine_is_refused(dialect, n_tests, n_classes, message):

@@ -42,7 +42,7 @@ class Engine:
     most_columns: int | None = None
     most_bytes: int | None = None
     most_operands: int | None = None
-    """Names and constants in one expression."""
+    """Names and constants in an expression, of which a whole SELECT list counts as one."""
     longest_name: int | None = None
     name_unit: Literal["characters", "bytes"] = "characters"
     not_in_names: str = "\0"

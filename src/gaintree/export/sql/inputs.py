@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from functools import reduce
 
 from sqlglot import exp
 
@@ -17,19 +16,10 @@ SOURCE = "t"
 _MOST_REPEATED = 50
 
 
-def case(arms: Iterable[tuple[exp.Expr, exp.Expr]], **rest: exp.Expr | None) -> exp.Expr:
-    return exp.Case(ifs=[exp.If(this=when, true=then) for when, then in arms], **rest)
-
-
 def among(subject: exp.Expr, values: Sequence[exp.Expr]) -> exp.Expr:
     if len(values) == 1:
         return exp.EQ(this=subject, expression=values[0])
     return exp.In(this=subject, expressions=list(values))
-
-
-def all_of(tests: Iterable[exp.Expr]) -> exp.Expr:
-    enclosed = (exp.Paren(this=test) if isinstance(test, exp.Or) else test for test in tests)
-    return reduce(lambda left, right: exp.And(this=left, expression=right), enclosed)
 
 
 class Input:
@@ -51,9 +41,9 @@ class Input:
         if not (codes and self._is_screened):
             return reading
         if self._feature.kind == "ordered":
-            positions = (verbatim(str(code)) for code in codes)
-            return case(zip(self._constants(codes), positions, strict=True), this=reading)
-        return case([(among(reading, self._constants(codes)), self._reading())])
+            positions = zip(self._constants(codes), map(str, codes), strict=True)
+            return self._writer.case(positions, reading)
+        return self._writer.case([(among(reading, self._constants(codes)), self._reading())])
 
     def is_unknown(self) -> exp.Expr:
         return exp.Is(this=column(self.name), expression=exp.Null())
@@ -114,7 +104,9 @@ class Input:
             return exp.NEQ(this=column(self.name), expression=constants[0])
         if not constants:
             return self._is_known()
-        return exp.Not(this=exp.Paren(this=among(column(self.name), constants)))
+        # SQLGlot would write NOT x IN (...).
+        name, *items = map(self._writer.fragment, [column(self.name), *constants])
+        return verbatim(f"{name} NOT IN ({', '.join(items)})")
 
     def _at_most(self, bound: float) -> exp.Expr:
         if bound == math.inf:

@@ -10,10 +10,6 @@ _SMALLER = "Grow a smaller tree, with max_leaves or algorithm='compact', or expo
 _OPERAND = re.compile(r"\[(?:[^]]|]])*]|'(?:[^']|'')*'|\d[\d.]*(?:e[-+]?\d+)?")
 
 
-def size_of_name(name: str, engine: Engine) -> int:
-    return len(name.encode() if engine.name_unit == "bytes" else name)
-
-
 def check_names(names: Sequence[str], engine: Engine, remedy: str) -> None:
     """Check that the engine can hold these columns side by side."""
     seen: dict[str, str] = {}
@@ -39,7 +35,8 @@ def _folded(name: str, engine: Engine) -> str:
 def _fault(name: str, engine: Engine) -> str | None:
     if not name:
         return "it is empty"
-    if engine.longest_name and size_of_name(name, engine) > engine.longest_name:
+    size = len(name.encode() if engine.name_unit == "bytes" else name)
+    if engine.longest_name and size > engine.longest_name:
         return f"it is longer than {engine.longest_name} {engine.name_unit}"
     found = re.search(engine.not_in_names, name)
     return f"{found[0]!r} is not allowed there" if found else None
@@ -62,15 +59,12 @@ def check_width(n_columns: int, engine: Engine) -> None:
         )
 
 
-def check_expression(sql: str, engine: Engine) -> None:
+def check_statement(sql: str, engine: Engine) -> None:
     if engine.most_operands and (count := len(_OPERAND.findall(sql))) > engine.most_operands:
         raise GaintreeError(
-            f"The query needs {count:,} names and constants in one expression, and {engine.title} "
+            f"The query needs {count:,} names and constants, and {engine.title} "
             f"allows {engine.most_operands:,}. {_SMALLER}"
         )
-
-
-def check_statement(sql: str, engine: Engine) -> None:
     if engine.most_bytes and (size := len(sql.encode())) > engine.most_bytes:
         raise GaintreeError(
             f"The query takes {size:,} bytes, and {engine.title} accepts {engine.most_bytes:,}. "

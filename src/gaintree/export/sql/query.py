@@ -7,7 +7,7 @@ import numpy as np
 from sqlglot import exp
 
 from gaintree.export.sql import limits
-from gaintree.export.sql.inputs import SOURCE, Input, among, case
+from gaintree.export.sql.inputs import SOURCE, Input, among
 from gaintree.export.sql.names import dialect_named
 from gaintree.export.sql.shared import Mixer, chained
 from gaintree.export.sql.whole import LeafFinder
@@ -70,7 +70,7 @@ class _Query:
     def _whole_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer
         is_large = model.nodes.counts.size > _MOST_UNFENCED
-        finder = LeafFinder(model, self._read_inputs(is_large), self._engine.most_nesting)
+        finder = LeafFinder(model, self._read_inputs(is_large), writer)
         leaf = writer.fresh_name("leaf")
         self._add_step("leaves", {leaf: finder.expression()}, is_large)
 
@@ -78,13 +78,11 @@ class _Query:
         for node, number in finder.numbers.items():
             by_class[int(model.decisions[node])].append(verbatim(str(number)))
         arms = ((among(column(leaf), by_class[at]), self._label(at)) for at in sorted(by_class))
-        results = [case(arms)]
+        results = [writer.case(arms)]
         if model.has_counts:
             for rates in model.probabilities[list(finder.numbers)].T.tolist():
-                # As text, for the reason that the sums of a shared tree are.
-                lines = (f"  WHEN {n} THEN {writer.double(p)}\n" for n, p in enumerate(rates, 1))
-                lookup = f"CASE {writer.fragment(column(leaf))}\n{''.join(lines)}END"
-                results.append(self._as_double(verbatim(lookup)))
+                lookup = ((str(n), writer.double(rate)) for n, rate in enumerate(rates, 1))
+                results.append(self._as_double(writer.case(lookup, column(leaf))))
         return results
 
     def _shared_results(self) -> list[exp.Expr]:
@@ -105,7 +103,7 @@ class _Query:
             (exp.GTE(this=column(merit), expression=verbatim(enough)), self._label(at))
             for at, merit in enumerate(merits)
         )
-        return [case(arms), *map(column, model.probability_names)]
+        return [writer.case(arms), *map(column, model.probability_names)]
 
     def _read_inputs(self, is_fenced: bool) -> dict[str, Input]:
         inputs = {
@@ -133,12 +131,10 @@ class _Query:
         limits.check_width(len(self._keep) + len(columns), self._engine)
         selected = [column(name, None if self._steps else SOURCE) for name in self._keep]
         for name, value in columns.items():
-            if isinstance(value, exp.Column) and value.name == name:
-                selected.append(value)
-                continue
-            sql = self._writer.fragment(value)
-            limits.check_expression(sql, self._engine)
-            selected.append(exp.Alias(this=verbatim(sql), alias=identifier(name)))
+            is_handed_on = isinstance(value, exp.Column) and value.name == name
+            selected.append(
+                value if is_handed_on else exp.Alias(this=value, alias=identifier(name))
+            )
         return exp.Select(expressions=selected, from_=exp.From(this=self._source))
 
     def _add_step(self, name: str, columns: _Columns, is_fenced: bool) -> None:

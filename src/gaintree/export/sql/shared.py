@@ -64,7 +64,8 @@ class Mixer:
             for index, inner in self._subtree(end, values, level + 1).items():
                 terms[index].append(f"{gate}{inner} END")
         return {
-            index: f"({indent}{chained(parts, f'{indent}+ ')})" for index, parts in terms.items()
+            index: f"({indent}{chained(parts, f'{indent}+ ')}{indent[:-2]})"
+            for index, parts in terms.items()
         }
 
     def _paths(self, start: int, stride: int) -> Iterator[tuple[int, _Path]]:

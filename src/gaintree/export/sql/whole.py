@@ -2,31 +2,40 @@
 
 from collections.abc import Iterator, Mapping
 
+import numpy as np
 from sqlglot import exp
 
-from gaintree.export.sql.inputs import Input, all_of, case
-from gaintree.export.sql.writer import verbatim
+from gaintree.export.sql.inputs import Input
+from gaintree.export.sql.writer import Writer, verbatim
 from gaintree.model.conditions import Condition, branch_condition
 from gaintree.model.model import Model
-from gaintree.model.nodes import LEAF
+from gaintree.model.nodes import LEAF, Nodes
 
 _Branch = tuple[Condition, int | None]
 """A condition and the node it leads to, or None where a tree from a dict has no answer."""
 
 
+def _plain_nesting(nodes: Nodes) -> int:
+    """Return the levels of CASE needed if each ELSE is the branch that unknown values take."""
+    nesting = np.ones(len(nodes), np.int64)
+    for level in nodes.levels[1:]:
+        nesting[level] = nesting[nodes.parent[level]] + (nodes.share[level] != 1)
+    return int(nesting[nodes.feature != LEAF].max())
+
+
 class LeafFinder:
     """Writes a tree as nested CASEs. A node's last branch carries on in the same CASE."""
 
-    def __init__(self, model: Model, inputs: Mapping[str, Input], most_nesting: int) -> None:
-        self._model, self._inputs, self._most_nesting = model, inputs, most_nesting
+    def __init__(self, model: Model, inputs: Mapping[str, Input], writer: Writer) -> None:
+        self._model, self._inputs, self._writer = model, inputs, writer
         nodes = model.nodes
         leaves = (node for node in nodes.depth_first() if nodes.feature[node] == LEAF)
         self.numbers = {leaf: number for number, leaf in enumerate(leaves, 1)}
         """What the CASE gives for each leaf: its place in the printed tree."""
-        self._is_deep = len(nodes.levels) - 1 > most_nesting
+        self._is_deep = _plain_nesting(model.nodes) > writer.engine.most_nesting
 
     def expression(self) -> exp.Expr:
-        return self._subtree(0, self._most_nesting)
+        return self._subtree(0, self._writer.engine.most_nesting)
 
     def _is_test(self, node: int | None) -> bool:
         return node is not None and node not in self.numbers
@@ -37,8 +46,8 @@ class LeafFinder:
         if node in self.numbers:
             return verbatim(str(self.numbers[node]))
         *arms, (_, otherwise) = self._arms(node, [], levels - 1)
-        return case(
-            ((all_of(map(self._test, path)), then) for path, then in arms),
+        return self._writer.case(
+            ((self._all_of(path), then) for path, then in arms),
             default=None if isinstance(otherwise, exp.Null) else otherwise,
         )
 
@@ -71,5 +80,11 @@ class LeafFinder:
     def _size(self, branch: _Branch) -> int:
         return 0 if branch[1] is None else int(self._model.leaves_below[branch[1]])
 
-    def _test(self, condition: Condition) -> exp.Expr:
-        return self._inputs[condition.feature.name].meets(condition)
+    def _all_of(self, path: list[Condition]) -> str:
+        tests = (self._inputs[condition.feature.name].meets(condition) for condition in path)
+        return " AND ".join(
+            ("({0})" if path[1:] and isinstance(test, exp.Or) else "{0}").format(
+                self._writer.fragment(test)
+            )
+            for test in tests
+        )

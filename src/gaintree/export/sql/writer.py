@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime, time, timedelta
 
@@ -49,10 +50,11 @@ class Writer:
 
     def __init__(self, dialect: str, taken: Iterable[str]) -> None:
         self.dialect, self.engine = dialect, ENGINES[dialect]
-        self._generator = Dialect.get_or_raise(dialect).generator(pretty=True, max_text_width=120)
+        generator = Dialect.get_or_raise(dialect).generator
+        self._generator = generator(pretty=True, max_text_width=sys.maxsize)  # a test to a line
         self._taken = {name.casefold() for name in taken}
 
-    def fragment(self, node: exp.Expr) -> str:
+    def fragment(self, node: exp.Expr | str) -> str:
         """Return SQL for `verbatim`. Line breaks in constants stay masked until `statement`."""
         return self._generator.sql(node)
 
@@ -61,6 +63,19 @@ class Writer:
 
     def filled(self, template: str, node: exp.Expr) -> exp.Expr:
         return verbatim(template.format(self.fragment(node)))
+
+    def case(
+        self,
+        arms: Iterable[tuple[exp.Expr | str, exp.Expr | str]],
+        subject: exp.Expr | None = None,
+        default: exp.Expr | None = None,
+    ) -> exp.Expr:
+        """Return a CASE with an arm to a line, which SQLGlot's own layout cannot give."""
+        sql = self.fragment
+        lines = [f"CASE {sql(subject)}" if subject else "CASE"]
+        lines += [f"WHEN {sql(when)} THEN {sql(then)}" for when, then in arms]
+        lines += [f"ELSE {sql(default)}"] if default else []
+        return verbatim("\n".join(lines).replace("\n", "\n  ") + "\nEND")
 
     def fresh_name(self, wanted: str) -> str:
         """Return a name for a working column that is like `wanted` and clashes with no other."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import gaintree
 
 SCRIPT = """
-from gaintree.kernel import on_compile
+from gaintree.compiler import on_compile
 from gaintree.caller import answer
 compiled = []
 with on_compile(lambda: compiled.append(True)):
@@ -19,7 +19,7 @@ def test_kernels_are_cached_until_a_callee_in_another_file_changes(tmp_path):
     package = tmp_path / "gaintree"
     package.mkdir()
     (package / "__init__.py").touch()
-    for name in ("kernel.py", "errors.py"):
+    for name in ("kernel.py", "compiler.py"):
         shutil.copy(Path(gaintree.__file__).with_name(name), package)
     (package / "caller.py").write_text(
         "from gaintree.kernel import kernel\nfrom gaintree.callee import base\n"

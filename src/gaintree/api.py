@@ -127,10 +127,9 @@ def evaluate(
     report = Report(trials, f"{len(trials)}-fold cross-validation of {subject}")
     report.sources = source_paths(data)
     if sizes is True:
-        largest = settings.max_leaves or max(
-            report.n_leaves, 32 if settings.algorithm == "compact" else 2
-        )
-        sizes = [2**power for power in range(1, math.ceil(math.log2(max(largest, 2))) + 1)]
+        grown = math.ceil(max(report.n_leaves, 32 if settings.algorithm == "compact" else 2))
+        largest = settings.max_leaves or 1 << (grown - 1).bit_length()
+        sizes = [*(2**power for power in range(1, (largest - 1).bit_length())), largest]
     for size in sorted(sizes or ()):
         within = cross_validate(examples, replace(settings, max_leaves=size), len(trials), seed)
         report.by_size[int(size)] = Report(within, f"{report.title}, max_leaves={size}")

@@ -7,16 +7,16 @@ cache is keyed on those sources.
 
 import hashlib
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import event
-from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from gaintree import compiler
 
 Array = NDArray[Any]
 Floats = NDArray[np.float64]
@@ -31,7 +31,7 @@ wide = cast(Callable[[Any], int], np.int64)
 EPSILON = 1e-6
 """C4.5 takes two weights or scores that differ by no more than this as equal."""
 
-_COMPILES = re.compile(rb"\n@(kernel|routine|inline)\b|\nEPSILON =")
+_COMPILES = re.compile(rb"\n@(kernel|routine|inline)\b|\n(EPSILON|_OPTIONS) =")
 
 
 def _digest_of_kernel_sources() -> str:
@@ -41,28 +41,34 @@ def _digest_of_kernel_sources() -> str:
 
 
 _DIGEST = _digest_of_kernel_sources()
-# Without the runtime there is no reference counting, which triples the cost of nested calls.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compile, on first use, a function that Python calls, and keep the result on disk."""
+    compiled: list[Callable[..., Any]] = []
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        if not compiled:
+            compiled.append(compiler.entry_point(function))
+        return compiled[0](*arguments)
+
     # Numba's cache watches only the function's own file, and would miss a changed callee.
     function.__qualname__ += f"_{_DIGEST}"
-    compiled = numba.njit(**_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder is writable
-        compiled.enable_caching()
-    return cast(F, compiled)
+    compiler.link(call, function, always_inline=False)
+    return cast(F, call)
 
 
 def routine(function: F) -> F:
     """Compile a function that only kernels call."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    compiler.link(function, function, always_inline=False)
+    return function
 
 
 def inline(function: F) -> F:
     """Compile a small function into each kernel that calls it."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    compiler.link(function, function, always_inline=True)
+    return function
 
 
 def read_only(array: Array) -> Array:
@@ -70,21 +76,3 @@ def read_only(array: Array) -> Array:
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
-
-
-class _CompileListener(event.Listener):  # type: ignore[misc]
-    def __init__(self, callback: Callable[[], None]) -> None:
-        self.callback = callback
-
-    def on_start(self, _: object) -> None:
-        self.callback()
-
-    def on_end(self, _: object) -> None:
-        pass
-
-
-@contextmanager
-def on_compile(callback: Callable[[], None]) -> Iterator[None]:
-    """Call `callback` whenever, within the block, a kernel is not found on disk."""
-    with event.install_listener("numba:compile", _CompileListener(callback)):
-        yield

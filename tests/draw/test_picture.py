@@ -151,7 +151,7 @@ def test_missing_values_are_shown_only_where_training_had_them():
 
 def test_a_leaf_shows_its_decision_even_if_another_class_is_commoner():
     tree = gaintree.fit(HEAT, max_depth=0, costs={"hot": 9})
-    assert "|hot|9|3|A leaf's prediction need not" in "|".join(texts(drawn(tree)))
+    assert "|hot|9|3|The cheapest class" in "|".join(texts(drawn(tree)))
 
 
 def test_an_empty_leaf_is_dashed(shared):

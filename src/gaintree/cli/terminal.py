@@ -79,7 +79,7 @@ def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
 @contextmanager
 def terminal() -> Iterator[Terminal]:
     """Run a command, turning whatever a user can cause into one message and an exit status."""
-    from gaintree.kernel import on_compile
+    from gaintree.compiler import on_compile
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         if isinstance(sys.stdout.buffer, io.RawIOBase):  # unbuffered, it can lose part of a write

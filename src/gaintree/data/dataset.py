@@ -12,6 +12,7 @@ from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Spelling, Value
 from gaintree.errors import DataError
 from gaintree.kernel import Array, Floats
+from gaintree.threads import Threads
 
 _ID3_CATEGORIES = 10
 
@@ -39,14 +40,20 @@ class Dataset:
             return np.where(column == MISSING, np.nan, column)
         return np.ascontiguousarray(column, np.float64)
 
-    def matrix(self, wanted: Array | None = None) -> Matrix:
+    def matrix(self, wanted: Array | None = None, threads: Threads | None = None) -> Matrix:
         """Return a matrix in which the `wanted` features, by default all, may be read."""
-        wanted = np.arange(len(self.features)) if wanted is None else wanted
         if self.in_place:
             return self.in_place
+        wanted = np.arange(len(self.features)) if wanted is None else wanted
         by_feature = np.empty((len(wanted), self.n_rows))
-        for feature, out in zip(wanted.tolist(), by_feature, strict=True):
-            out[:] = self.numbers(feature)
+
+        def fill(at: int) -> None:
+            feature, column = self.features[wanted[at]], self.columns[wanted[at]]
+            by_feature[at] = column
+            if feature.kind == "category" and feature.had_missing:
+                by_feature[at, column == MISSING] = np.nan
+
+        (threads or Threads(1)).map(fill, range(len(wanted)))
         offsets = np.zeros(len(self.features), np.int64)
         offsets[wanted] = np.arange(len(wanted)) * self.n_rows
         return Matrix.of(by_feature)._replace(offsets=offsets)

@@ -99,6 +99,10 @@ def _from_pandas(frame: Any) -> Table:
     labels = frame.columns.tolist()
     is_named = labels != list(range(len(labels)))
     names = [str(label) for label in labels]
+    if set(frame.dtypes.to_numpy().tolist()) == {np.dtype(np.float64)}:
+        array = frame.to_numpy()  # a view, unless pandas holds the columns apart
+        if array.flags.forc:
+            return Table(names, len(frame), lambda position: array[:, position], is_named, array)
     return Table(names, len(frame), lambda position: frame[labels[position]], is_named)
 
 

@@ -4,7 +4,7 @@ from gaintree.draw.canvas import BODY, HEADING, SMALL, Canvas
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import MISSING_SIGN, Scene
 from gaintree.errors import counted
-from gaintree.explain.figures import rows_text
+from gaintree.explain.figures import cost_note, rows_text
 from gaintree.kernel import EPSILON
 from gaintree.model.conditions import printable, value_text
 
@@ -76,5 +76,5 @@ def _notes(scene: Scene) -> list[str]:
         notes.append("No training row took a dashed branch; it predicts as its parent would.")
     rates = model.rates[filled]
     if (model.rates[filled, model.decisions[filled]] < rates.max(axis=1) - EPSILON).any():
-        notes.append("A leaf's prediction need not be its commonest class.")
+        notes.append(cost_note(model) or "A leaf's prediction need not be its commonest class.")
     return notes

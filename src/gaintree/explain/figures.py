@@ -66,3 +66,12 @@ def missing_note(model: Model) -> str:
     if model.shares_missing:
         return "A row with a missing or unseen value is shared among the branches, by their rows."
     return 'A missing or unseen value takes the branch marked "or missing", or else the larger one.'
+
+
+def cost_note(model: Model) -> str:
+    """Return a sentence that says so if costs make the decisions."""
+    if model.costs is None:
+        return ""
+    true, predicted = np.unravel_index(model.costs.argmax(), model.costs.shape)
+    mistake = f"{value_text(model.classes[predicted])} for {value_text(model.classes[true])}"
+    return f"The cheapest class is chosen; predicting {mistake} costs {model.costs.max():g}."

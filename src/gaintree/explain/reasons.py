@@ -9,7 +9,7 @@ from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
-from gaintree.explain.figures import count_text, label_text, percent, rows_text
+from gaintree.explain.figures import cost_note, count_text, label_text, percent, rows_text
 from gaintree.model.conditions import Condition, Paths, number_text, printable, value_text
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
@@ -134,6 +134,8 @@ class Explanation(Document):
         if not np.allclose(in_leaves, model.rates[leaves, column]):
             notes.append("A leaf's probability is smoothed, so it differs from its rate.")
         rivals = (p for other, p in self.probabilities.items() if other != self.prediction)
-        if any(math.isclose(rival, probability) for rival in rivals):
+        if model.costs is not None:
+            notes.append(cost_note(model))
+        elif any(math.isclose(rival, probability) for rival in rivals):
             notes.append(f"It is a tie: another class is as likely as {label}.")
         return notes

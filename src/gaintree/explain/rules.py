@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gaintree.data.schema import Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
-from gaintree.explain.figures import count_text, missing_note, percent, rows_text
+from gaintree.explain.figures import cost_note, count_text, missing_note, percent, rows_text
 from gaintree.model.conditions import Condition, Paths, printable, value_text
 from gaintree.model.model import Model
 
@@ -127,7 +127,7 @@ class Rules(Document):
         return [*blocks, *self._notes()]
 
     def _notes(self) -> list[str]:
-        notes = [note] if (note := missing_note(self._model)) else []
+        notes = [note for note in (cost_note(self._model), missing_note(self._model)) if note]
         if any("." in count_text(rule.support or 0) for rule in self):
             notes.append("Support has decimals where training rows were shared or weighted.")
         return notes

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from gaintree.kernel import EPSILON, Floats, Record, inline, routine
+from gaintree.kernel import EPSILON, Floats, Record, inline, routine, wide
 from gaintree.learn.presort import SortedList, label_at, starts_value, weight_at
 from gaintree.learn.scores import (
     NOT_WORTH_A_THRESHOLD,
@@ -26,6 +26,7 @@ from gaintree.learn.scores import (
 
 _LANES = 4
 _LEAST_BLOCK = 8
+_FEW_CLASSES = 3
 
 
 def most_blocks(n_rows: int) -> int:
@@ -34,7 +35,23 @@ def most_blocks(n_rows: int) -> int:
 
 @inline
 def _block_size(n_entries: int) -> int:
-    return max(_LEAST_BLOCK, int(math.sqrt(n_entries)) // 2 + 1)
+    return max(_LEAST_BLOCK, (int(math.sqrt(n_entries)) // 2 + _LEAST_BLOCK) & -_LEAST_BLOCK)
+
+
+@inline
+def _count_few_classes(parent: Parent, column: SortedList, ladder: Floats) -> None:
+    """A pass per class is quicker than one for all, because it runs in vector instructions."""
+    size, mask = _block_size(len(column.entries)), np.uint32((1 << column.row_shift) - 2)
+    for block in range(len(ladder) - 1):
+        entries = column.entries[block * size : (block + 1) * size]
+        rest = len(entries)
+        for label in parent.classes[1:]:
+            count, wanted = 0, np.uint32(2 * label)
+            for at in range(len(entries)):
+                count += np.uint32(entries[at] & mask) == wanted
+            ladder[block + 1, label] = ladder[block, label] + wide(np.uint32(count))
+            rest -= wide(np.uint32(count))
+        ladder[block + 1, parent.classes[0]] = ladder[block, parent.classes[0]] + rest
 
 
 @routine
@@ -45,6 +62,9 @@ def _count_blocks(parent: Parent, column: SortedList, ladder: Floats) -> None:
     for rung in range(n_blocks + 1):
         for label in parent.classes:
             ladder[rung, label] = 0.0
+    if not column.weighted and len(parent.classes) <= _FEW_CLASSES:
+        _count_few_classes(parent, column, ladder)
+        return
     # Several blocks advance together, because additions to one counter wait for each other.
     n_together = n_entries // size // _LANES * _LANES
     for block in range(0, n_together, _LANES):
@@ -75,8 +95,8 @@ def _eligible_cuts(column: SortedList, least: float) -> tuple[int, int, int]:
         if reaches(weight, least):
             break
         stop -= 1
-    n_cuts = 0
-    for at in range(first, stop):
+    n_cuts = 0 if column.has_ties else max(stop - first, 0)
+    for at in range(first, stop if column.has_ties else first):
         n_cuts += starts_value(column, at)
     return first, stop, n_cuts
 

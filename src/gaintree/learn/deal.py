@@ -3,6 +3,7 @@
 import numpy as np
 
 from gaintree.kernel import Array, inline, kernel, routine
+from gaintree.learn.presort import SortedList
 from gaintree.learn.search import share_of_slots
 from gaintree.learn.split import NOT_DEALT, UNKNOWN
 from gaintree.learn.workspace import Focus, Scratch, Workspace, sorted_list
@@ -10,7 +11,7 @@ from gaintree.learn.workspace import Focus, Scratch, Workspace, sorted_list
 
 @routine
 def _deal_to_two(
-    entries: Array, row_shift: int, sides: Array, focus: Focus, positions: Array, ends: Array
+    column: SortedList, sides: Array, focus: Focus, positions: Array, ends: Array
 ) -> None:
     """Deal without branching: write each entry to both children, advance those it belongs to."""
     # A child that is not dealt is written over the parent's length, which has been read.
@@ -19,11 +20,12 @@ def _deal_to_two(
     right = np.uint64(nowhere if focus.branches[1].start == NOT_DEALT else focus.branches[1].start)
     # A bit per child: whether the value has changed since that child's last entry.
     changed = 3
-    for entry in entries:
-        side = np.int64(sides[np.uint64(entry >> row_shift)])
+    for entry in column.entries:
+        side = np.int64(sides[np.uint64(entry >> column.row_shift)])
         changed |= -(entry & 1) & 3
-        positions[left] = entry | changed & 1
-        positions[right] = entry | changed >> 1
+        # The compiler makes two loops of this, and the one for no ties is a third quicker.
+        positions[left] = entry | changed & 1 if column.has_ties else entry
+        positions[right] = entry | changed >> 1 if column.has_ties else entry
         left += np.uint64(side & 1)
         right += np.uint64(side >> 1)
         changed &= ~side
@@ -39,14 +41,14 @@ def _append(positions: Array, cursors: Array, branch: int, entry: int, value: in
 
 @routine
 def _deal_to_many(
-    entries: Array, row_shift: int, branch_of: Array, focus: Focus, positions: Array, cursors: Array
+    column: SortedList, branch_of: Array, focus: Focus, positions: Array, cursors: Array
 ) -> None:
     for branch in range(focus.state[0].n_branches):
         cursors[0, branch], cursors[1, branch] = focus.branches[branch].start, -1
     takers, value = focus.takers[: focus.state[0].n_takers], 0
-    for entry in entries:
+    for entry in column.entries:
         value += entry & 1
-        branch = branch_of[np.uint64(entry >> row_shift)]
+        branch = branch_of[np.uint64(entry >> column.row_shift)]
         if branch == UNKNOWN:
             for taker in takers:
                 _append(positions, cursors, taker, entry, value)
@@ -57,15 +59,15 @@ def _deal_to_many(
 @kernel
 def deal_lists(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> None:
     """Deal one of `n_parts` shares of the lists of the node just split."""
-    focus, state, shift = work.focus, work.focus.state[0], work.columns.row_shift
+    focus, state = work.focus, work.focus.state[0]
     first, stop = share_of_slots(len(work.stack.lists), part, n_parts)
     for slot in range(first, stop):
-        entries = sorted_list(work, slot, state.start, state.size, False).entries
+        column = sorted_list(work, slot, state.start, state.size, False)
         positions, ends = work.stack.lists[slot], scratch.cursors[0]
         if state.n_branches == 2:
-            _deal_to_two(entries, shift, work.rows.sides, focus, positions, ends)
+            _deal_to_two(column, work.rows.sides, focus, positions, ends)
         else:
-            _deal_to_many(entries, shift, work.rows.branch_of, focus, positions, scratch.cursors)
+            _deal_to_many(column, work.rows.branch_of, focus, positions, scratch.cursors)
         for index in range(state.n_branches):
             branch = focus.branches[index]
             if branch.start != NOT_DEALT:

@@ -85,7 +85,7 @@ def keep_journal(learner: Learner) -> Journal:
         errors = draft.nodes["estimate"][origins]
         collapsed = {int(node): float(errors[node]) for node in np.sort(remaining) if is_cut[node]}
         if learner.options.prune:
-            draft, decisions = learner.prune(draft, matrix, logged=True)
+            draft, decisions = learner.prune(draft, matrix, threads, logged=True)
             for field in ("origin", "raised_origin"):
                 decisions[field] = number_of[decisions[field]]
     grown = learner.model(settled(nodes, matrix, threads), every_feature=True)

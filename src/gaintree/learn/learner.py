@@ -15,7 +15,8 @@ from gaintree.learn.costs import Steering, cost_matrix
 from gaintree.learn.draft import Draft, finish
 from gaintree.learn.estimate import Pessimism, leaf_losses
 from gaintree.learn.grow import grow
-from gaintree.learn.prune import Pruning, collapse, prune, recount
+from gaintree.learn.passes import prune, recount
+from gaintree.learn.prune import Pruning, collapse
 from gaintree.learn.scores import C45, COMPACT, ID3, Rules
 from gaintree.learn.subtrees import within_budget
 from gaintree.learn.thresholds import look_up_values, snapped
@@ -35,8 +36,8 @@ _NO_LIMIT = 1 << 62
 _RECORDED = [name for name in OPTIONS if name not in ("algorithm", "costs", "laplace", "n_jobs")]
 # A compact search does this many times the work of one pass over the table.
 _SEARCH_EFFORT = 20
-# With fewer rows, even bins are fine enough, and fitted ones only add noise.
-_LEAST_HINT_ROWS, _MOST_HINT_CELLS = 2_000, 4_000_000
+# With fewer rows, bins fitted to more than the top few tests only add noise.
+_LEAST_HINT_ROWS, _FEW_HINTS, _MOST_HINT_CELLS = 2_000, 3, 4_000_000
 
 
 def rules_for(options: Options, n_classes: int, grain: float) -> Rules:
@@ -74,6 +75,9 @@ class Learner:
             self.weights = on_grain(
                 self.weights * self.steering.class_weights[dataset.labels], grain
             )
+            # A row of the cheapest class is still a whole error, however little it now weighs.
+            lightest = min(float(self.steering.class_weights.min()), 1.0)
+            self.rules = self.rules._replace(least_errors=self.rules.least_errors * lightest)
         mistakes = self.steering.mistakes if self.steering else np.empty((0, 0))
         self.pessimism = Pessimism.at(options.confidence, mistakes)
 
@@ -84,12 +88,12 @@ class Learner:
         with self._threads() as threads:
             progress.report("Sorting")
             draft = grow(prepare(self.dataset, self.weights, self.rules, threads), threads)
-            matrix = self.dataset.matrix(_tested(draft.trimmed().nodes["feature"]))
+            matrix = self.dataset.matrix(_tested(draft.trimmed().nodes["feature"]), threads)
             look_up_values(draft, matrix)
             if self.rules.algorithm == C45:
                 collapse(draft, self.pessimism)
                 if self.options.prune:
-                    draft, _ = self.prune(draft, matrix)
+                    draft, _ = self.prune(draft, matrix, threads)
             return self.finished(draft, matrix, threads)
 
     def search(self) -> "CompactTree":
@@ -103,11 +107,15 @@ class Learner:
                 dataset, weights, self.rules, steering, hints, options.max_leaves, seed, threads
             )
 
-    def prune(self, draft: Draft, matrix: Matrix, logged: bool = False) -> tuple[Draft, Array]:
+    def prune(
+        self, draft: Draft, matrix: Matrix, threads: Threads, logged: bool = False
+    ) -> tuple[Draft, Array]:
         raising = self.options.subtree_raising
         has_missing = np.array([feature.had_missing for feature in self.dataset.features])
         routing = self._routing(matrix, self.weights[: None if raising else 0])
-        return prune(draft, routing, Pruning.of(self.pessimism, raising, has_missing, logged))
+        return prune(
+            draft, routing, Pruning.of(self.pessimism, raising, has_missing, logged), threads
+        )
 
     def finished(self, draft: Draft, matrix: Matrix, threads: Threads) -> Model:
         """Return the model of a pruned tree, with true counts and within any budget."""
@@ -153,7 +161,7 @@ class Learner:
     def _hints(self) -> dict[int, Floats]:
         """Return by feature the thresholds of an exact tree, so that binning keeps them."""
         examples, features = self.examples, self.dataset.features
-        if examples.n_rows < _LEAST_HINT_ROWS or all(f.kind == "category" for f in features):
+        if all(f.kind == "category" for f in features):
             return {}
         columns = [
             column
@@ -174,7 +182,8 @@ class Learner:
         )
         with progress.watching(None):
             model = Learner(sample, options).learn()
-        order = np.argsort(-model.nodes.weight, kind="stable")
+        order = np.argsort(-model.nodes.weight * (model.nodes.n_children > 0), kind="stable")
+        order = order[: None if self.true_weights.sum() >= _LEAST_HINT_ROWS else _FEW_HINTS]
         tested, thresholds = model.nodes.feature[order], model.nodes.threshold[order]
         position = {(feature.name, feature.kind): at for at, feature in enumerate(features)}
         return {
@@ -182,7 +191,9 @@ class Learner:
                 [*dict.fromkeys(thresholds[tested == at].tolist())]
             )
             for at, feature in enumerate(model.features)
-            if feature.kind != "category" and (feature.name, feature.kind) in position
+            if at in tested
+            and feature.kind != "category"
+            and (feature.name, feature.kind) in position
         }
 
 

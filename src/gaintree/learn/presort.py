@@ -24,6 +24,7 @@ class SortedList(NamedTuple):
     weight_of: Floats
     """By row. Neither filled in nor read while every weight is 1."""
     weighted: bool
+    has_ties: bool
 
 
 @inline

@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree import progress
 from gaintree.kernel import Array, Record, kernel, routine
 from gaintree.learn.draft import Draft, add_leaf, has_room, make_leaf, node_weight
 from gaintree.learn.estimate import Pessimism, leaf_estimate, weight_and_errors
 from gaintree.learn.refill import NO_ROOM, copy_node, refill
 from gaintree.learn.scores import reaches
-from gaintree.learn.walk import Routing, Walk, begin_visit, can_visit, next_branch
+from gaintree.learn.walk import Walk, begin_visit, can_visit, next_branch
 
 KEPT, MADE_LEAF, RAISED = 0, 1, 2
-_OUT_OF_ROOM, _PAUSED, _DONE = -1, 0, 1
+OUT_OF_ROOM, PAUSED, DONE = -1, 0, 1
 
 # Pruning prefers the simpler tree unless it is estimated to make this many more errors.
 _ALLOWANCE = 0.1
@@ -64,7 +63,7 @@ def collapse(draft: Draft, pessimism: Pessimism) -> None:
 
 @routine
 def _try_raising(
-    walk: Walk, draft: Draft, pruning: Pruning, visit: Record, heaviest: int
+    walk: Walk, draft: Draft, pruning: Pruning, visit: Record, heaviest: int, bar: float
 ) -> tuple[int, float]:
     """Return a copy of the heaviest branch that holds all the node's rows, and its estimate."""
     if not has_room(draft, 1):
@@ -86,7 +85,7 @@ def _try_raising(
     copy_node(draft, heaviest, copy)
     for label in range(draft.counts.shape[1]):
         draft.counts[copy, label] = draft.counts[index, label]
-    return copy, refill(walk, draft, pruning.pessimism, copy, start, stop, adding)
+    return copy, refill(walk, draft, pruning.pessimism, copy, (start, stop), adding, bar)
 
 
 @routine
@@ -104,9 +103,11 @@ def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
     as_leaf = leaf_estimate(pruning.pessimism, draft.counts[index])
     copy, as_raised = -1, as_leaf if pruning.raising else np.inf
     if pruning.raising and draft.nodes[heaviest].n_children:
-        copy, as_raised = _try_raising(walk, draft, pruning, visit, heaviest)
+        # Above this, the exact figure changes no decision; only a log needs it.
+        bar = np.inf if len(pruning.decisions) else min(as_tree + _ALLOWANCE, as_leaf) + 0.001
+        copy, as_raised = _try_raising(walk, draft, pruning, visit, heaviest, bar)
         if as_raised == NO_ROOM:
-            return _OUT_OF_ROOM
+            return OUT_OF_ROOM
     outcome = KEPT
     if reaches(min(as_tree, as_raised) + _ALLOWANCE, as_leaf):
         outcome = MADE_LEAF
@@ -129,54 +130,28 @@ def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
 
 
 @kernel
-def _prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning) -> int:
+def prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning, root: int, done: Array) -> int:
+    """Prune below `root`, apart from the subtrees that are `done`, until a budget is spent."""
     tops, budget = walk.tops[0], _ROWS_PER_CALL
-    index, start, stop = -1 if tops.visits else 0, 0, len(walk.rows)
+    index, start, stop = -1 if tops.visits else root, 0, len(walk.rows)
     while True:
-        if index >= 0 and draft.nodes[index].n_children:
+        if 0 <= index < len(done) and done[index]:
+            done[index] = False
+        elif index >= 0 and draft.nodes[index].n_children:
             if not can_visit(walk, draft.nodes[index].n_children, stop - start):
-                return _OUT_OF_ROOM
+                return OUT_OF_ROOM
             begin_visit(walk, draft, index, start, stop)
         elif index >= 0:
             draft.nodes[index].estimate = leaf_estimate(pruning.pessimism, draft.counts[index])
         if not tops.visits or budget < 0:
-            return _PAUSED if tops.visits else _DONE
+            return PAUSED if tops.visits else DONE
         visit = walk.visits[tops.visits - 1]
         index, start, stop = next_branch(walk, draft, visit)
         if index < 0:
             budget -= stop - start + 16
             finished = visit.node  # a trial reuses the visit's place on the stack
             outcome = _decide(walk, draft, pruning, visit)
-            if outcome == _OUT_OF_ROOM:
-                return _OUT_OF_ROOM
+            if outcome == OUT_OF_ROOM:
+                return OUT_OF_ROOM
             if outcome == RAISED:
                 index = finished  # and the raised subtree is pruned again
-
-
-def prune(grown: Draft, routing: Routing, settings: Pruning) -> tuple[Draft, Array]:
-    """Return the pruned tree and, if `settings` has room for any, every decision in order.
-
-    Without raising no row is needed, and the weights may be empty.
-    """
-    room = 2 * max(grown.used[0].item()) + 256
-    while True:
-        draft, walk = grown.with_room(room), Walk.of(routing, room)
-        decisions = np.empty(room if len(settings.decisions) else 0, DECISION)
-        pruning = settings._replace(decisions=decisions, n_decisions=np.zeros(1, np.int64))
-        while (status := _prune_for_a_while(walk, draft, pruning)) == _PAUSED:
-            position = walk.visits["cursor"][walk.tops["visits"][0] - 1]
-            progress.report("Pruning", position / max(len(walk.rows), 1))
-        if status == _DONE and not 0 < len(decisions) < pruning.n_decisions[0]:
-            return draft, decisions[: pruning.n_decisions[0]]
-        room *= 4
-
-
-def recount(tree: Draft, routing: Routing, pessimism: Pessimism) -> Draft:
-    """Return the tree with the counts and shares that other weights give it."""
-    room = 2 * max(tree.used[0].item()) + 256
-    while True:
-        draft, walk = tree.with_room(room), Walk.of(routing, room)
-        draft.counts[0] = np.bincount(routing.labels, routing.weights, draft.counts.shape[1])
-        if refill(walk, draft, pessimism, 0, 0, len(walk.rows), False) != NO_ROOM:
-            return draft
-        room *= 4

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats, Record, inline, kernel, routine
+from gaintree.kernel import Array, Floats, Record, inline, kernel, routine, wide
 from gaintree.learn.draft import Draft, add_code, add_leaf, has_room, node_weight
 from gaintree.learn.estimate import Pessimism, leaf_estimate
 from gaintree.learn.grouping import shell_sort
@@ -88,28 +88,37 @@ def _count_children(walk: Walk, draft: Draft, visit: Record, adding: bool) -> No
 
 @kernel
 def refill(
-    walk: Walk, draft: Draft, pessimism: Pessimism, root: int, start: int, stop: int, adding: bool
+    walk: Walk,
+    draft: Draft,
+    pessimism: Pessimism,
+    root: int,
+    span: tuple[int, int],
+    adding: bool,
+    bar: float,
 ) -> float:
     """Count a span of rows into copies of all the nodes below `root`; return their estimate.
 
     If `adding`, the rows join those already counted, and branches that none takes are shared
-    with the original. That is only right if no tested value is unknown.
+    with the original. That is only right if no tested value is unknown. More rows never lower an
+    estimate, so adding gives up, with one that is too low, as soon as it passes `bar`.
     """
-    outside, estimate, index = walk.tops[0].visits, 0.0, root
+    tops, (start, stop) = walk.tops[0], span
+    outside, sizes_outside, index = tops.visits, tops.sizes, root
+    estimate = draft.nodes[root].estimate if adding else 0.0
     while True:
-        if index >= 0:
+        if index >= 0 and not (adding and start == stop):
             node = draft.nodes[index]
-            if adding and start == stop:
-                estimate += node.estimate
-            elif not node.n_children:
-                estimate += leaf_estimate(pessimism, draft.counts[index])
+            if not node.n_children:
+                estimate += leaf_estimate(pessimism, draft.counts[index]) - adding * node.estimate
             else:
                 if not _copy_children(walk, draft, node, walk.rows[start:stop]):
                     return NO_ROOM
-                if not can_visit(walk, node.n_children, stop - start):
+                if not can_visit(walk, wide(node.n_children), stop - start):
                     return NO_ROOM
                 begin_visit(walk, draft, index, start, stop)
-                _count_children(walk, draft, walk.visits[walk.tops[0].visits - 1], adding)
-        if walk.tops[0].visits == outside:
-            return estimate
-        index, start, stop = next_branch(walk, draft, walk.visits[walk.tops[0].visits - 1])
+                _count_children(walk, draft, walk.visits[tops.visits - 1], adding)
+        if adding and estimate > bar:
+            tops.visits, tops.sizes = outside, sizes_outside
+        if tops.visits == outside:
+            return float(estimate)
+        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1])

@@ -69,14 +69,14 @@ class Walk(NamedTuple):
     """UNLISTED, except while a span is being grouped."""
 
     @classmethod
-    def of(cls, routing: Routing, room: int) -> "Walk":
+    def of(cls, routing: Routing, room: int, rows: Array | None = None) -> "Walk":
         matrix, labels, weights, grain, n_codes = routing
         n_rows = len(weights)
         return cls(
             matrix=matrix,
             labels=labels,
             grain=grain,
-            rows=np.arange(n_rows, dtype=np.uint32),
+            rows=np.arange(n_rows, dtype=np.uint32) if rows is None else rows.copy(),
             weights=weights.copy(),
             tops=np.zeros(1, TOPS),
             visits=np.empty(room, VISIT),

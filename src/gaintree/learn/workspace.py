@@ -28,7 +28,9 @@ MOST_TABLED_VALUES = 63
 TABLED_TOGETHER = 32
 MAX_TABLE_CELLS = 1 << 28
 
-COLUMN = np.dtype([("slot", "i4"), ("n_values", "i4"), ("is_listed", "i4"), ("is_category", "i4")])
+COLUMN = np.dtype(
+    [(name, "i4") for name in ("slot", "n_values", "is_listed", "is_category", "has_ties")]
+)
 FRAME = np.dtype(
     [
         ("node", "i8"),
@@ -141,7 +143,8 @@ class Workspace(NamedTuple):
 def sorted_list(work: Workspace, slot: int, start: int, size: int, weighted: bool) -> SortedList:
     entries = work.stack.lists[slot]
     known = entries[start : start + np.int64(entries[start + size])]
-    return SortedList(known, work.columns.row_shift, work.rows.weight_of, weighted)
+    has_ties = work.columns.about[work.columns.listed[slot]].has_ties != 0
+    return SortedList(known, work.columns.row_shift, work.rows.weight_of, weighted, has_ties)
 
 
 @kernel
@@ -204,6 +207,9 @@ def plant(
         for start, stop in spans:
             own = stack.rows[start:stop]
             lists[slot, stop] = sort_into(lists[slot, start:], values, dataset.labels, shift, own)
+        if rows is None:
+            every_flag = np.bitwise_and.reduce(lists[slot, : lists[slot, len(weights)]]) & 1
+            columns.about["has_ties"][columns.listed[slot]] = not every_flag
 
     threads.map(sort, range(len(lists)))
     focus = _focus(rules, columns, table.candidates.copy())
@@ -255,7 +261,13 @@ def _describe(dataset: Dataset, few: list[tuple[Array, Array] | None], total: fl
     listed = [feature for feature, values in enumerate(few) if not values]
     slots = {feature: slot for kind in (tabled, listed) for slot, feature in enumerate(kind)}
     about = [
-        (slots[index], len(values[1] if values else f.categories), not values, f.kind == "category")
+        (
+            slots[index],
+            len(values[1] if values else f.categories),
+            not values,
+            f.kind == "category",
+            True,
+        )
         for index, (f, values) in enumerate(zip(dataset.features, few, strict=True))
     ]
     widest = max(dataset.features, key=lambda f: len(f.categories) * (f.kind == "category"))

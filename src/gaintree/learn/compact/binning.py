@@ -6,6 +6,7 @@ gap is one more category.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from gaintree.data.column import MISSING
 from gaintree.data.dataset import Dataset
 from gaintree.data.schema import Feature, Kind
 from gaintree.kernel import Array, Floats
-from gaintree.learn.compact.shapes import Test, flattened, nodes_of, split_at, whole
+from gaintree.learn.compact.shapes import Test, counted, flattened, nodes_of, split_at, whole
 from gaintree.learn.workspace import MOST_TABLED_VALUES
 from gaintree.model.nodes import Nodes
 
@@ -33,6 +34,8 @@ class Source:
     highest: Floats
     lowest: Floats
     """The extreme training values of each bin."""
+    pooled: Sequence[int] = ()
+    """Rare categories, which all have the first one's code."""
 
     @property
     def is_category(self) -> bool:
@@ -58,20 +61,15 @@ class Source:
 class View:
     """`codes` has a row per source. `dataset` lays any such codes out for the grower."""
 
-    def __init__(self, original: Dataset, n_cases: float, hints: dict[int, Floats]) -> None:
+    def __init__(self, original: Dataset, weights: Floats, hints: dict[int, Floats]) -> None:
         """`hints` has, by feature, values at which a bin should end, the most important first."""
         self.original, rows = original, []
         self.sources: list[Source] = []
         for index, feature in enumerate(original.features):
             if feature.kind != "category":
                 source, codes = _binned(index, feature, original.numbers(index), hints.get(index))
-            elif len(feature.categories) * _LEAST_ROWS_PER_CATEGORY <= max(n_cases, 2 * MOST_BINS):
-                source = Source(index, feature, len(feature.categories), np.empty(0), np.empty(0))
-                codes = np.where(
-                    original.columns[index] == MISSING, source.n_values, original.columns[index]
-                )
             else:
-                continue
+                source, codes = _pooled(index, feature, original.columns[index], weights)
             if codes.min() < codes.max():
                 self.sources.append(source)
                 rows.append(codes.astype(np.int32))
@@ -94,6 +92,19 @@ class View:
             columns.append(np.where(own == source.n_values, -1, own) if gaps_first else own)
         return Dataset(features, columns, self.original.classes, labels, None)
 
+    def with_plain_gap_tests(self, nodes: Nodes, leaves: Array) -> Nodes:
+        """Return the tree with each cut that sets only gaps apart moved right next to them."""
+        threshold, ones = nodes.threshold.copy(), np.ones(len(leaves))
+        for column in np.unique(nodes.feature[~np.isnan(threshold)]).tolist():
+            position, gaps_first = self.columns[column]
+            if (source := self.sources[position]).feature.had_missing:
+                is_known = self.codes[position] != source.n_values
+                n_known = counted(nodes, leaves, is_known, ones, 2).counts[:, 1]
+                tests = np.flatnonzero(nodes.feature == column)
+                tests = tests[n_known[nodes.first_child[tests] + (not gaps_first)] == 0]
+                threshold[tests] = -0.5 if gaps_first else source.n_values - 0.5
+        return replace(nodes, threshold=threshold)
+
     def restored(self, nodes: Nodes) -> tuple[Nodes, list[int]]:
         """Return a counted tree on the original columns, and where each of its nodes was."""
         originals = {
@@ -114,6 +125,8 @@ class View:
         threshold, listed = math.nan, [code for code in codes if code < source.n_values]
         if source.is_category:
             gaps_left = source.n_values in codes
+            pool = source.pooled if source.pooled and source.pooled[0] in listed else ()
+            listed = sorted({*listed}.difference(source.pooled).union(pool))
         else:
             threshold = source.threshold(between)
         if not source.feature.had_missing:
@@ -124,6 +137,16 @@ class View:
         if source.is_category:
             return Test(source.index, math.nan, range(source.n_values)), False, True
         return Test(source.index, math.inf, ()), False, True
+
+
+def _pooled(index: int, feature: Feature, codes: Array, weights: Floats) -> tuple[Source, Array]:
+    """Return a category column's codes. If most rows have their own, the rare share one."""
+    n_values = len(feature.categories)
+    codes, rare = np.where(codes == MISSING, n_values, codes), np.empty(0, np.int64)
+    if n_values * _LEAST_ROWS_PER_CATEGORY > max(weights.sum(), 2 * MOST_BINS):
+        rare = np.flatnonzero(np.bincount(codes, weights)[:n_values] <= _LEAST_ROWS_PER_CATEGORY)
+        codes[np.isin(codes, rare)] = rare[:1]
+    return Source(index, feature, n_values, np.empty(0), np.empty(0), rare.tolist()), codes
 
 
 def _binned(

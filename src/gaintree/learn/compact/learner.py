@@ -47,7 +47,7 @@ def learn_compact(
     threads: Threads,
 ) -> CompactTree:
     n_cases, n_real = float(weights.sum()), len(weights)
-    view = View(dataset, n_cases, hints)
+    view = View(dataset, weights, hints)
     lessons = Lessons(view.codes, dataset.labels, weights)
     nodes, leaves = nodes_of([None]), np.zeros(n_real, np.int64)
     if view.sources and len(dataset.classes) > 1:
@@ -63,7 +63,11 @@ def learn_compact(
             Nursery(view.dataset(lessons.codes, lessons.labels), threads),
             on_grain(steered * (n_cases / steered.sum()), rules.grain),
             _search_rules(rules, steering, noisiness),
-            Objective(n_cases, steering.mistakes, max_leaves),
+            Objective.of(
+                np.bincount(dataset.labels, weights) * steering.class_weights,
+                steering.mistakes,
+                max_leaves,
+            ),
         )
         if noisiness > 0.1 and n_real >= _LEAST_TO_HOLD_OUT:
             search.guard_against_noise(n_real, _TRUST_IN_HOLDOUT * noisiness, rng)
@@ -73,7 +77,7 @@ def learn_compact(
         leaves = search.leaves(nodes)
     real = _count(nodes, leaves, lessons, slice(n_real), rules)
     votes = _count(nodes, leaves, lessons, slice(n_real, None), rules).counts
-    restored, order = view.restored(real)
+    restored, order = view.restored(view.with_plain_gap_tests(real, leaves[:n_real]))
     return CompactTree(
         restored, _shrunk(restored, votes[order]), view, np.argsort(order)[leaves[:n_real]]
     )
@@ -81,9 +85,10 @@ def learn_compact(
 
 def _search_rules(rules: Rules, steering: Steering, noisiness: float) -> Rules:
     """Return the rules for growing on the lessons. `min_cases` is enforced on real rows later."""
+    lightest = min(float(steering.class_weights.min()), 1.0)
     return rules._replace(
-        min_cases=0.75 * rules.min_cases * min(steering.class_weights.min(), 1.0),
-        least_errors=0.3,
+        min_cases=0.75 * rules.min_cases * lightest,
+        least_errors=0.3 * lightest,
         threshold_charge=0.35 + 0.65 * noisiness,
         grouping_charge=0.8 + 0.2 * noisiness,
     )

@@ -1,16 +1,17 @@
 """What a compact tree minimises: its loss, plus a charge for each doubling of its leaves."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gaintree.kernel import Array, Floats
+from gaintree.learn.compact.shapes import nodes_of
 from gaintree.learn.subtrees import Budgets, at_price, reached
 from gaintree.model.nodes import Nodes
 
 _PER_BIT, _PER_DEVIATION, _PER_CLASS = 0.3, 0.5, 0.4
-_PER_DOUBLING, _LARGE_TABLE = 0.029, 12_000
+_PER_DOUBLING, _LARGE_TABLE, _MOST_OF_ALL_LOSS = 0.03, 12_000, 0.18
 # Until the last step the tree is kept larger, so that refining can still make use of a weak test.
 _GENEROSITY = 0.5
 # With a budget the user has chosen the size, so leaves need only be better than noise.
@@ -26,14 +27,19 @@ class Objective:
     mistakes: Floats
     """The cost of each prediction for a row of each class."""
     max_leaves: int | None
+    per_doubling: float = 0.0
+    """What twice the leaves must save."""
     least_price: float = 0.0
     """What any leaf must save, for the saving not to be noise."""
 
-    @property
-    def per_doubling(self) -> float:
-        """What twice the leaves must save: in a large table, a smaller share of the rows."""
-        share = _PER_DOUBLING / math.sqrt(1 + self.n_cases / _LARGE_TABLE)
-        return self.n_cases * share * (_WITHIN_BUDGET if self.max_leaves else 1)
+    @classmethod
+    def of(cls, class_counts: Floats, mistakes: Floats, max_leaves: int | None) -> "Objective":
+        plain = cls(n_cases := float(class_counts.sum()), mistakes, max_leaves)
+        root = replace(nodes_of([None]), counts=class_counts[None])
+        # In a large table a smaller share of the rows is worth having, and so is a rare class.
+        charge = n_cases * _PER_DOUBLING / math.sqrt(1 + n_cases / _LARGE_TABLE)
+        charge = min(charge, _MOST_OF_ALL_LOSS * float(plain.losses(root)[0]))
+        return replace(plain, per_doubling=charge * (_WITHIN_BUDGET if max_leaves else 1))
 
     @property
     def per_bit(self) -> float:

@@ -12,7 +12,7 @@ from gaintree.learn.compact.forest import Job, Nursery
 from gaintree.learn.compact.objective import Objective
 from gaintree.learn.compact.refine import Cells, refined
 from gaintree.learn.compact.shapes import Cutting, counted, flattened, nodes_of, whole
-from gaintree.learn.scores import GREEDY, Rules
+from gaintree.learn.scores import Rules
 from gaintree.learn.subtrees import at_price
 from gaintree.learn.weights import on_grain
 from gaintree.model.nodes import Nodes
@@ -20,8 +20,8 @@ from gaintree.model.predict import Routes, descend
 
 _SWEEPS = 3
 # Trying other roots pays when leaves are scarce. Otherwise it mostly finds noise.
-_STARTS_WITH_BUDGET = 4
-_SEEDS = [0x9E3779B97F4A7C15 * k % 2**63 for k in range(1, 7)]
+_OTHER_ROOTS, _FINALISTS = 4, 4
+_SEEDS = [0x9E3779B97F4A7C15 * k % 2**63 for k in range(1, 10)]
 # Looking two tests ahead costs the square of the number of columns, so it takes a sample.
 _PROBED_LEAVES, _PROBED_ROWS, _PROBED_CELLS = 2, 2_000, 20_000_000
 
@@ -56,21 +56,25 @@ class Search:
         self._objective = replace(self._objective, least_price=strength * price)
 
     def best(self) -> Nodes:
-        n_starts = _STARTS_WITH_BUDGET if self._objective.max_leaves else 1
-        jobs = [
-            Job(self._rows, self._weights, n_passed_over=rank or GREEDY) for rank in range(n_starts)
-        ]
-        if self._objective.max_leaves:
-            jobs += [Job(self._rows, self._weights, seed=seed) for seed in _SEEDS]
-        trees = []
-        for done, (nodes, root) in enumerate(self._nursery.grow(jobs, self._rules)):
-            progress.report("Searching", (done + 1) / (len(jobs) + 2))
-            trees.append(self._improved(self._subtree(whole(nodes, root))))
+        jobs = [Job(self._rows, self._weights)]
+        if budget := self._objective.max_leaves:
+            jobs += [replace(jobs[0], n_passed_over=rank) for rank in range(1, _OTHER_ROOTS + 1)]
+            jobs += [replace(jobs[0], seed=seed) for seed in _SEEDS]
+            # Growing stops where a node's errors are far too few to earn one of the leaves.
+            self._rules = self._rules._replace(
+                least_errors=max(
+                    self._rules.least_errors, self._objective.per_doubling / budget / 4
+                )
+            )
+        starts: list[Nodes] = []
+        for nodes, root in self._nursery.grow(jobs, self._rules):
+            progress.report("Searching", (len(starts) + 1) / (len(jobs) + 2))
+            starts.append(self._refined(self._cut_back(self._subtree(whole(nodes, root)), True)))
+        trees = map(self._improved, sorted(starts, key=self._value)[:_FINALISTS])
         tree = min(trees, key=self._value)
         if grafts := self._probes(tree):
-            probed = self._improved(
-                self._regrown(self._refined(self._assembled(whole(tree), grafts)))
-            )
+            probed = self._regrown(self._refined(self._assembled(whole(tree), grafts)))
+            probed = self._improved(self._refined(self._cut_back(probed, generous=True)))
             tree = min(tree, probed, key=self._value)
         return tree
 
@@ -81,8 +85,7 @@ class Search:
         return self._objective.best_subtree(nodes)[1]
 
     def _improved(self, nodes: Nodes) -> Nodes:
-        nodes = self._regrown(self._refined(self._cut_back(nodes, generous=True)))
-        nodes = self._refined(self._cut_back(nodes, generous=True))
+        nodes = self._refined(self._cut_back(self._regrown(nodes), generous=True))
         nodes = self._refined(self._cut_back(nodes))
         if self._objective.max_leaves:  # trade the weakest leaves for better ones elsewhere
             nodes = self._refined(self._cut_back(self._regrown(nodes)))

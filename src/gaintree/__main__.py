@@ -1,6 +1,6 @@
 """`python -m gaintree`."""
 
-from gaintree.cli.main import main
+from gaintree.cli.main import run
 
 if __name__ == "__main__":
-    main(prog_name="gaintree")
+    run()

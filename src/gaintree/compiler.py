@@ -12,8 +12,8 @@ from numba.extending import overload
 
 # Without the runtime there is no reference counting, which triples the cost of nested calls.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-# `_LinkOnly` uses private hooks. Any other version compiles the same code, only more slowly.
-_VERSIONS_TESTED = [(0, 68)]
+# Two shortcuts below use private hooks. Any other version runs the same code, but starts slower.
+_IS_TESTED = numba.version_info.short == (0, 68)
 
 
 class _UnfinishedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -41,7 +41,7 @@ class _LinkOnly(compiler.Compiler):  # type: ignore[misc]
 def link(name: Callable[..., Any], function: Callable[..., Any], always_inline: bool) -> None:
     """Make a kernel's call of `name` compile `function` into that kernel."""
     options: dict[str, Any] = _OPTIONS | {"forceinline": always_inline}
-    if numba.version_info.short in _VERSIONS_TESTED:
+    if _IS_TESTED:
         options["pipeline_class"] = _LinkOnly
     overload(name, jit_options=options, strict=False)(lambda *_: function)
 
@@ -52,6 +52,8 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     with suppress(RuntimeError):
         compiled.enable_caching()
         load_or_compile = compiled.compile
+        if _IS_TESTED:  # loading needs none of the 0.4 s of set-up that compiling does
+            compiled._cache.load_overload = compiled._cache._load_overload
 
         def compile_once(signature: Any) -> Any:
             with _alone_in(Path(compiled.stats.cache_path)):

@@ -1,5 +1,7 @@
 """The `gaintree` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 from typing import Any
 
 import click
@@ -189,3 +191,11 @@ def draw(model: str, output: str, max_depth: int | None) -> None:
 
 
 main.add_command(export)
+
+
+def run() -> None:
+    """Run the command line as a program."""
+    # Collecting garbage while the libraries load, and again at exit, is a fifth of a short run.
+    gc.set_threshold(500_000)
+    atexit.register(gc.freeze)
+    main(prog_name="gaintree")

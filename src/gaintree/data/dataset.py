@@ -89,7 +89,9 @@ def sort_key(value: Value) -> tuple[bool, Value]:
 
 def _observed(column: Column, keep_order: bool) -> Column:
     seen = np.zeros(len(column.categories) + 1, bool)
-    seen[column.values] = True
+    seen[column.values[:4096]] = True
+    if not seen[:-1].all():
+        seen[column.values[4096:]] = True
     kept = np.flatnonzero(seen[:-1]).tolist()
     if not keep_order:
         kept.sort(key=lambda code: sort_key(column.categories[code]))

@@ -155,8 +155,7 @@ class Learner:
         return Threads(thread_count(self.options.n_jobs, n_cells))
 
     def _routing(self, matrix: Matrix, weights: Floats) -> Routing:
-        n_codes = int(self.n_categories.max())
-        return Routing(matrix, self.dataset.labels, weights, self.rules.grain, n_codes)
+        return Routing(matrix, self.dataset.labels, weights, self.rules.grain, self.n_categories)
 
     def _hints(self) -> dict[int, Floats]:
         """Return by feature the thresholds of an exact tree, so that binning keeps them."""

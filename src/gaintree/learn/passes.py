@@ -48,7 +48,7 @@ def _prune_below(
         if threads.stopping:
             break
         position = walk.visits["cursor"][walk.tops["visits"][0] - 1]
-        progress.report("Pruning", position / max(len(walk.rows), 1))
+        progress.report("Pruning", position / max(walk.n_rows, 1))
     return status == DONE
 
 
@@ -56,7 +56,7 @@ def _prune_below(
 def _next_small_subtree(walk: Walk, draft: Draft, is_large: Array, found: Array) -> int:
     """Walk on through the large nodes to the next child that is not, and give its span."""
     tops = walk.tops[0]
-    index, start, stop = -1 if tops.visits else 0, 0, len(walk.rows)
+    index, start, stop = -1 if tops.visits else 0, 0, walk.n_rows
     while True:
         if index >= 0 and draft.nodes[index].n_children:
             if not is_large[index]:
@@ -67,7 +67,7 @@ def _next_small_subtree(walk: Walk, draft: Draft, is_large: Array, found: Array)
             begin_visit(walk, draft, index, start, stop)
         if not tops.visits:
             return DONE
-        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1])
+        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1], True)
 
 
 def _prune_subtrees(
@@ -111,6 +111,6 @@ def recount(tree: Draft, routing: Routing, pessimism: Pessimism) -> Draft:
     while True:
         draft, walk = tree.with_room(room), Walk.of(routing, room)
         draft.counts[0] = np.bincount(routing.labels, routing.weights, draft.counts.shape[1])
-        if refill(walk, draft, pessimism, 0, (0, len(walk.rows)), False, np.inf) != NO_ROOM:
+        if refill(walk, draft, pessimism, 0, (0, walk.n_rows), False, np.inf) != NO_ROOM:
             return draft
         room *= 4

@@ -70,22 +70,19 @@ def _try_raising(
         return -1, NO_ROOM
     index, start, stop = visit.node, visit.start, visit.stop
     adding = not visit.n_unknown and not draft.nodes[heaviest].meets_unknown
-    if adding:
-        # The branch's own rows are counted already, so move them out of the span.
-        branch = heaviest - draft.nodes[index].first_child
-        first, size = start, walk.sizes[visit.sizes + branch]
-        for earlier in range(branch):
-            first += walk.sizes[visit.sizes + earlier]
-        for at in range(min(size, stop - first - size)):
-            own, other = first + at, stop - 1 - at
-            walk.rows[own], walk.rows[other] = walk.rows[other], walk.rows[own]
-            walk.weights[own], walk.weights[other] = walk.weights[other], walk.weights[own]
-        stop -= size
+    # When adding, the branch's own rows are counted already, and are left out of the copy.
+    branch, first_own, end = heaviest - draft.nodes[index].first_child, start, walk.n_rows
+    for earlier in range(branch):
+        first_own += walk.sizes[visit.sizes + earlier]
+    for first, last in ((start, first_own), (first_own + adding * walk.sizes[visit.sizes + branch], stop)):
+        for at in range(first, last):
+            walk.rows[end], walk.weights[end] = walk.rows[at], walk.weights[at]
+            end += 1
     copy = add_leaf(draft)
     copy_node(draft, heaviest, copy)
     for label in range(draft.counts.shape[1]):
         draft.counts[copy, label] = draft.counts[index, label]
-    return copy, refill(walk, draft, pruning.pessimism, copy, (start, stop), adding, bar)
+    return copy, refill(walk, draft, pruning.pessimism, copy, (walk.n_rows, end), adding, bar)
 
 
 @routine
@@ -133,7 +130,7 @@ def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
 def prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning, root: int, done: Array) -> int:
     """Prune below `root`, apart from the subtrees that are `done`, until a budget is spent."""
     tops, budget = walk.tops[0], _ROWS_PER_CALL
-    index, start, stop = -1 if tops.visits else root, 0, len(walk.rows)
+    index, start, stop = -1 if tops.visits else root, 0, walk.n_rows
     while True:
         if 0 <= index < len(done) and done[index]:
             done[index] = False
@@ -146,7 +143,7 @@ def prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning, root: int, don
         if not tops.visits or budget < 0:
             return PAUSED if tops.visits else DONE
         visit = walk.visits[tops.visits - 1]
-        index, start, stop = next_branch(walk, draft, visit)
+        index, start, stop = next_branch(walk, draft, visit, True)
         if index < 0:
             budget -= stop - start + 16
             finished = visit.node  # a trial reuses the visit's place on the stack

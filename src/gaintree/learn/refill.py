@@ -29,7 +29,8 @@ def _copy_children(walk: Walk, draft: Draft, node: Record, rows: Array) -> bool:
     """Give a node its own copies of its children, and a leaf for each category new to it."""
     first, n_children, n_new = node.first_child, node.n_children, 0
     new_codes = walk.branches
-    if draft.nodes[first + n_children - 1].n_codes:  # no branch takes all other categories
+    has_branch_each = draft.nodes[first + n_children - 1].n_codes
+    if has_branch_each and n_children < walk.n_categories[node.feature]:
         mark_codes(walk, draft, node, True)
         for row in rows:
             value = value_at(walk.matrix, node.feature, row)
@@ -98,9 +99,9 @@ def refill(
 ) -> float:
     """Count a span of rows into copies of all the nodes below `root`; return their estimate.
 
-    If `adding`, the rows join those already counted, and branches that none takes are shared
-    with the original. That is only right if no tested value is unknown. More rows never lower an
-    estimate, so adding gives up, with one that is too low, as soon as it passes `bar`.
+    The span is used up. If `adding`, its rows join those already counted, and branches that none
+    takes are shared with the original. That is only right if no tested value is unknown. More rows
+    never lower an estimate, so adding gives up, with one too low, as soon as it passes `bar`.
     """
     tops, (start, stop) = walk.tops[0], span
     outside, sizes_outside, index = tops.visits, tops.sizes, root
@@ -121,4 +122,4 @@ def refill(
             tops.visits, tops.sizes = outside, sizes_outside
         if tops.visits == outside:
             return float(estimate)
-        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1])
+        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1], False)

@@ -12,7 +12,7 @@ from gaintree.kernel import Array, Floats, inline, kernel
 from gaintree.learn.draft import Draft
 from gaintree.threads import Threads
 
-_BUCKETS_PER_THRESHOLD = 16
+_BUCKETS_PER_THRESHOLD = 48
 _ROWS_TOGETHER = 2048
 
 
@@ -50,8 +50,9 @@ def look_up_values(draft: Draft, matrix: Matrix) -> None:
 
 @inline
 def _bucket(value: float, lowest: float, scale: float, n_buckets: int) -> int:
-    place = (value - lowest) * scale
-    return int(min(place, n_buckets - 1.0)) if place > 0 else 0
+    # The first and last buckets hold no limit, so that values beyond them all need no search.
+    place = (value - lowest) * scale + 1.5
+    return int(min(place if place > 0 else 0.0, n_buckets - 1.0))
 
 
 @kernel
@@ -68,7 +69,7 @@ def _largest_between(
             own, best = limits[first:stop], largest[first:stop]
             first_in = index[first * _BUCKETS_PER_THRESHOLD : stop * _BUCKETS_PER_THRESHOLD]
             n_buckets, lowest, highest = len(first_in) - 1, own[0], own[-1]
-            scale = n_buckets / (highest - lowest) if highest > lowest else 0.0
+            scale = (n_buckets - 4) / (highest - lowest) if highest > lowest else 0.0
             if start == 0:
                 at = 0
                 for bucket in range(n_buckets + 1):

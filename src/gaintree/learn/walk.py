@@ -15,7 +15,7 @@ import numpy as np
 
 from gaintree.data.matrix import Matrix
 from gaintree.kernel import Array, Floats, Record, inline, routine, wide
-from gaintree.learn.draft import Draft
+from gaintree.learn.draft import Draft, padded
 from gaintree.learn.thresholds import value_at
 from gaintree.learn.weights import portion
 
@@ -44,8 +44,8 @@ class Routing(NamedTuple):
     labels: Array
     weights: Floats
     grain: float
-    n_codes: int
-    """The most categories of any feature."""
+    n_categories: Array
+    """By feature."""
 
 
 class Walk(NamedTuple):
@@ -54,8 +54,11 @@ class Walk(NamedTuple):
     matrix: Matrix
     labels: Array
     grain: float
+    n_categories: Array
+    n_rows: int
     rows: Array
     weights: Floats
+    """`n_rows` of each, then room for as many again, in which a trial works on a copy."""
     tops: Array
     visits: Array
     aside_rows: Array
@@ -70,14 +73,16 @@ class Walk(NamedTuple):
 
     @classmethod
     def of(cls, routing: Routing, room: int, rows: Array | None = None) -> "Walk":
-        matrix, labels, weights, grain, n_codes = routing
+        matrix, labels, weights, grain, n_categories = routing
         n_rows = len(weights)
         return cls(
             matrix=matrix,
             labels=labels,
             grain=grain,
-            rows=np.arange(n_rows, dtype=np.uint32) if rows is None else rows.copy(),
-            weights=weights.copy(),
+            n_categories=n_categories,
+            n_rows=n_rows,
+            rows=padded(np.arange(n_rows, dtype=np.uint32) if rows is None else rows, n_rows),
+            weights=padded(weights, n_rows),
             tops=np.zeros(1, TOPS),
             visits=np.empty(room, VISIT),
             aside_rows=np.empty(n_rows + 16 * room, np.uint32),
@@ -86,7 +91,7 @@ class Walk(NamedTuple):
             branches=np.empty(n_rows, np.int32),
             spare_rows=np.empty(n_rows, np.uint32),
             spare_weights=np.empty(n_rows),
-            branch_of_code=np.full(n_codes + 1, UNLISTED, np.int32),
+            branch_of_code=np.full(n_categories.max() + 1, UNLISTED, np.int32),
         )
 
 
@@ -166,16 +171,16 @@ def _put_back_unknown(walk: Walk, visit: Record, share: float) -> None:
 
 
 @routine
-def next_branch(walk: Walk, draft: Draft, visit: Record) -> tuple[int, int, int]:
+def next_branch(walk: Walk, draft: Draft, visit: Record, restores: bool) -> tuple[int, int, int]:
     """Move the top visit on, and return the next child and its span of rows.
 
-    After the last, pop the visit, leave its span with the rows and weights it had, and return -1.
-    A leaf gets only its rows of known value.
+    After the last, pop the visit and return -1. If `restores`, its span then has the rows and
+    weights that it had. A leaf gets only its rows of known value.
     """
     node, n_unknown = draft.nodes[visit.node], visit.n_unknown
     if visit.branch >= 0:
         size = walk.sizes[visit.sizes + visit.branch]
-        if n_unknown:
+        if n_unknown and restores:
             # The child may have shuffled its span, so its own rows are told by their values.
             to = visit.cursor
             for at in range(visit.given, visit.cursor + n_unknown + size):
@@ -185,7 +190,8 @@ def next_branch(walk: Walk, draft: Draft, visit: Record) -> tuple[int, int, int]
         visit.cursor += size
     visit.branch += 1
     if visit.branch == node.n_children:
-        _put_back_unknown(walk, visit, 1.0)
+        if restores:
+            _put_back_unknown(walk, visit, 1.0)
         tops = walk.tops[0]
         tops.visits, tops.aside, tops.sizes = tops.visits - 1, visit.aside, visit.sizes
         return -1, visit.start, visit.stop

@@ -13,7 +13,7 @@ from gaintree.model.nodes import LEAF, Nodes
 _STEP = np.dtype(
     [
         ("threshold", "f8"),
-        ("feature", "i4"),
+        ("column", "i4"),  # the feature tested; any will do for a leaf
         ("first_exit", "i4"),
         ("last_code", "i4"),  # for a table of exits by category; otherwise 0
         ("n_listed", "i4"),  # for a sorted list of categories; otherwise 0
@@ -22,7 +22,7 @@ _STEP = np.dtype(
     ]
 )
 _UNKNOWN = -1
-_ROWS_TOGETHER = 512
+_ROWS_TOGETHER, _STEPS_TOGETHER = 96, 3
 # Rows per kernel call, so that Ctrl-C is heard and mixing needs little memory.
 _BATCH = 1 << 16
 
@@ -30,8 +30,9 @@ _BATCH = 1 << 16
 class Routes(NamedTuple):
     """The tree laid out for the kernels. Each test has a span of `exits`, which are nodes.
 
-    A threshold has two. A category test has one per code up to the highest that it lists or, where
-    that would waste memory, one per listed code, sorted as in `codes`; then one for all others.
+    A threshold has two, and a leaf leads to itself. A category test has one per code up to the
+    highest that it lists or, where that would waste memory, one per listed code, sorted as in
+    `codes`; then one for all others.
     """
 
     steps: Array
@@ -52,12 +53,13 @@ class Routes(NamedTuple):
         first_exit = n_exits.cumsum() - n_exits
         last_child = nodes.first_child + nodes.n_children - 1
         exits = np.where(nodes.n_codes[last_child] == 0, last_child, _UNKNOWN).repeat(n_exits)
-        exits[first_exit[span == 0]] = nodes.first_child[span == 0]
+        first = np.where(nodes.n_children, nodes.first_child, np.arange(len(nodes)))
+        exits[first_exit[span == 0]] = first[span == 0]
         rank = np.arange(len(test)) - (n_listed.cumsum() - n_listed)[test]
         places, codes = first_exit[test] + np.where(is_list[test], rank, code), np.zeros_like(exits)
         exits[places], codes[places] = child, code
         steps = np.empty(len(nodes), _STEP)
-        steps["threshold"], steps["feature"] = nodes.threshold, nodes.feature
+        steps["threshold"], steps["column"] = nodes.threshold, np.maximum(nodes.feature, 0)
         steps["first_exit"], steps["last_code"] = first_exit, span * ~is_list
         steps["n_listed"] = n_listed * is_list
         steps["first_child"], steps["n_children"] = nodes.first_child, nodes.n_children
@@ -83,29 +85,40 @@ def _child(routes: Routes, step: Record, value: float) -> int:
 
 
 @kernel
-def _descend(routes: Routes, matrix: Matrix, rows: Array, stops: Array, moving: Array) -> None:
-    # Many rows take one step each in turn, so that the processor can overlap their work.
-    for start in range(0, len(rows), len(moving)):
-        n_moving = np.uint64(0)
-        for index in range(start, min(start + len(moving), len(rows))):
-            moving[n_moving] = index
-            n_moving += np.uint64(routes.steps[stops[index]].feature != LEAF)
+def _descend(routes: Routes, matrix: Matrix, rows: Array, stops: Array, lanes: Array) -> None:
+    """Many rows take a step each in turn, so that the processor can overlap their work.
+
+    A row that has stopped steps on the spot, until it is dropped from its lane.
+    """
+    index_of, cell_of, node_of, earlier = lanes[0], lanes[1], lanes[2], lanes[3]
+    for start in range(0, len(rows), len(index_of)):
+        n_moving = min(len(index_of), len(rows) - start)
+        for lane in range(n_moving):
+            index_of[lane], node_of[lane] = start + lane, stops[start + lane]
+            cell_of[lane] = rows[start + lane] * matrix.row_step
         while n_moving:
-            n_moved, n_moving = n_moving, np.uint64(0)
-            for index in moving[:n_moved]:
-                step = routes.steps[np.uint64(stops[index])]
-                cell = matrix.offsets[np.uint32(step.feature)] + rows[index] * matrix.row_step
-                child = _child(routes, step, matrix.cells[np.uint64(cell)])
-                if child != _UNKNOWN:
-                    stops[index], moving[n_moving] = child, index
-                    n_moving += np.uint64(routes.steps[np.uint64(child)].feature != LEAF)
+            for _ in range(_STEPS_TOGETHER):
+                for lane in range(n_moving):
+                    earlier[lane] = node = node_of[lane]
+                    step = routes.steps[np.uint64(node)]
+                    cell = matrix.offsets[np.uint32(step.column)] + cell_of[lane]
+                    child = _child(routes, step, matrix.cells[np.uint64(cell)])
+                    node_of[lane] = node if child == _UNKNOWN else child
+            kept = np.uint64(0)
+            for lane in range(n_moving):
+                stops[np.uint64(index_of[lane])] = node = node_of[lane]
+                goes_on = (node != earlier[lane]) & (routes.steps[np.uint64(node)].n_children > 0)
+                index_of[kept], cell_of[kept], node_of[kept] = index_of[lane], cell_of[lane], node
+                kept += np.uint64(goes_on)
+            n_moving = wide(kept)
 
 
 def descend(routes: Routes, matrix: Matrix, rows: Array, starts: Array | int = 0) -> Array:
     """Return the node at which each row stops: its leaf, or a test of a value that it lacks."""
     stops = np.empty(len(rows), np.int64)
     stops[:] = starts
-    _descend(routes, matrix, rows, stops, np.empty(_ROWS_TOGETHER, np.uint32))
+    if len(routes.steps) > 1:
+        _descend(routes, matrix, rows, stops, np.empty((4, _ROWS_TOGETHER), np.int64))
     return stops
 
 
@@ -124,9 +137,9 @@ def _follow(routes: Routes, matrix: Matrix, row: int, trail: _Trail) -> int:
     while done < size:
         step, portion = routes.steps[trail.nodes[done]], trail.portions[done]
         done += 1
-        if step.feature == LEAF:
+        if not step.n_children:
             continue
-        child = _child(routes, step, matrix.cells[matrix.offsets[step.feature] + at])
+        child = _child(routes, step, matrix.cells[matrix.offsets[step.column] + at])
         if child != _UNKNOWN:
             trail.nodes[size], trail.portions[size] = child, portion
             size += 1
@@ -145,7 +158,7 @@ def _mix(
     """Add up the outputs of every leaf that each row reaches, by its portion in each."""
     for index in range(len(rows)):
         for at in range(_follow(routes, matrix, rows[index], trail)):
-            if routes.steps[trail.nodes[at]].feature == LEAF:
+            if not routes.steps[trail.nodes[at]].n_children:
                 for column in range(outputs.shape[1]):
                     mixed[index, column] += trail.portions[at] * outputs[trail.nodes[at], column]
 
@@ -158,7 +171,7 @@ def _largest_portions(
     for index in range(len(rows)):
         leaves, portions = out.nodes[index], out.portions[index]
         for at in range(_follow(routes, matrix, rows[index], trail)):
-            if routes.steps[trail.nodes[at]].feature == LEAF:
+            if not routes.steps[trail.nodes[at]].n_children:
                 n_leaves[index] += 1
                 leaf, portion = trail.nodes[at], trail.portions[at]
                 for place in range(len(leaves)):

@@ -1,25 +1,44 @@
-"""Time whole fits beside the peers: python benchmarks/speed.py --help"""
+"""Time gaintree beside its peers, and write the figures into docs/performance.md. Linux only."""
 
 import argparse
-import time
+import re
+from functools import partial
+from pathlib import Path
 
-from peers import LEARNERS
-from tables import KINDS, make_table
+import fits
+import interfaces
+from clock import apart
+
+DOCS = Path(__file__).parent.parent / "docs"
+PARTS = ("fits", "interfaces", "features")
+
+
+def write(part, text):
+    page = DOCS / "performance.md"
+    between_markers = re.compile(rf"(?<=<!-- {part} -->\n).*?(?=<!-- end -->)", re.DOTALL)
+    page.write_text(
+        between_markers.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8")), "utf-8"
+    )
+    print(text, flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=200_000)
-    parser.add_argument("--kind", choices=KINDS, default="numeric")
-    parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}")
+    parser.add_argument("--data", type=Path, help="the folder that has data/large")
+    parser.add_argument("--rows", type=int, default=150_000)
+    parser.add_argument("--columns", type=int, default=24)
+    parser.add_argument("--seed", type=int, default=2027)
+    parser.add_argument("--cap", type=float, default=30, help="seconds for a peer")
     settings = parser.parse_args()
-    table, ours = make_table(settings.kind, settings.rows, seed=settings.seed), None
-    for name, prepare in LEARNERS.items():
-        fit, started = prepare(*table, settings.threads), time.perf_counter()
-        n_leaves, seconds = fit(), time.perf_counter() - started
-        ours = ours or seconds
-        print(f"{name:<14}{seconds:7.2f} s {seconds / ours:6.1f}× {n_leaves:8,} leaves")
+    if "fits" in settings.parts:
+        table, ratios = fits.measure(settings)
+        (DOCS / "images" / "speed.svg").write_text(fits.chart(ratios), "utf-8")
+        write("fits", table)
+    if "interfaces" in settings.parts:
+        write("interfaces", interfaces.measure(settings.seed))
+    if "features" in settings.parts:
+        write("features", apart(partial(interfaces.features, settings.seed), None))
 
 
 if __name__ == "__main__":

@@ -144,7 +144,7 @@ def prepare(
     reading = {name: given.pop(name) for name in READ_OPTIONS if name in given}
     options = Options.of(**given)
     table = training_table(data, target, roles, columns, reading)
-    return select_examples(table, target, roles), options
+    return select_examples(table, target, roles, n_jobs=options.n_jobs), options
 
 
 def load(path: StrPath) -> Tree:

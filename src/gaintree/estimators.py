@@ -38,7 +38,9 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         options = Options(algorithm=self._algorithm, **settings)
         table, labels = self._table(X), self._labels(y)
         counts = _frequencies(sample_weight, table.n_rows)
-        examples = select_examples(table, labels, roles, counts, as_given=True)
+        examples = select_examples(
+            table, labels, roles, counts, as_given=True, n_jobs=options.n_jobs
+        )
         self.tree_ = Tree(Learner(examples, options).learn())
         dtype = getattr(labels, "dtype", None)
         classes = self.tree_.model.labels

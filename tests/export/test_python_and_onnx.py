@@ -6,11 +6,11 @@ import numpy as np
 import onnx
 import onnxruntime
 import pytest
-from tests.export.cases import CASES
 
 import gaintree
 from gaintree import ModelError, Notice, Tree
 from gaintree.data import temporal
+from tests.export.cases import CASES
 from tests.tables import repeated
 
 pytestmark = pytest.mark.filterwarnings("ignore:Column .* not seen in training")

@@ -12,7 +12,7 @@ from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Spelling, Value
 from gaintree.errors import DataError
 from gaintree.kernel import Array, Floats
-from gaintree.threads import Threads
+from gaintree.threads import Threads, thread_count
 
 _ID3_CATEGORIES = 10
 
@@ -59,7 +59,9 @@ class Dataset:
         return Matrix.of(by_feature)._replace(offsets=offsets)
 
 
-def build_dataset(examples: Examples, few_integers_are_categories: bool = False) -> Dataset:
+def build_dataset(
+    examples: Examples, few_integers_are_categories: bool = False, n_jobs: int | None = 1
+) -> Dataset:
     """Return the examples with only the classes and categories that occur in them."""
     labels = _observed(examples.labels, keep_order=False)
     if len(labels.categories) > MAX_CLASSES:
@@ -67,13 +69,15 @@ def build_dataset(examples: Examples, few_integers_are_categories: bool = False)
             f"The target {labels.name!r} has {len(labels.categories):,} classes, and the limit is "
             f"{MAX_CLASSES:,}. Check that it is the right column, or merge rare classes."
         )
-    features, columns = [], []
-    for column in examples.columns:
+
+    def coded(column: Column) -> tuple[Feature, Array]:
         if few_integers_are_categories and _has_few_integers(column):
             column = column.as_categories()
-        feature, values = _feature_of(column, examples.spellings.get(column.name))
-        features.append(feature)
-        columns.append(values)
+        return _feature_of(column, examples.spellings.get(column.name))
+
+    with Threads(thread_count(n_jobs, examples.n_rows * len(examples.columns) // 8)) as threads:
+        pairs = threads.map(coded, examples.columns)
+    features, columns = [feature for feature, _ in pairs], [values for _, values in pairs]
     in_place = None
     if examples.array is not None and all(feature.kind == "number" for feature in features):
         positions = {name: position for position, name in enumerate(examples.header)}

@@ -14,6 +14,7 @@ from gaintree.data.table import Table, as_table
 from gaintree.errors import DataError, counted, listed, notify
 from gaintree.kernel import Array, Floats
 from gaintree.options import Roles
+from gaintree.threads import Threads, thread_count
 
 MAX_CLASSES = 2_000
 _FEW_DECIMALS = 20
@@ -53,7 +54,12 @@ class Examples:
 
 
 def select_examples(
-    table: Table, target: Any, roles: Roles, counts: Any = None, as_given: bool = False
+    table: Table,
+    target: Any,
+    roles: Roles,
+    counts: Any = None,
+    as_given: bool = False,
+    n_jobs: int | None = 1,
 ) -> Examples:
     """Return what to learn from. `target` is a column's name or the labels themselves.
 
@@ -69,7 +75,9 @@ def select_examples(
     relative = None if choice.weight is None else checked_weights(table.column(choice.weight))
     if choice.frequency is not None:
         counts = checked_weights(table.column(choice.frequency))
-    columns = [_feature_column(table, name, choice) for name in choice.features]
+    n_cells = 0 if table.array is not None else table.n_rows * len(choice.features) // 4
+    with Threads(thread_count(n_jobs, n_cells)) as threads:
+        columns = threads.map(lambda name: _feature_column(table, name, choice), choice.features)
     examples = Examples(columns, labels, None, table.names, dict(table.spellings), table.array)
     used = set(choice.used)
     examples.left_out = {name: "as asked" for name in table.names if name not in used}

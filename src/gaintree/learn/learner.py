@@ -61,7 +61,7 @@ class Learner:
 
     def __init__(self, examples: Examples, options: Options) -> None:
         self.examples, self.options = examples, options
-        self.dataset = dataset = build_dataset(examples, options.algorithm == "id3")
+        self.dataset = dataset = build_dataset(examples, options.algorithm == "id3", options.n_jobs)
         self.true_weights, grain = _exact_weights(dataset)
         self.rules = rules_for(options, len(dataset.classes), grain)
         self.n_categories = np.array([len(feature.categories) for feature in dataset.features])

@@ -74,7 +74,10 @@ def _try_raising(
     branch, first_own, end = heaviest - draft.nodes[index].first_child, start, walk.n_rows
     for earlier in range(branch):
         first_own += walk.sizes[visit.sizes + earlier]
-    for first, last in ((start, first_own), (first_own + adding * walk.sizes[visit.sizes + branch], stop)):
+    for first, last in (
+        (start, first_own),
+        (first_own + adding * walk.sizes[visit.sizes + branch], stop),
+    ):
         for at in range(first, last):
             walk.rows[end], walk.weights[end] = walk.rows[at], walk.weights[at]
             end += 1

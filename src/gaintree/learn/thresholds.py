@@ -8,7 +8,7 @@ midpoint, which sends every training row the same way.
 import numpy as np
 
 from gaintree.data.matrix import Matrix
-from gaintree.kernel import Array, Floats, inline, kernel
+from gaintree.kernel import Array, Floats, inline, kernel, wide
 from gaintree.learn.draft import Draft
 from gaintree.threads import Threads
 
@@ -63,7 +63,9 @@ def _largest_between(
 
     `index` has a row per limit, and serves as equal buckets that shorten the binary search.
     """
-    for start in range(0, matrix.n_rows, _ROWS_TOGETHER):
+    # Rows that lie side by side are read a few at a time, for all the features.
+    together = matrix.n_rows if matrix.row_step == 1 else _ROWS_TOGETHER
+    for start in range(0, matrix.n_rows, together):
         for group in range(len(features)):
             first, stop = ends[group], ends[group + 1]
             own, best = limits[first:stop], largest[first:stop]
@@ -76,10 +78,10 @@ def _largest_between(
                     while at < len(own) and _bucket(own[at], lowest, scale, n_buckets) < bucket:
                         at += 1
                     first_in[bucket] = at
-            for row in range(start, min(start + _ROWS_TOGETHER, matrix.n_rows)):
+            for row in range(start, min(start + together, matrix.n_rows)):
                 value = value_at(matrix, features[group], row)
                 bucket = _bucket(value, lowest, scale, n_buckets)
-                low, high = first_in[bucket], min(first_in[bucket + 1], len(own) - 1)
+                low, high = wide(first_in[bucket]), min(first_in[bucket + 1], len(own) - 1)
                 while low < high:
                     middle = (low + high) >> 1
                     low, high = (middle + 1, high) if own[middle] < value else (low, middle)
@@ -98,7 +100,7 @@ def snapped(features: Array, midpoints: Floats, matrix: Matrix, threads: Threads
     tested = per_feature.nonzero()[0]
     ends = np.concatenate(([0], per_feature[tested].cumsum()))
     limits, largest = midpoints[tests], np.full(len(tests), -np.inf)
-    index = np.empty(len(tests) * _BUCKETS_PER_THRESHOLD, np.int64)
+    index = np.empty(len(tests) * _BUCKETS_PER_THRESHOLD, np.int32)
 
     def search(part: int) -> None:
         first, stop = (len(tested) * edge // threads.count for edge in (part, part + 1))

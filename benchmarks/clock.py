@@ -1,0 +1,50 @@
+"""Timing, each measurement in a process of its own that can be stopped."""
+
+import multiprocessing
+import os
+import signal
+import time
+from contextlib import suppress
+
+
+def best_time(work, seconds=2.0, most=200):
+    """Return the least time of as many runs as fit in `seconds`, and the last result."""
+    times = []
+    while not times or (sum(times) < seconds and len(times) < most):
+        started = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - started)
+    return min(times), result
+
+
+def apart(work, cap):
+    """Return `work()` from a forked process, or None if that takes over `cap` seconds or fails."""
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+
+    def run():
+        os.setsid()
+        sender.send(work())
+
+    process = multiprocessing.get_context("fork").Process(target=run)
+    process.start()
+    sender.close()
+    try:
+        return receiver.recv() if receiver.poll(cap) else None
+    except EOFError:
+        return None
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)  # with any R or Java that it started
+        process.join()
+
+
+def duration(seconds):
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= size / 10 and (unit == "ms" or seconds >= 0.1):
+            return f"{seconds / size:.3g} {unit}"
+    return f"{seconds / 1e-6:.0f} µs"
+
+
+def markdown(header, rows):
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

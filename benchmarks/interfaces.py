@@ -1,0 +1,211 @@
+"""Everything that users wait for besides a large fit. Each function returns rows of a table."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import warnings
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import peers
+from clock import apart, best_time, duration, markdown
+from tables import make_table
+
+GAINTREE = [sys.executable, "-m", "gaintree"]
+TENNIS = Path(__file__).parent.parent / "examples" / "tennis.csv"
+PANDAS_AND_SCIKIT_LEARN = """
+import sys, pandas, sklearn.tree
+X = pandas.read_csv(sys.argv[1]); y = X.pop("y")
+sklearn.tree.DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2).fit(X, y)
+"""
+
+
+def _versus(label, ours, other, name):
+    return [label, duration(ours), f"{name}: {duration(other)}", f"{other / ours:.1f}×"]
+
+
+def _learners():
+    from sklearn.tree import DecisionTreeClassifier
+
+    from gaintree import C45Classifier
+
+    return C45Classifier(n_jobs=1), DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2)
+
+
+def small_fits(seed):
+    (ours, theirs), rows = _learners(), []
+    for kind in ("numeric", "mixed", "categorical"):
+        for n_rows in (150, 1000, 5000):
+            X, y, _ = make_table(kind, n_rows, 12, seed)
+            ours.fit(X, y)
+            times = [
+                best_time(partial(m.fit, t, y), 0.4)[0]
+                for m, t in ((ours, X), (theirs, pd.get_dummies(X)))
+            ]
+            rows.append(
+                _versus(f"Fit, {kind}, {n_rows:,} × 12", *times, "scikit-learn, already encoded")
+            )
+    return rows
+
+
+def _resident_bytes(field):
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def scaling(seed):
+    from gaintree import C45Classifier
+
+    peers.warm_up()
+    rows, earlier = [], None
+    for n_rows in (100_000, 1_000_000, 10_000_000):
+        X, y, _ = make_table("numeric", n_rows, 20, seed)
+        Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+        before = _resident_bytes("VmRSS")
+        one = best_time(partial(C45Classifier(n_jobs=1).fit, X, y), 6)[0]
+        two = best_time(partial(C45Classifier(n_jobs=2).fit, X, y), 6)[0]
+        extra, size = _resident_bytes("VmHWM") - before, 8 * X.size
+        label = f"numeric, {n_rows:,} × 20"
+        rows.append(_versus(f"Fit on two threads, {label}", two, one, "one thread"))
+        if earlier:
+            rows.append(
+                [
+                    f"Ten times the rows, {label}",
+                    duration(one),
+                    f"a tenth: {duration(earlier)}",
+                    f"{one / earlier:.1f}× as long",
+                ]
+            )
+            rows.append(
+                [
+                    f"Peak memory beyond the input, {label}",
+                    f"{extra / 1e6:,.0f} MB",
+                    f"the table: {size / 1e6:,.0f} MB",
+                    f"{extra / size:.2f}× as much",
+                ]
+            )
+        earlier = one
+    return rows
+
+
+def prediction(seed):
+    from sklearn.compose import make_column_selector, make_column_transformer
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+
+    rows = []
+    for kind in ("numeric", "mixed"):
+        (ours, theirs), (X, y, _) = _learners(), make_table(kind, 300_000, 20, seed)
+        row, name = X.iloc[0].to_dict(), "scikit-learn"
+        tree = ours.fit(X[:100_000], y[:100_000]).tree_
+        if kind == "numeric":
+            X = np.ascontiguousarray(X)
+        else:
+            encoder = (
+                OneHotEncoder(sparse_output=False),
+                make_column_selector(dtype_exclude="number"),
+            )
+            theirs = make_pipeline(
+                make_column_transformer(encoder, remainder="passthrough"), theirs
+            )
+            name = "its encoder and tree"
+        models = [model.fit(X[:100_000], y[:100_000]) for model in (ours, theirs)]
+        times = [best_time(partial(model.predict, X[100_000:]), 1)[0] for model in models]
+        label = "a numeric array" if kind == "numeric" else "a frame with text and gaps"
+        rows.append(_versus(f"Predict 200,000 rows of {label}", *times, name))
+        rows.append(
+            [
+                f"Predict one {kind} row from a dict",
+                duration(best_time(partial(tree.predict, row))[0]),
+                "",
+                "",
+            ]
+        )
+    return rows
+
+
+def commands(seed):
+    import polars as pl
+
+    import gaintree
+
+    def run(*command, seconds=3, **environment):
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "check": True}
+        return best_time(
+            partial(subprocess.run, command, env=os.environ | environment, **quiet), seconds
+        )[0]
+
+    with tempfile.TemporaryDirectory() as folder:
+        model, table = Path(folder, "model.json"), Path(folder, "table.csv")
+        X, y, _ = make_table("numeric", 1_000_000, 20, seed)
+        pl.from_pandas(X.assign(y=y)).write_csv(table, float_precision=5)
+        alone = {
+            "`gaintree --help`": run(*GAINTREE, "--help", seconds=1),
+            "The first `gaintree fit`, compiling": run(
+                *GAINTREE, "fit", TENNIS, NUMBA_CACHE_DIR=folder
+            ),
+            "`gaintree fit` on tennis": run(*GAINTREE, "fit", TENNIS, "-o", model),
+            "`gaintree predict` on tennis": run(*GAINTREE, "predict", model, TENNIS),
+        }
+        reads = [best_time(partial(read, table))[0] for read in (gaintree.read_table, pl.read_csv)]
+        ours, theirs = (
+            run(*GAINTREE, "fit", table),
+            run(sys.executable, "-c", PANDAS_AND_SCIKIT_LEARN, table),
+        )
+    return [
+        *([label, duration(seconds), "", ""] for label, seconds in alone.items()),
+        _versus("Read and type a 1,000,000 × 20 CSV", *reads, "`polars.read_csv`"),
+        _versus("`gaintree fit` on that CSV, two cores", ours, theirs, "pandas and scikit-learn"),
+    ]
+
+
+def features(seed):
+    """Return a table of each other feature's time, on tables that differ tenfold in rows."""
+    import gaintree
+
+    warnings.simplefilter("ignore", gaintree.Notice)
+    peers.warm_up()
+    sizes, columns = (1_000, 10_000, 100_000), []
+    with tempfile.TemporaryDirectory() as folder:
+        for n_rows in sizes:
+            X, y, _ = make_table("numeric", n_rows, 20, seed)
+            tree, model = gaintree.fit(X, y), Path(folder, "model.json")
+            work = {
+                "Fit ID3": partial(gaintree.fit, X, y, algorithm="id3"),
+                "Fit a compact tree": partial(gaintree.fit, X, y, algorithm="compact"),
+                "`evaluate`, ten folds": partial(gaintree.evaluate, X, y),
+                "`steps`, printed": lambda X=X, y=y: str(gaintree.steps(X, y)),
+                "Print the tree": tree.to_text,
+                "`rules`, printed": lambda tree=tree: str(tree.rules()),
+                **{
+                    f"Draw .{kind}": partial(tree.draw, Path(folder, f"t.{kind}"))
+                    for kind in ("svg", "png", "html")
+                },
+                **{
+                    f"`to_{kind}`": getattr(tree, f"to_{kind}")
+                    for kind in ("sql", "python", "onnx")
+                },
+                "Save": partial(tree.save, model),
+                "Load": partial(gaintree.load, model),
+            }
+            if not columns:
+                for each in work.values():
+                    each()
+            times = [duration(best_time(each, 0.3)[0]) for each in work.values()]
+            columns.append([f"{len(tree.model.nodes):,}", *times])
+    X, y, _ = make_table("numeric", 1_000_000, 20, seed)
+    largest = duration(best_time(partial(gaintree.fit, X, y, algorithm="compact"))[0])
+    rows = [list(row) for row in zip(["Nodes of the C4.5 tree", *work], *columns, strict=True)]
+    table = markdown(["", *(f"{n_rows:,} × 20" for n_rows in sizes)], rows)
+    return f"{table}\n\nA compact tree on 1,000,000 × 20 takes {largest}."
+
+
+def measure(seed):
+    rows = []
+    for part in (small_fits, scaling, prediction, commands):
+        rows += apart(partial(part, seed), None)
+        print(part.__name__, "done", flush=True)
+    return markdown(["What", "gaintree", "Compared with", "Ratio"], rows)

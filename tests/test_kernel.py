@@ -36,3 +36,26 @@ def test_kernels_are_cached_until_a_callee_in_another_file_changes(tmp_path):
         ).split()
 
     assert [run(1), run(1), run(5)] == [[b"2", b"True"], [b"2", b"False"], [b"6", b"True"]]
+
+
+def test_processes_that_start_together_compile_once_and_mend_a_damaged_cache(tmp_path):
+    script = (
+        "import numpy, gaintree.data.distinct as d; from gaintree.compiler import on_compile\n"
+        "with on_compile(lambda: print('compiling')): print(d.few_values(numpy.ones(3), 5)[1])"
+    )
+    env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+
+    def run_together(count):
+        command = [sys.executable, "-c", script]
+        running = [
+            subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True)
+            for _ in range(count)
+        ]
+        outputs = [process.communicate()[0] for process in running]
+        assert all(output.endswith("[1.]\n") for output in outputs)
+        return sum("compiling" in output for output in outputs)
+
+    assert run_together(3) == 1
+    for file in tmp_path.rglob("*.nb[ic]"):
+        file.write_bytes(b"")
+    assert [run_together(1), run_together(1)] == [1, 0]

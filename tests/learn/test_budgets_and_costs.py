@@ -123,3 +123,20 @@ def test_steps_say_how_costs_weigh_the_rows():
     assert "a row counts here as: churn 2.66, stay 0.53" in str(
         gaintree.steps(PLANS, costs={"churn": 5})
     )
+
+
+@pytest.mark.parametrize("algorithm", ["id3", "compact"])
+def test_a_high_cost_does_not_erase_a_perfect_split(algorithm):
+    table = repeated("x y", (100, ("a", "fine")), (100, ("b", "risk")))
+    tree = gaintree.fit(table, algorithm=algorithm, costs={"risk": 200})
+    assert tree.evaluate(table).cost == 0
+    assert "predicting fine for risk costs 200" in str(tree.explain({"x": "a"}))
+
+
+def test_sizes_end_at_the_budget():
+    assert list(gaintree.evaluate(PLANS, sizes=True, max_leaves=12, folds=2).by_size) == [
+        2,
+        4,
+        8,
+        12,
+    ]

@@ -151,3 +151,26 @@ def test_a_compact_tree_beats_c45_with_fewer_leaves(examples):
     assert small.accuracy > large.accuracy - 0.005
     assert small.log_loss < large.log_loss
     assert small.n_leaves < large.n_leaves / 2
+
+
+@pytest.mark.parametrize(("n_rows", "n_rare"), [(1000, 493), (1900, 4), (20_000, 60)])
+def test_a_separable_class_is_found_exactly_however_rare(n_rows, n_rare):
+    table = {"x": np.arange(n_rows) + 0.5, "y": np.arange(n_rows) >= n_rows - n_rare}
+    assert compact(table, costs={True: 5}).evaluate(table).accuracy == 1
+
+
+def test_a_common_category_among_many_rare_ones_is_used():
+    shop = np.where(np.arange(2000) % 10 < 7, np.arange(2000).astype(str), "big")
+    assert (
+        compact({"shop": shop, "y": shop == "big"})
+        .evaluate({"shop": shop, "y": shop == "big"})
+        .accuracy
+        == 1
+    )
+
+
+def test_a_test_below_a_threshold_can_ask_only_whether_the_value_is_known():
+    rng = np.random.default_rng(0)
+    x = np.where(rng.random(1000) < 0.3, np.nan, rng.uniform(0, 100, 1000))
+    tree = compact({"x": x, "y": np.select([np.isnan(x), x > 50], ["gap", "high"], "low")})
+    assert [rule.premise() for rule in tree.rules() if rule.prediction == "gap"] == ["x is missing"]

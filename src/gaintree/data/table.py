@@ -99,11 +99,19 @@ def _from_pandas(frame: Any) -> Table:
     labels = frame.columns.tolist()
     is_named = labels != list(range(len(labels)))
     names = [str(label) for label in labels]
-    if set(frame.dtypes.to_numpy().tolist()) == {np.dtype(np.float64)}:
-        array = frame.to_numpy()  # a view, unless pandas holds the columns apart
+    if set(frame.dtypes.to_numpy().tolist()) == {np.dtype(np.float64)} and _is_cheap_array(frame):
+        array = frame.to_numpy()
         if array.flags.forc:
             return Table(names, len(frame), lambda position: array[:, position], is_named, array)
     return Table(names, len(frame), lambda position: frame[labels[position]], is_named)
+
+
+def _is_cheap_array(frame: Any) -> bool:
+    """Say whether a pandas frame is small, or one block that `to_numpy` will not copy."""
+    if frame.size < 100_000:
+        return True
+    top = frame.iloc[:1]
+    return np.may_share_memory(top.to_numpy(), top.iloc[:, 0].to_numpy())
 
 
 def _from_mapping(mapping: Mapping[Any, Any]) -> Table:

@@ -69,7 +69,8 @@ def _node(model: Model, node: int) -> str:
         probabilities, merits = model.probabilities[node].tolist(), model.merits[node].tolist()
         extra = "" if merits == probabilities else f", merits={_tuple(merits)}"
         return f"Leaf({_tuple(probabilities)}{extra})"
-    feature, branches = model.features[nodes.feature[node]], []
+    feature = model.features[nodes.feature[node]]
+    branches: list[str] = []
     for child in nodes.children(node):
         values = [feature.categories[code] for code in nodes.codes_of(child)]
         if feature.kind == "ordered" and not branches:

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from gaintree.kernel import EPSILON, Floats, Record, inline, kernel, routine
+from gaintree.learn.columns import MOST_TABLED_VALUES
 from gaintree.learn.cuts import score_sorted
 from gaintree.learn.draft import has_room, node_weight
 from gaintree.learn.grouping import score_grouping
 from gaintree.learn.presort import SortedList, label_at, row_at, starts_value, weight_at
 from gaintree.learn.scores import COMPACT, Parent, reset, score_categories, score_thresholds
 from gaintree.learn.workspace import (
-    MOST_TABLED_VALUES,
     TABLED_TOGETHER,
     Scratch,
     Workspace,

@@ -1,8 +1,5 @@
 """The memory that growing works in.
 
-A column with few values is *tabled*: a byte per row, counted into a table at each node. Any other
-is *listed*: sorted once, and kept sorted as rows are dealt to children.
-
 Nodes waiting to be split form a stack. Each owns a block of the same positions in `rows`,
 `weights` and every row of `lists`, plus one position after it, which holds each list's length:
 
@@ -15,22 +12,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.data.dataset import Dataset
-from gaintree.data.distinct import MISSING_BYTE, few_values
-from gaintree.errors import DataError
-from gaintree.kernel import EPSILON, Array, Floats, inline, kernel, read_only
+from gaintree.kernel import Array, Floats, inline, kernel, read_only
+from gaintree.learn.columns import MOST_TABLED_VALUES, Coded, Columns, code_columns
 from gaintree.learn.cuts import most_blocks
 from gaintree.learn.draft import Draft, add_leaf, padded
-from gaintree.learn.presort import SortedList, row_shift_for, sort_into
-from gaintree.learn.scores import CANDIDATE, GREEDY, Rules, fill_logs, stop_reason
+from gaintree.learn.presort import SortedList, sort_into
+from gaintree.learn.scores import GREEDY, Rules, stop_reason
 from gaintree.threads import Threads
 
-MOST_TABLED_VALUES = 63
 TABLED_TOGETHER = 32
-MAX_TABLE_CELLS = 1 << 28
 
-COLUMN = np.dtype(
-    [(name, "i4") for name in ("slot", "n_values", "is_listed", "is_category", "has_ties")]
-)
 FRAME = np.dtype(
     [
         ("node", "i8"),
@@ -49,20 +40,6 @@ BRANCH = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
 STATE = np.dtype(
     [(name, "i8") for name in ("n_frames", "n_classes", "start", "size", "n_branches", "n_takers")]
 )
-
-
-class Columns(NamedTuple):
-    """What never changes about the columns."""
-
-    about: Array
-    tabled: Array
-    listed: Array
-    """The features of each kind, by slot."""
-    witnesses: Array
-    """By tabled slot and value, a row that holds it."""
-    row_shift: int
-    most_branches: int
-    logs: Floats
 
 
 class Rows(NamedTuple):
@@ -148,13 +125,6 @@ def sorted_list(work: Workspace, slot: int, start: int, size: int, weighted: boo
 
 
 @kernel
-def _place_tabled(values: Array, new_code: Array, codes: Array, slot: int, witness: Array) -> None:
-    for row in range(len(values)):
-        codes[row, slot] = code = new_code[values[row]]
-        witness[code] = row
-
-
-@kernel
 def _count_roots(work: Workspace, frames: Array) -> None:
     """Add a node for each frame, count its rows, and stack the frames that may be split."""
     stack, state = work.stack, work.focus.state[0]
@@ -178,7 +148,7 @@ def new_frames(sizes: Sequence[int]) -> Array:
 
 
 def plant(
-    table: "Coded",
+    table: Coded,
     rules: Rules,
     frames: Array,
     weights: Floats,
@@ -239,78 +209,6 @@ def _positions(stack: Stack, start: int, stop: int, room: int) -> dict[str, Arra
     lists[:, : stop - start] = stack.lists[:, start:stop]
     rows, weights = padded(stack.rows[start:stop], room), padded(stack.weights[start:stop], room)
     return {"rows": rows, "weights": weights, "lists": lists}
-
-
-def _few_values(dataset: Dataset, feature: int) -> tuple[Array, Array] | None:
-    """Return a byte per row and the bytes in the order of their values, if there are few."""
-    if dataset.features[feature].kind == "category":
-        count = len(dataset.features[feature].categories)
-        if count > MOST_TABLED_VALUES:
-            return None
-        return dataset.columns[feature].astype(np.uint8), np.arange(count)
-    # A look at the first rows spares most columns a conversion to doubles.
-    column = dataset.columns[feature]
-    if len(column) > 4096 and not few_values(column[:512].astype(np.float64), MOST_TABLED_VALUES):
-        return None
-    few = few_values(dataset.numbers(feature), MOST_TABLED_VALUES)
-    return few and (few[0], few[1].argsort())
-
-
-def _describe(dataset: Dataset, few: list[tuple[Array, Array] | None], total: float) -> Columns:
-    tabled = [feature for feature, values in enumerate(few) if values]
-    listed = [feature for feature, values in enumerate(few) if not values]
-    slots = {feature: slot for kind in (tabled, listed) for slot, feature in enumerate(kind)}
-    about = [
-        (
-            slots[index],
-            len(values[1] if values else f.categories),
-            not values,
-            f.kind == "category",
-            True,
-        )
-        for index, (f, values) in enumerate(zip(dataset.features, few, strict=True))
-    ]
-    widest = max(dataset.features, key=lambda f: len(f.categories) * (f.kind == "category"))
-    if len(widest.categories) * len(dataset.classes) > MAX_TABLE_CELLS:
-        raise DataError(
-            f"Column {widest.name!r} has {len(widest.categories):,} categories and the target "
-            f"{len(dataset.classes):,} classes; their product may be at most "
-            f"{MAX_TABLE_CELLS:,}. Leave the column out, or merge its categories."
-        )
-    logs = np.empty(int(min(total, dataset.n_rows)) + 2)
-    fill_logs(logs)
-    return Columns(
-        about=np.array(about, COLUMN),
-        tabled=np.array(tabled, np.int64),
-        listed=np.array(listed, np.int64),
-        witnesses=np.empty((len(tabled), MOST_TABLED_VALUES + 1), np.int32),
-        row_shift=row_shift_for(len(dataset.classes)),
-        most_branches=max(2, len(widest.categories)),
-        logs=logs,
-    )
-
-
-class Coded(NamedTuple):
-    """A dataset with its few-valued columns as bytes, from which any number of trees can grow."""
-
-    dataset: Dataset
-    columns: Columns
-    codes: Array
-    candidates: Array
-
-
-def code_columns(dataset: Dataset, total: float, threads: Threads) -> Coded:
-    few = threads.map(lambda feature: _few_values(dataset, feature), range(len(dataset.features)))
-    columns = _describe(dataset, few, total)
-    codes = np.empty((dataset.n_rows, len(columns.tabled)), np.uint8)
-    for slot, (values, order) in enumerate(filter(None, few)):
-        new_code = np.full(MISSING_BYTE + 1, len(order), np.uint8)
-        new_code[order] = np.arange(len(order))
-        _place_tabled(values, new_code, codes, slot, columns.witnesses[slot])
-    candidates = np.zeros(len(dataset.features), CANDIDATE)
-    is_many = 0.3 * total - columns.about["n_values"] <= EPSILON
-    candidates["many_valued"] = columns.about["is_category"] & is_many
-    return Coded(dataset, columns, codes, candidates)
 
 
 def prepare(dataset: Dataset, weights: Floats, rules: Rules, threads: Threads) -> Workspace:

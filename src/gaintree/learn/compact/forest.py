@@ -8,11 +8,12 @@ import numpy as np
 from gaintree import progress
 from gaintree.data.dataset import Dataset
 from gaintree.kernel import Array, Floats
+from gaintree.learn.columns import code_columns
 from gaintree.learn.draft import finish
 from gaintree.learn.grow import grow_alone
 from gaintree.learn.scores import GREEDY, Rules
 from gaintree.learn.thresholds import look_up_values
-from gaintree.learn.workspace import code_columns, new_frames, plant
+from gaintree.learn.workspace import new_frames, plant
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 

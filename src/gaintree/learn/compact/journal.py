@@ -3,12 +3,13 @@
 import numpy as np
 
 from gaintree.kernel import Array, Floats
+from gaintree.learn.columns import code_columns
 from gaintree.learn.compact.binning import View
 from gaintree.learn.compact.learner import CompactTree
 from gaintree.learn.scores import ADMISSIBLE, CANDIDATE, ID3, TOO_FEW_CASES, Rules
 from gaintree.learn.search import focus_on_top, score_columns
 from gaintree.learn.tables import score_table
-from gaintree.learn.workspace import code_columns, new_frames, plant
+from gaintree.learn.workspace import new_frames, plant
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 

@@ -41,5 +41,5 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
             test = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)
             assert not doctest.DocTestRunner(optionflags=LOOSE).run(test, clear_globs=False).failed
             names = test.globs
-    for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", text):
+    for link in re.findall(r"\]\((?!\w+:|#)([^)#]+)", BLOCK.sub("", text)):
         assert (page.parent / link).exists(), link

@@ -60,7 +60,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
                 try:
                     return load_or_compile(signature)
                 except (EOFError, pickle.UnpicklingError):  # a crash left a cache file cut short
-                    compiled.recompile()
+                    compiled._cache.flush()
                     return load_or_compile(signature)
 
         compiled.compile = compile_once

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from datetime import date
+from decimal import Decimal
 
 import numpy as np
 import onnx
@@ -101,3 +102,9 @@ def test_an_input_cannot_take_an_outputs_name():
     tree = gaintree.fit(repeated("label y", (5, (1.5, "a")), (5, (2.5, "b"))))
     with pytest.warns(Notice, match="'label_'"):
         assert run_onnx(tree, {"label": [2.5]})[0].tolist() == ["b"]
+
+
+def test_decimal_categories_match_in_the_module():
+    rates = repeated("rate y", (5, (Decimal("0.10"), "a")), (5, (Decimal("0.30"), "b")))
+    module = module_of(gaintree.fit(rates, categorical="rate"))
+    assert module["predict_proba"]({"rate": Decimal("0.30")}) == {"a": 0, "b": 1}

@@ -103,7 +103,7 @@ def test_a_bad_option_is_refused(options, message):
         ("postgres", {"first": "类" * 21}, "longer than 63 bytes"),
         ("mysql", {"first": "a "}, "' ' is not allowed"),
         ("bigquery", {"name": "cost ($)"}, "Rename the column"),
-        ("sqlite", {"categories": ("p\0", "q")}, "cannot hold the character"),
+        ("sqlite", {"categories": ("p\0", "q")}, "SQL text cannot hold"),
         ("duckdb", {"categories": ("1", 1)}, "one type"),
     ],
 )

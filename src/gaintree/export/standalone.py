@@ -94,8 +94,12 @@ def _value(row: Row, column: str) -> Any:
     value, kind = row[column], COLUMNS[column]
     if value is None or type(value).__name__ == "NAType" or value != value:
         return None
+    if hasattr(value, "to_pydatetime"):  # the tree compares microseconds
+        value = value.to_pydatetime(warn=False)
     if isinstance(kind, set):
-        if isinstance(value, (date, time, timedelta)):
+        if type(value).__name__ == "Decimal" and value not in kind:
+            value = float(value) if float(value) in kind else str(value)
+        if isinstance(value, (date, time, timedelta)) or value in (inf, -inf):
             value = str(value).removesuffix(" 00:00:00")
         return value if value in kind else None
     if kind is float and not isinstance(value, str):

@@ -25,7 +25,11 @@ def prune(
     Without raising no row is needed, and the weights may be empty.
     """
     room = 2 * max(grown.used[0].item()) + 256
-    n_helpers = threads.count if threads.count > 1 and settings.raising else 0
+    n_helpers = (
+        threads.count
+        if threads.count > 1 and settings.raising and not len(settings.decisions)
+        else 0
+    )
     while True:
         draft, done = (
             grown.with_room(room * (1 + n_helpers)),

@@ -78,8 +78,8 @@ ENGINES = {
     "sqlite": Engine(
         "SQLite",
         text="CAST({0} AS TEXT) COLLATE BINARY",
-        # A CSV import leaves blanks as empty text, which would be cast to 0.
-        number="CAST(NULLIF({0}, '') AS REAL)",
+        # A CSV import leaves blanks and NA as text, which would be cast to 0.
+        number="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
         moments={"date": "'{0}'", "time": "'{0}'", "datetime": "'{0}'", "instant": "'{0}'"},
         readers={
             "date": "DATE(SUBSTR({0}, 1, 10))",

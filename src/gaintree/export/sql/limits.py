@@ -3,10 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from gaintree.errors import GaintreeError
+from gaintree.errors import GaintreeError, notify
 from gaintree.export.sql.engines import Engine
+from gaintree.model.model import Model
 
 _SMALLER = "Grow a smaller tree, with max_leaves or algorithm='compact', or export it to Python."
+_SPARK_NODES = 50
+_MOMENT = re.compile(r"\d{4}-\d\d-\d\d( .*)?|(-?\d+ days?, )?\d+:\d\d:\d\d.*")
 _OPERAND = re.compile(r"\[(?:[^]]|]])*]|'(?:[^']|'')*'|\d[\d.]*(?:e[-+]?\d+)?")
 
 
@@ -43,11 +46,25 @@ def _fault(name: str, engine: Engine) -> str | None:
 
 
 def check_text(text: str) -> None:
-    if found := re.search("[\0\ud800-\udfff]", text):
+    if found := re.search("[\0\ud800-\udfff]|__SQLGLOT__LB__", text):
         raise GaintreeError(
-            f"SQL text cannot hold the character {found[0]!r} in {text!r}. "
+            f"SQL text cannot hold {found[0]!r} in {text!r}. "
             "Remove it and fit again, or export the tree to Python."
         )
+
+
+def warn_of_doubts(model: Model, engine: Engine) -> None:
+    if engine.title == "Spark" and model.shares_missing and len(model.nodes) > _SPARK_NODES:
+        notify(
+            "Spark's code generator may give up on a tree this large, and then runs the query "
+            f"very slowly. {_SMALLER}"
+        )
+    for feature in model.features:
+        if feature.categories and all(_MOMENT.fullmatch(str(c)) for c in feature.categories):
+            notify(
+                f"The categories of {feature.name!r} are compared as text, such as "
+                f"{feature.categories[0]!r}. If the table holds dates or times there, convert them."
+            )
 
 
 def check_width(n_columns: int, engine: Engine) -> None:
@@ -60,6 +77,11 @@ def check_width(n_columns: int, engine: Engine) -> None:
 
 
 def check_statement(sql: str, engine: Engine) -> None:
+    if engine.title == "Spark" and (found := re.search(r"\$\{.{0,20}", sql)):
+        raise GaintreeError(
+            f"Spark would replace {found[0]!r} by a variable, even inside quotes. "
+            "Remove the ${ from that name or category and fit again, or export the tree to Python."
+        )
     if engine.most_operands and (count := len(_OPERAND.findall(sql))) > engine.most_operands:
         raise GaintreeError(
             f"The query needs {count:,} names and constants, and {engine.title} "

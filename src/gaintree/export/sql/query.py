@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sqlglot import exp
 
+from gaintree.errors import OptionError
 from gaintree.export.sql import limits
 from gaintree.export.sql.inputs import SOURCE, Input, among
 from gaintree.export.sql.names import dialect_named
@@ -48,6 +49,8 @@ class _Query:
         tested = [feature.name for feature in model.features]
         limits.check_names(tested, engine, "Rename the column and fit again.")
         limits.check_names(self._outputs, engine, "Rename the class and fit again.")
+        for name in {"*", *self._outputs}.intersection(self._keep):
+            raise OptionError(f"Cannot keep {name!r}. Name each column, and none of the outputs.")
         limits.check_names(
             [*self._outputs, *self._keep], engine, "Leave it out of keep, or rename it in a view."
         )
@@ -60,6 +63,7 @@ class _Query:
             select.set("with_", exp.With(expressions=self._steps))
         sql = self._writer.statement(select)
         limits.check_statement(sql, engine)
+        limits.warn_of_doubts(model, engine)
         return sql
 
     def _constant_results(self) -> list[exp.Expr]:

@@ -25,7 +25,12 @@ sklearn.tree.DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2).fit
 
 
 def _versus(label, ours, other, name):
-    return [label, duration(ours), f"{name}: {duration(other)}", f"{other / ours:.1f}×"]
+    return [
+        label,
+        duration(ours),
+        f"{name}: {duration(other)}",
+        f"{other / ours:.1f}× as fast" if other >= ours else f"{ours / other:.1f}× as long",
+    ]
 
 
 def _learners():

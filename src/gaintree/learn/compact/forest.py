@@ -7,6 +7,7 @@ import numpy as np
 
 from gaintree import progress
 from gaintree.data.dataset import Dataset
+from gaintree.data.matrix import Matrix
 from gaintree.kernel import Array, Floats
 from gaintree.learn.columns import code_columns
 from gaintree.learn.draft import finish
@@ -36,7 +37,10 @@ class Nursery:
     """Grows trees on rows of a dataset that has no missing values."""
 
     def __init__(self, dataset: Dataset, threads: Threads) -> None:
-        self.dataset, self.threads, self.matrix = dataset, threads, dataset.matrix()
+        self.dataset, self.threads = dataset, threads
+        # The search sends scattered rows down trees, so it keeps each row's cells together.
+        cells = np.stack(dataset.columns, axis=1).astype(np.float64)
+        self.matrix = Matrix.over(cells, range(len(dataset.columns)))
         self._coded = code_columns(dataset, dataset.n_rows, threads)
         self._n_categories = np.array([len(feature.categories) for feature in dataset.features])
 

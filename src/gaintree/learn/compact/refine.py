@@ -16,10 +16,12 @@ from gaintree.learn.compact.binning import MOST_BINS
 from gaintree.learn.compact.shapes import Test, flattened, nodes_of, whole
 from gaintree.model.nodes import Nodes
 from gaintree.model.predict import Routes, descend
+from gaintree.threads import Threads
 
 _N_CODES = MOST_BINS + 2
 # A new test, and each category it lists, must save this share of a leaf's price.
 _INERTIA = 0.05
+_ROWS_WORTH_A_THREAD = 4_000
 
 
 class Cells(NamedTuple):
@@ -96,16 +98,16 @@ def refined(
     labels: Array,
     weights: Floats,
     price: float,
+    threads: Threads,
 ) -> Nodes | None:
     """Return the tree after one sweep from the root down, or None if no test improves.
 
     `leaves` has each row's leaf, and is kept up to date. `row_losses` is by leaf and class.
     """
     routes, tests = Routes.of(nodes), flattened(whole(nodes))[0]
-    table, goes_left = np.empty((len(cells.features), _N_CODES)), np.empty(_N_CODES, bool)
-    place, has_changed = _places(nodes), False
-    rows_at = {0: np.arange(len(leaves))}
-    for node in np.flatnonzero(nodes.n_children).tolist():
+    place, rows_at = _places(nodes), {0: np.arange(len(leaves))}
+
+    def improve(node: int) -> bool:
         rows, (left, right) = rows_at.pop(node), nodes.children(node)
         own = leaves[rows]
         is_left = place[own] < place[right]
@@ -113,17 +115,22 @@ def refined(
         savings = (row_losses[other, of_class] - row_losses[own, of_class]) * weights[rows]
         savings[~is_left] *= -1
         bar = float(savings[is_left].sum()) + _INERTIA * price
+        table, goes_left = np.empty((len(cells.features), _N_CODES)), np.empty(_N_CODES, bool)
         column = _best_test(cells, rows, savings, bar, _INERTIA * price, table, goes_left)
         if column >= 0:
-            now_left = goes_left[cells.codes[rows, column]]
-            leaves[rows], is_left, has_changed = (
-                np.where(now_left == is_left, own, other),
-                now_left,
-                True,
-            )
+            was_left, is_left = is_left, goes_left[cells.codes[rows, column]]
+            leaves[rows] = np.where(is_left == was_left, own, other)
             tests[node] = _test_of(cells, column, goes_left)
         rows_at[left], rows_at[right] = rows[is_left], rows[~is_left]
-    return nodes_of(tests) if has_changed else None
+        return column >= 0
+
+    changes = []
+    for level in nodes.levels:  # whose nodes share no rows, so threads can take the large ones
+        level_tests = (level.start + nodes.n_children[level].nonzero()[0]).tolist()
+        large = [node for node in level_tests if len(rows_at[node]) >= _ROWS_WORTH_A_THREAD]
+        changes += threads.map(improve, large)
+        changes += [improve(node) for node in level_tests if node in rows_at]
+    return nodes_of(tests) if any(changes) else None
 
 
 def _test_of(cells: Cells, column: int, goes_left: Array) -> Test:

@@ -110,7 +110,15 @@ class Search:
         for _ in range(_SWEEPS):
             losses, price = objective.row_losses(nodes), objective.price(nodes)
             better = refined(
-                nodes, leaves, self._cells, matrix, losses, self._labels, self._weights, price
+                nodes,
+                leaves,
+                self._cells,
+                matrix,
+                losses,
+                self._labels,
+                self._weights,
+                price,
+                self._nursery.threads,
             )
             if better is None:
                 break

@@ -17,7 +17,7 @@ def write(part, text):
     page = DOCS / "performance.md"
     between_markers = re.compile(rf"(?<=<!-- {part} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     page.write_text(
-        between_markers.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8")), "utf-8"
+        between_markers.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8"), count=1), "utf-8"
     )
     print(text, flush=True)
 
@@ -29,7 +29,7 @@ def main():
     parser.add_argument("--rows", type=int, default=150_000)
     parser.add_argument("--columns", type=int, default=24)
     parser.add_argument("--seed", type=int, default=2027)
-    parser.add_argument("--cap", type=float, default=30, help="seconds for a peer")
+    parser.add_argument("--cap", type=float, default=25, help="seconds for a peer")
     settings = parser.parse_args()
     if "fits" in settings.parts:
         table, ratios = fits.measure(settings)

@@ -17,6 +17,7 @@ _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
 _MOST_LISTED = 30
+_FEW = 3
 
 
 @dataclass(frozen=True)
@@ -93,8 +94,9 @@ class Condition:
                 for sign, bound in bounds
                 if bound is not None
             )
-        elif self.negated and 2 * len(self.codes) < len(self.feature.categories):
-            text = _membership("≠", "not in", replace(self, negated=False).categories(), most)
+        elif self._is_shorter_by_exclusion:
+            ruled_out = replace(self, negated=not self.negated).categories()
+            text = _membership("≠", "not in", ruled_out, most)
         else:
             text = _membership("=", "in", self.categories(), most)
         return text + self._missing_words
@@ -105,6 +107,12 @@ class Condition:
             return f"{name} {self.answer(most)}"
         low, high = (number_text(self.feature, bound) for bound in (self.above, self.at_most))
         return f"{low} < {name} ≤ {high}{self._missing_words}"
+
+    @property
+    def _is_shorter_by_exclusion(self) -> bool:
+        n_listed = len(self.codes or ())
+        n_others = len(self.feature.categories) - n_listed
+        return n_listed < n_others if self.negated else 0 < n_others < n_listed - _FEW
 
     @property
     def _missing_words(self) -> str:

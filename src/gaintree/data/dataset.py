@@ -1,6 +1,7 @@
 """Training rows in the learner's terms: features, observed classes, coded columns."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -32,6 +33,10 @@ class Dataset:
     @property
     def n_rows(self) -> int:
         return len(self.labels)
+
+    @cached_property
+    def n_categories(self) -> Array:
+        return np.array([len(feature.categories) for feature in self.features])
 
     def numbers(self, feature: int) -> Floats:
         """Return a column as contiguous doubles, NaN where missing."""

@@ -59,6 +59,11 @@ class Steering(NamedTuple):
     mistakes: Floats
     """The cost of each prediction for a weighted row. Without a full matrix, 0 or 1."""
 
+    @property
+    def lightest(self) -> float:
+        """What a row of the cheapest class now weighs. Limits counted in rows shrink by this."""
+        return min(float(self.class_weights.min()), 1.0)
+
     @classmethod
     def of(cls, costs: Floats | None, class_counts: Floats) -> "Steering":
         n_classes = len(class_counts)

@@ -68,7 +68,7 @@ def keep_journal(learner: Learner) -> Journal:
     rules, matrix = learner.rules._replace(thorough=True), dataset.matrix()
     draft, records = _grow(learner, rules, matrix)
     look_up_values(draft, matrix)
-    nodes, origins = finish(draft, learner.n_categories)
+    nodes, origins = finish(draft, dataset.n_categories)
     number_of = np.full(len(draft.nodes) + 1, -1)
     number_of[origins] = np.arange(len(nodes))
     number_of[-1] = 0  # the empty leaves, which have no origin
@@ -81,7 +81,7 @@ def keep_journal(learner: Learner) -> Journal:
     if rules.algorithm == C45:
         collapse(draft, learner.pessimism)
         is_cut = (nodes.n_children > 0) & (draft.nodes["n_children"][origins] == 0)
-        remaining = number_of[finish(draft, learner.n_categories)[1]]
+        remaining = number_of[finish(draft, dataset.n_categories)[1]]
         errors = draft.nodes["estimate"][origins]
         collapsed = {int(node): float(errors[node]) for node in np.sort(remaining) if is_cut[node]}
         if learner.options.prune:

@@ -64,7 +64,6 @@ class Learner:
         self.dataset = dataset = build_dataset(examples, options.algorithm == "id3", options.n_jobs)
         self.true_weights, grain = _exact_weights(dataset)
         self.rules = rules_for(options, len(dataset.classes), grain)
-        self.n_categories = np.array([len(feature.categories) for feature in dataset.features])
         self.costs, self.steering, self.weights = None, None, self.true_weights
         """`weights` are those that growing and pruning see."""
         if options.costs:
@@ -75,9 +74,8 @@ class Learner:
             self.weights = on_grain(
                 self.weights * self.steering.class_weights[dataset.labels], grain
             )
-            # A row of the cheapest class is still a whole error, however little it now weighs.
-            lightest = min(float(self.steering.class_weights.min()), 1.0)
-            self.rules = self.rules._replace(least_errors=self.rules.least_errors * lightest)
+            least_errors = self.rules.least_errors * self.steering.lightest
+            self.rules = self.rules._replace(least_errors=least_errors)
         mistakes = self.steering.mistakes if self.steering else np.empty((0, 0))
         self.pessimism = Pessimism.at(options.confidence, mistakes)
 
@@ -121,7 +119,7 @@ class Learner:
         """Return the model of a pruned tree, with true counts and within any budget."""
         if self.steering:
             draft = recount(draft, self._routing(matrix, self.true_weights), self.pessimism)
-        nodes = finish(draft, self.n_categories)[0]
+        nodes = finish(draft, self.dataset.n_categories)[0]
         if self.options.max_leaves:
             counts = nodes.counts * (self.steering.class_weights if self.steering else 1)
             losses = leaf_losses(counts, self.pessimism, self.rules.algorithm == C45)
@@ -155,7 +153,9 @@ class Learner:
         return Threads(thread_count(self.options.n_jobs, n_cells))
 
     def _routing(self, matrix: Matrix, weights: Floats) -> Routing:
-        return Routing(matrix, self.dataset.labels, weights, self.rules.grain, self.n_categories)
+        return Routing(
+            matrix, self.dataset.labels, weights, self.rules.grain, self.dataset.n_categories
+        )
 
     def _hints(self) -> dict[int, Floats]:
         """Return by feature the thresholds of an exact tree, so that binning keeps them."""

@@ -42,7 +42,6 @@ class Nursery:
         cells = np.stack(dataset.columns, axis=1).astype(np.float64)
         self.matrix = Matrix.over(cells, range(len(dataset.columns)))
         self._coded = code_columns(dataset, dataset.n_rows, threads)
-        self._n_categories = np.array([len(feature.categories) for feature in dataset.features])
 
     def grow(self, jobs: Sequence[Job], rules: Rules) -> list[tuple[Nodes, int]]:
         """Return for each job some nodes, shared with other jobs, and its root among them."""
@@ -81,4 +80,4 @@ class Nursery:
         draft.nodes[top], draft.counts[top] = draft.nodes[0], 0
         draft.nodes["first_child"][top], draft.nodes["n_children"][top] = 0, len(jobs)
         draft.used["nodes"] += 1
-        return finish(draft, self._n_categories, top)[0]
+        return finish(draft, self.dataset.n_categories, top)[0]

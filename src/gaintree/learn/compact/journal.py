@@ -40,7 +40,6 @@ def scores_by_node(tree: CompactTree, weights: Floats, rules: Rules) -> tuple[Ar
         own = score_table(
             rules._replace(algorithm=ID3, binary_splits=False),
             nodes.counts[list(nodes.children(node))],
-            True,
         )
         candidates[at, nodes.feature[node]], values[at, nodes.feature[node]] = (
             own,

@@ -85,10 +85,9 @@ def learn_compact(
 
 def _search_rules(rules: Rules, steering: Steering, noisiness: float) -> Rules:
     """Return the rules for growing on the lessons. `min_cases` is enforced on real rows later."""
-    lightest = min(float(steering.class_weights.min()), 1.0)
     return rules._replace(
-        min_cases=0.75 * rules.min_cases * lightest,
-        least_errors=0.3 * lightest,
+        min_cases=0.75 * rules.min_cases * steering.lightest,
+        least_errors=0.3 * steering.lightest,
         threshold_charge=0.35 + 0.65 * noisiness,
         grouping_charge=0.8 + 0.2 * noisiness,
     )

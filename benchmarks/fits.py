@@ -9,6 +9,8 @@ from clock import apart, duration, markdown
 from tables import KINDS, make_table
 
 LARGE_SETS = ("adult", "bank-marketing", "shuttle", "flights", "kddcup99")
+_R_LOADING = 30
+"""Seconds allowed for R to read and convert a table."""
 
 
 def _real(path):
@@ -34,7 +36,8 @@ def measure(settings):
         ours, n_leaves = apart(partial(peers.gaintree_c45, *table), None)
         for name, peer in exact.items():
             # A peer gets longer only on a table where that is needed to compare it at all.
-            cap = settings.cap if name in ("C5.0", "J48") else max(settings.cap, 35 * ours)
+            cap = settings.cap if name == "J48" else max(settings.cap, 35 * ours)
+            cap += _R_LOADING * (name == "C5.0")
             is_hopeless = name in ("C5.0", "J48") and table[0].size > 21_000_000
             times[name] = None if is_hopeless else apart(partial(peer, *table), cap)
         fastest = min((found[0] for found in times.values() if found), default=None)

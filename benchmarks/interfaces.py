@@ -70,9 +70,11 @@ def scaling(seed):
         X, y, _ = make_table("numeric", n_rows, 20, seed)
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         before = _resident_bytes("VmRSS")
-        one = best_time(partial(C45Classifier(n_jobs=1).fit, X, y), 6)[0]
-        two = best_time(partial(C45Classifier(n_jobs=2).fit, X, y), 6)[0]
+        fits = [partial(C45Classifier(n_jobs=n_jobs).fit, X, y) for n_jobs in (2, 1)]
+        two = best_time(fits[0], 0)[0]
         extra, size = _resident_bytes("VmHWM") - before, 8 * X.size
+        one, again = best_time(fits[1], 12)[0], best_time(fits[0], 8)[0]
+        two = min(two, again)
         label = f"numeric, {n_rows:,} × 20"
         rows.append(_versus(f"Fit on two threads, {label}", two, one, "one thread"))
         if earlier:

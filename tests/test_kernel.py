@@ -59,3 +59,21 @@ def test_processes_that_start_together_compile_once_and_mend_a_damaged_cache(tmp
     for file in tmp_path.rglob("*.nb[ic]"):
         file.write_bytes(b"")
     assert [run_together(1), run_together(1)] == [1, 0]
+
+
+def test_an_installation_that_cannot_be_written_to_compiles_once(tmp_path):
+    package = tmp_path / "site" / "gaintree"
+    source = Path(gaintree.__file__).parent
+    shutil.copytree(source, package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "data" / "__pycache__").touch()  # a file in the folder's place stops root too
+    script = (
+        "import numpy, gaintree.data.distinct as d; from gaintree.compiler import on_compile\n"
+        "with on_compile(lambda: print('compiling')): d.few_values(numpy.ones(3), 5)"
+    )
+    env = os.environ | {"PYTHONPATH": str(package.parent), "XDG_CACHE_HOME": str(tmp_path / "own")}
+    env.pop("NUMBA_CACHE_DIR", None)
+
+    runs = [subprocess.check_output([sys.executable, "-c", script], env=env) for _ in range(2)]
+
+    assert [b"compiling" in output for output in runs] == [True, False]
+    assert list((tmp_path / "own").rglob("*.nbc"))

@@ -1,5 +1,6 @@
 """How Numba is driven so that compiling is quick and happens once."""
 
+import gc
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -7,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import codegen, compiler, event
+from numba.core import codegen, compiler, event, typed_passes, untyped_passes
+from numba.core.typing import templates
 from numba.extending import overload
 
 # Without the runtime there is no reference counting, which triples the cost of nested calls.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-# Two shortcuts below use private hooks. Any other version runs the same code, but starts slower.
+# The shortcuts below use private hooks. Any other version runs the same code, but starts slower.
 _IS_TESTED = numba.version_info.short == (0, 68)
 
 
@@ -30,12 +32,33 @@ class _UnfinishedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
-class _LinkOnly(compiler.Compiler):  # type: ignore[misc]
+class _Lean(compiler.Compiler):  # type: ignore[misc]
+    """Leaves out the passes for closures and array expressions, which kernels do not have."""
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        idle = untyped_passes.InlineClosureLikes, typed_passes.NopythonRewrites
+        pipeline.passes = [each for each in pipeline.passes if each[0] not in idle]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _LinkOnly(_Lean):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.state.library = _UnfinishedLibrary(self.state.targetctx.codegen(), "routine")
         # Never called, but Numba files the code under it: any distinct built-in method will do.
         self.state.targetctx.get_executable = lambda *_: object().__dir__
+
+
+class _ForAnyCaller(dict[Any, Any]):
+    """Compiled routines by argument types. Numba's key ends with the caller's options as well."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return super().__getitem__(key[:-1])
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key[:-1], value)
 
 
 def link(name: Callable[..., Any], function: Callable[..., Any], always_inline: bool) -> None:
@@ -44,11 +67,15 @@ def link(name: Callable[..., Any], function: Callable[..., Any], always_inline: 
     if _IS_TESTED:
         options["pipeline_class"] = _LinkOnly
     overload(name, jit_options=options, strict=False)(lambda *_: function)
+    if _IS_TESTED:
+        templates.builtin_registry.functions[-1]._impl_cache = _ForAnyCaller()
 
 
 def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     """Return `function` compiled for Python to call, kept on disk if any folder is writable."""
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**_OPTIONS, pipeline_class=_Lean if _IS_TESTED else compiler.Compiler)(
+        function
+    )
     with suppress(RuntimeError):
         compiled.enable_caching()
         load_or_compile = compiled.compile
@@ -56,7 +83,7 @@ def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
             compiled._cache.load_overload = compiled._cache._load_overload
 
         def compile_once(signature: Any) -> Any:
-            with _alone_in(Path(compiled.stats.cache_path)):
+            with _alone_in(Path(compiled.stats.cache_path)), _without_collecting():
                 try:
                     return load_or_compile(signature)
                 except (EOFError, pickle.UnpicklingError):  # a crash left a cache file cut short
@@ -76,6 +103,18 @@ def _alone_in(folder: Path) -> Iterator[None]:
 
             fcntl.flock(stack.enter_context((folder / "gaintree.lock").open("a")), fcntl.LOCK_EX)
         yield
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Compiling makes millions of objects, which the collector would search again and again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.data import temporal
-from gaintree.data.distinct import MISSING_BYTE, few_values
+from gaintree.data.distinct import BYTE_VALUES, few_values
 from gaintree.data.schema import Kind, Value
 from gaintree.errors import DataError, notify
 from gaintree.kernel import Array, Floats
@@ -49,10 +49,12 @@ class Column:
 
     def recoded(self, kept: Sequence[int]) -> "Column":
         """Return the column with just the `kept` categories, in that order; others are missing."""
-        new_codes = np.full(len(self.categories) + 1, MISSING, np.int32)
-        new_codes[list(kept)] = np.arange(len(kept))
+        new_codes = [MISSING] * (len(self.categories) + 1)
+        for new, old in enumerate(kept):
+            new_codes[old] = new
+        values = np.array(new_codes, np.int32).take(self.values)
         categories = [self.categories[code] for code in kept]
-        return Column(self.name, self.kind, new_codes.take(self.values), categories, self.declared)
+        return Column(self.name, self.kind, values, categories, self.declared)
 
     def as_categories(self) -> "Column":
         """Return the column with each distinct value as a category."""
@@ -167,12 +169,10 @@ def _check_exact(name: str, numbers: Sequence[Any]) -> None:
 
 
 def _factorize(numbers: Array) -> tuple[Array, Array]:
-    if not _has_long_integers(numbers):
-        few = few_values(numbers.astype(np.float64, copy=False), MISSING_BYTE)
-        if few:
-            codes = few[0].astype(np.int32)
-            codes[few[0] == MISSING_BYTE] = MISSING
-            return codes, few[1].astype(numbers.dtype)
+    if not _has_long_integers(numbers) and (few := few_values(numbers, BYTE_VALUES)):
+        is_known = ~np.isnan(few[1])
+        codes = np.where(is_known, is_known.cumsum() - 1, MISSING).astype(np.int32)
+        return codes.take(few[0]), few[1][is_known].astype(numbers.dtype)
     distinct, inverse = np.unique(numbers, return_inverse=True)
     codes = np.where(np.isnan(numbers), MISSING, inverse).astype(np.int32)
     return codes, distinct[~np.isnan(distinct)]

@@ -3,7 +3,7 @@
 None of those libraries is imported unless the user's data already comes from one.
 """
 
-from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,12 @@ from gaintree.kernel import Array
 
 def library_of(value: object) -> str:
     """Return the package that a value's class comes from, looking through subclasses."""
-    packages = [cls.__module__.partition(".")[0] for cls in type(value).__mro__]
+    return _package_of(type(value).__mro__)
+
+
+@lru_cache
+def _package_of(classes: tuple[type, ...]) -> str:
+    packages = [cls.__module__.partition(".")[0] for cls in classes]
     return next((name for name in packages if name in _ROUTES), packages[0])
 
 
@@ -39,7 +44,8 @@ def to_column(name: str, source: Any, categorical: bool = False) -> Column:
 
 def _from_levels(name: str, codes: Array, levels: list[Any], ordered: bool) -> Column:
     column = columns.from_codes(name, codes, levels, categorical=True)
-    return replace(column, kind="ordered" if ordered else "category", declared=True)
+    column.kind, column.declared = "ordered" if ordered else "category", True
+    return column
 
 
 def _from_pandas(name: str, series: Any, categorical: bool) -> Column:
@@ -53,6 +59,8 @@ def _from_pandas(name: str, series: Any, categorical: bool) -> Column:
         return columns.from_times(name, array.tz_convert(None).to_numpy(), "instant")
     if hasattr(dtype, "pyarrow_dtype"):
         return _from_arrow(name, array.__arrow_array__(), categorical)
+    if getattr(dtype, "storage", None) == "pyarrow":  # text
+        return _from_arrow(name, array.__arrow_array__().dictionary_encode(), categorical)
     if dtype.kind in "iuf" and not categorical:
         if dtype.kind != "f":
             columns.check_integers(name, np.asarray(array.dropna()))
@@ -100,14 +108,19 @@ def _physical(series: Any) -> Array:
 
 
 def _from_arrow(name: str, array: Any, categorical: bool) -> Column:
-    import polars as pl
-
     if hasattr(array.type, "ordered"):
         array = array.combine_chunks() if hasattr(array, "chunks") else array
-        codes = array.indices.cast("int32").fill_null(MISSING).to_numpy()
-        column = _from_levels(name, codes, array.dictionary.to_pylist(), array.type.ordered)
+        codes = (
+            array.indices.cast("int32").fill_null(MISSING) if array.null_count else array.indices
+        )
+        column = _from_levels(
+            name, codes.to_numpy(), array.dictionary.to_pylist(), array.type.ordered
+        )
         # An unordered dictionary is in order of first appearance, which must not decide ties.
-        return replace(column, declared=array.type.ordered)
+        column.declared = array.type.ordered
+        return column
+    import polars as pl
+
     return _from_polars(name, pl.Series(array), categorical)
 
 

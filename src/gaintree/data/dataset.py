@@ -99,9 +99,9 @@ def sort_key(value: Value) -> tuple[bool, Value]:
 def _observed(column: Column, keep_order: bool) -> Column:
     seen = np.zeros(len(column.categories) + 1, bool)
     seen[column.values[:4096]] = True
-    if not seen[:-1].all():
+    if len(column.values) > 4096 and not seen[:-1].all():
         seen[column.values[4096:]] = True
-    kept = np.flatnonzero(seen[:-1]).tolist()
+    kept = seen[:-1].nonzero()[0].tolist()
     if not keep_order:
         kept.sort(key=lambda code: sort_key(column.categories[code]))
     return column if kept == list(range(len(column.categories))) else column.recoded(kept)
@@ -110,8 +110,10 @@ def _observed(column: Column, keep_order: bool) -> Column:
 def _has_few_integers(column: Column) -> bool:
     if column.kind != "number":
         return False
-    few = few_values(column.values.astype(np.float64, copy=False), _ID3_CATEGORIES)
-    return few is not None and all(value.is_integer() for value in few[1].tolist())
+    if not (few := few_values(column.values, _ID3_CATEGORIES + 1)):
+        return False
+    known = few[1][~np.isnan(few[1])].tolist()
+    return len(known) <= _ID3_CATEGORIES and all(value.is_integer() for value in known)
 
 
 def _feature_of(column: Column, spelling: Spelling | None) -> tuple[Feature, Array]:
@@ -126,6 +128,6 @@ def _feature_of(column: Column, spelling: Spelling | None) -> tuple[Feature, Arr
         kind, values = "date", values / temporal.DAY
     # One missing cell makes pandas store whole numbers as floats; they are the same categories.
     whole = (int(c) if isinstance(c, float) and c.is_integer() else c for c in categories)
-    lowest = values.min()
+    lowest = values.min() if kind == "category" or values.dtype.kind == "f" else 0
     had_missing = bool(lowest == MISSING if kind == "category" else lowest != lowest)
     return Feature(column.name, kind, tuple(whole), spelling, had_missing), values

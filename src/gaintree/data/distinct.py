@@ -4,36 +4,41 @@ import numpy as np
 
 from gaintree.kernel import Array, Floats, kernel, read_only
 
-MISSING_BYTE = 255
-_SLOT_BITS = 10
+BYTE_VALUES = 256
+_SLOT_BITS = 12
+_FREE = -1
 
 
 @kernel
-def _code_by_hash(values: Floats, codes: Array, distinct: Floats, slots: Array) -> int:
+def _code_by_hash(words: Array, are_integers: bool, codes: Array, keys: Array, slots: Array) -> int:
     """Code values in order of first appearance; return how many there are, or -1 if too many."""
     found = 0
-    for row in range(len(values)):
-        value = values[row] + 0.0  # -0.0 becomes 0.0
-        if value != value:
-            codes[row] = MISSING_BYTE
-            continue
-        bits = np.float64(value).view(np.uint64)
-        mixed = (bits ^ (bits >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        slot = np.int64(mixed >> np.uint64(64 - _SLOT_BITS))
-        while slots[slot] != MISSING_BYTE and distinct[slots[slot]] != value:
-            slot = (slot + 1) & (len(slots) - 1)
-        if slots[slot] == MISSING_BYTE:
-            if found == len(distinct):
+    for row in range(len(words)):
+        word = np.int64(words[row])
+        value = np.float64(word) if are_integers else word.view(np.float64) + 0.0  # not -0.0
+        key = np.float64(value if value == value else np.nan).view(np.uint64)
+        mixed = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+        slot = mixed >> np.uint64(64 - _SLOT_BITS)
+        while slots[slot] == _FREE or keys[np.uint16(slots[slot])] != key:
+            if slots[slot] != _FREE:
+                slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+            elif found == len(keys):
                 return -1
-            slots[slot], distinct[found] = found, value
-            found += 1
+            else:
+                slots[slot], keys[found] = found, key
+                found += 1
         codes[row] = slots[slot]
     return found
 
 
-def few_values(values: Floats, limit: int) -> tuple[Array, Floats] | None:
-    """Return a byte per row and the unsorted values they stand for; None past `limit` values."""
-    codes, distinct = np.empty(len(values), np.uint8), np.empty(limit)
-    slots = np.full(1 << _SLOT_BITS, MISSING_BYTE, np.uint8)
-    found = _code_by_hash(read_only(values), codes, distinct, slots)
-    return None if found < 0 else (codes, distinct[:found])
+def few_values(values: Array, limit: int) -> tuple[Array, Floats] | None:
+    """Return a byte per row and the unsorted values they stand for; None past `limit` values.
+
+    NaN counts as a value.
+    """
+    are_integers = values.dtype.kind in "ib"
+    words = read_only(values.astype(np.int64 if are_integers else np.float64, copy=False))
+    codes, keys = np.empty(len(values), np.uint8), np.empty(limit, np.uint64)
+    slots = np.full(1 << _SLOT_BITS, _FREE, np.int16)
+    found = _code_by_hash(words.view(np.int64), are_integers, codes, keys, slots)
+    return None if found < 0 else (codes, keys[:found].view(np.float64))

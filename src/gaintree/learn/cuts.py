@@ -14,6 +14,7 @@ from gaintree.learn.scores import (
     NOT_WORTH_A_THRESHOLD,
     Parent,
     least_side,
+    log2,
     opening_bid,
     rate_threshold,
     reaches,
@@ -115,8 +116,16 @@ def _least_added_spread(parent: Parent, below: Floats, above: Floats, total: Flo
         if inside > 0:
             on_left = above[label] / (left + inside)
             on_right = (total[label] - below[label]) / (right + inside)
-            bits -= inside * math.log2(max(on_left, on_right))
+            bits -= inside * log2(max(on_left, on_right))
     return bits
+
+
+@inline
+def _has_cut(column: SortedList, start: int, stop: int) -> bool:
+    flags = 0
+    for at in range(start, stop):
+        flags |= starts_value(column, at)
+    return flags != 0
 
 
 @routine
@@ -150,12 +159,15 @@ def _scan(
             or most - _least_added_spread(parent, below, ladder[block + 1], total) <= bar
         ):
             continue
+        start, end = block * size, min((block + 1) * size, stop)
+        if column.has_ties and not _has_cut(column, start, end):
+            continue
         left_weight, all_terms = weigh(parent, below), 0.0
         for label in parent.classes:
             left[label] = below[label]
             terms[label] = xlogx(logs, left[label]) + xlogx(logs, total[label] - left[label])
             all_terms += terms[label]
-        for at in range(block * size, min((block + 1) * size, stop)):
+        for at in range(start, end):
             if starts_value(column, at) and at >= first:
                 after = xlogx(logs, left_weight) + xlogx(logs, known - left_weight) - all_terms
                 if before - after > best + margin:
@@ -189,6 +201,9 @@ def score_sorted(
     opening = opening_bid(parent)
     # A cut that gains less than its cost is of no use, unless it is to be shown.
     useful = opening + (0.0 if parent.rules.thorough else threshold_cost(parent.rules, out.n_cuts))
+    if before <= useful:
+        out.verdict = NOT_WORTH_A_THRESHOLD
+        return
     floor = useful
     for rung in range(len(ladder)):
         sides[rung, 0] = spread(parent, ladder[rung])

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gaintree.kernel import Array, inline, kernel, routine
+from gaintree.kernel import Array, inline, kernel, routine, wide
 from gaintree.learn.presort import SortedList
 from gaintree.learn.search import share_of_slots
-from gaintree.learn.split import NOT_DEALT, UNKNOWN
+from gaintree.learn.split import NOT_DEALT, UNKNOWN, advanced, aim_cursors
 from gaintree.learn.workspace import Focus, Scratch, Workspace, sorted_list
 
 
@@ -33,27 +33,36 @@ def _deal_to_two(
 
 
 @inline
-def _append(positions: Array, cursors: Array, branch: int, entry: int, value: int) -> None:
-    positions[np.uint64(cursors[0, branch])] = entry | (cursors[1, branch] != value)
-    cursors[0, branch] += 1
-    cursors[1, branch] = value
+def _append(
+    column: SortedList, positions: Array, cursors: Array, branch: int, entry: int, value: int
+) -> None:
+    to, own = cursors[0, np.uint32(branch)], np.uint32(branch)
+    positions[np.uint64(to >> 1)] = entry | (cursors[1, own] != value) if column.has_ties else entry
+    cursors[0, own] = advanced(to)
+    if column.has_ties:
+        cursors[1, own] = value
 
 
 @routine
 def _deal_to_many(
     column: SortedList, branch_of: Array, focus: Focus, positions: Array, cursors: Array
 ) -> None:
-    for branch in range(focus.state[0].n_branches):
-        cursors[0, branch], cursors[1, branch] = focus.branches[branch].start, -1
-    takers, value = focus.takers[: focus.state[0].n_takers], 0
+    state = focus.state[0]
+    aim_cursors(focus, cursors[0])
+    for branch in range(state.n_branches):
+        cursors[1, branch] = -1
+    takers, value = focus.takers[: state.n_takers], 0
     for entry in column.entries:
         value += entry & 1
-        branch = branch_of[np.uint64(entry >> column.row_shift)]
+        branch = wide(branch_of[np.uint64(entry >> column.row_shift)])
         if branch == UNKNOWN:
             for taker in takers:
-                _append(positions, cursors, taker, entry, value)
-        elif cursors[0, branch] != NOT_DEALT:
-            _append(positions, cursors, branch, entry, value)
+                _append(column, positions, cursors, taker, wide(entry), value)
+        else:
+            _append(column, positions, cursors, branch, wide(entry), value)
+    positions[state.start + state.size] = len(column.entries)  # a later batch needs it again
+    for branch in range(state.n_branches):
+        cursors[0, branch] >>= 1
 
 
 @kernel

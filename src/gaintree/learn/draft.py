@@ -52,7 +52,8 @@ class Draft(NamedTuple):
 def padded(array: Array, room: int) -> Array:
     """Return a copy with `room` uninitialised elements after it."""
     longer = np.empty((len(array) + room, *array.shape[1:]), array.dtype)
-    longer[: len(array)].view(np.uint8)[:] = array.view(np.uint8)  # records copy slowly
+    plain = np.uint8 if array.dtype.names else array.dtype  # records copy slowly
+    longer[: len(array)].view(plain)[:] = array.view(plain)
     return longer
 
 

@@ -14,7 +14,6 @@ from gaintree.learn.learner import Learner, settled
 from gaintree.learn.prune import DECISION, collapse
 from gaintree.learn.scores import C45, CANDIDATE, COMPACT, Rules
 from gaintree.learn.thresholds import look_up_values, midpoints, snapped
-from gaintree.learn.workspace import prepare
 from gaintree.model.model import Model
 from gaintree.threads import Threads
 
@@ -107,7 +106,7 @@ def _grow(
     learner: Learner, rules: Rules, matrix: Matrix
 ) -> tuple[Draft, list[tuple[int, Array, Floats]]]:
     threads, labels, features = Threads(1), learner.dataset.labels, learner.dataset.features
-    work = prepare(learner.dataset, learner.weights, rules, threads)
+    work = learner.planted(rules, threads)
     scratches, records = [work.scratch()], []
     while len(work.pending):
         node, start, size, next_branch = work.pending[["node", "start", "size", "next_branch"]][

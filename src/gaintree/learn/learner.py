@@ -1,5 +1,6 @@
 """From examples to a model: the stages that each algorithm goes through."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from gaintree.data.examples import Examples, exact_sum
 from gaintree.data.matrix import Matrix
 from gaintree.errors import DataError
 from gaintree.kernel import EPSILON, Array, Floats
+from gaintree.learn.columns import code_columns, most_tabled_values
 from gaintree.learn.costs import Steering, cost_matrix
 from gaintree.learn.draft import Draft, finish
 from gaintree.learn.estimate import Pessimism, leaf_losses
@@ -22,7 +24,7 @@ from gaintree.learn.subtrees import within_budget
 from gaintree.learn.thresholds import look_up_values, snapped
 from gaintree.learn.walk import Routing
 from gaintree.learn.weights import grain_for, on_grain
-from gaintree.learn.workspace import prepare
+from gaintree.learn.workspace import Workspace, new_frames, plant
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.options import OPTIONS, Options
@@ -78,6 +80,7 @@ class Learner:
             self.rules = self.rules._replace(least_errors=least_errors)
         mistakes = self.steering.mistakes if self.steering else np.empty((0, 0))
         self.pessimism = Pessimism.at(options.confidence, mistakes)
+        self._values: dict[int, Floats] = {}
 
     def learn(self) -> Model:
         if self.rules.algorithm == COMPACT:
@@ -85,7 +88,7 @@ class Learner:
             return self.model(tree.nodes, tree.probabilities)
         with self._threads() as threads:
             progress.report("Sorting")
-            draft = grow(prepare(self.dataset, self.weights, self.rules, threads), threads)
+            draft = grow(self.planted(self.rules, threads), threads)
             matrix = self.dataset.matrix(_tested(draft.trimmed().nodes["feature"]), threads)
             look_up_values(draft, matrix)
             if self.rules.algorithm == C45:
@@ -93,6 +96,13 @@ class Learner:
                 if self.options.prune:
                     draft, _ = self.prune(draft, matrix, threads)
             return self.finished(draft, matrix, threads)
+
+    def planted(self, rules: Rules, threads: Threads) -> Workspace:
+        """Return a workspace with the columns tabled or sorted, and the root on its stack."""
+        n_rows, total = self.dataset.n_rows, float(self.weights.sum())
+        table = code_columns(self.dataset, total, threads, most_tabled_values(n_rows))
+        self._values = table.values
+        return plant(table, rules, new_frames([n_rows]), self.weights, None, threads)
 
     def search(self) -> "CompactTree":
         from gaintree.learn.compact.learner import learn_compact
@@ -124,7 +134,7 @@ class Learner:
             counts = nodes.counts * (self.steering.class_weights if self.steering else 1)
             losses = leaf_losses(counts, self.pessimism, self.rules.algorithm == C45)
             nodes = within_budget(nodes, losses, self.options.max_leaves)
-        return self.model(settled(nodes, matrix, threads))
+        return self.model(settled(nodes, matrix, threads, self._values))
 
     def model(
         self, nodes: Nodes, probabilities: Floats | None = None, every_feature: bool = False
@@ -196,13 +206,17 @@ class Learner:
         }
 
 
-def settled(nodes: Nodes, matrix: Matrix, threads: Threads) -> Nodes:
+def settled(
+    nodes: Nodes, matrix: Matrix, threads: Threads, values: Mapping[int, Floats] = {}
+) -> Nodes:
     """Return the nodes with training values for thresholds, and shares by their final weights."""
     # Growing gives no rows to a branch with a share below EPSILON, but prediction does.
     siblings = np.bincount(nodes.parent[1:], nodes.weight[1:], len(nodes))[nodes.parent]
     share = np.concatenate(([1.0], nodes.weight[1:] / np.maximum(siblings[1:], EPSILON)))
     return replace(
-        nodes, threshold=snapped(nodes.feature, nodes.threshold, matrix, threads), share=share
+        nodes,
+        threshold=snapped(nodes.feature, nodes.threshold, matrix, threads, values),
+        share=share,
     )
 
 
@@ -212,7 +226,7 @@ def _tested(features: Array) -> Array:
 
 def _exact_weights(dataset: Dataset) -> tuple[Floats, float]:
     if dataset.weights is None:
-        return np.ones(dataset.n_rows), grain_for(dataset.n_rows)
+        return np.broadcast_to(1.0, dataset.n_rows), grain_for(dataset.n_rows)
     total = exact_sum(dataset.weights)
     if not EPSILON < total <= MAX_TOTAL_WEIGHT:
         raise DataError(

@@ -8,12 +8,20 @@ from gaintree import progress
 from gaintree.kernel import Array, kernel
 from gaintree.learn.draft import Draft
 from gaintree.learn.estimate import Pessimism
-from gaintree.learn.prune import DECISION, DONE, OUT_OF_ROOM, PAUSED, Pruning, prune_for_a_while
+from gaintree.learn.prune import (
+    DECISION,
+    DONE,
+    OUT_OF_ROOM,
+    PAUSED,
+    Pruning,
+    prune_for_a_while,
+    prune_without_rows,
+)
 from gaintree.learn.refill import NO_ROOM, refill
 from gaintree.learn.walk import Routing, Walk, begin_visit, can_visit, next_branch
 from gaintree.threads import Threads
 
-_JOBS_PER_THREAD = 6
+_JOBS_PER_THREAD = 3
 _SMALLEST_JOB = 1 / 2000
 
 
@@ -37,6 +45,10 @@ def prune(
         )
         decisions = np.empty(room if len(settings.decisions) else 0, DECISION)
         pruning = settings._replace(decisions=decisions, n_decisions=np.zeros(1, np.int64))
+        if not len(decisions):
+            prune_without_rows(draft, pruning, done)
+            if done[0]:
+                return draft, decisions
         fits = not n_helpers or _prune_subtrees(draft, routing, pruning, room, done, threads)
         fits = fits and _prune_below(0, Walk.of(routing, room), draft, pruning, done, threads)
         if fits and not 0 < len(decisions) < pruning.n_decisions[0]:
@@ -90,17 +102,17 @@ def _prune_subtrees(
         stretch = stretches.get()
         try:
             own = pruning._replace(n_decisions=np.zeros(1, np.int64))
-            return _prune_below(*job, stretch, own, np.zeros(0, bool), threads)
+            fits = done[job[0]] = _prune_below(*job, stretch, own, done, threads)
+            return fits
         finally:
             stretches.put(stretch)
 
     shares = draft.counts[: len(done)].sum(axis=1) / draft.counts[0].sum()
-    is_large = shares > 1 / (_JOBS_PER_THREAD * threads.count)
+    is_large = (shares > 1 / (_JOBS_PER_THREAD * threads.count)) & ~done
     walk, found, jobs = Walk.of(routing, room), np.empty(3, np.int64), []
     while (status := _next_small_subtree(walk, draft, is_large, found)) == PAUSED:
         root, start, stop = found.tolist()
-        if shares[root] >= _SMALLEST_JOB:
-            done[root] = True
+        if shares[root] >= _SMALLEST_JOB and not done[root]:
             part = routing._replace(weights=walk.weights[start:stop])
             jobs.append(
                 threads.submit(prune_one, (root, Walk.of(part, room, walk.rows[start:stop])))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.kernel import Array, Record, kernel, routine
+from gaintree.kernel import Array, Record, kernel, routine, wide
 from gaintree.learn.draft import Draft, add_leaf, has_room, make_leaf, node_weight
 from gaintree.learn.estimate import Pessimism, leaf_estimate, weight_and_errors
 from gaintree.learn.refill import NO_ROOM, copy_node, refill
@@ -89,18 +89,57 @@ def _try_raising(
 
 
 @routine
-def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
-    """Keep, cut or replace a node whose children have been pruned; return which."""
-    index, used = visit.node, draft.used[0]
-    node, n_nodes, n_codes = draft.nodes[index], used.nodes, used.codes
-    as_tree, heaviest, most = 0.0, 0, 0.0
+def _heaviest_child(draft: Draft, node: Record) -> int:
+    heaviest, most = 0, 0.0
+    for child in range(node.first_child, node.first_child + node.n_children):
+        if reaches(node_weight(draft, child), most):  # among equals, the last
+            heaviest, most = child, node_weight(draft, child)
+    return heaviest
+
+
+@routine
+def _estimates(draft: Draft, pruning: Pruning, index: int) -> tuple[float, float]:
+    """Return a node's estimated errors as a tree and as a leaf, and update `meets_unknown`."""
+    node, as_tree = draft.nodes[index], 0.0
     node.meets_unknown = pruning.has_missing[node.feature]
     for child in range(node.first_child, node.first_child + node.n_children):
         as_tree += draft.nodes[child].estimate
         node.meets_unknown |= draft.nodes[child].meets_unknown
-        if reaches(node_weight(draft, child), most):  # among equals, the last
-            heaviest, most = child, node_weight(draft, child)
-    as_leaf = leaf_estimate(pruning.pessimism, draft.counts[index])
+    return as_tree, leaf_estimate(pruning.pessimism, draft.counts[index])
+
+
+@routine
+def _keep_or_cut(draft: Draft, index: int, as_tree: float, as_leaf: float, as_raised: float) -> int:
+    """Return the outcome at a node, and carry it out unless it is RAISED."""
+    if reaches(min(as_tree, as_raised) + _ALLOWANCE, as_leaf):
+        make_leaf(draft, index)
+        draft.nodes[index].estimate = as_leaf
+        return MADE_LEAF
+    draft.nodes[index].estimate = as_tree
+    return RAISED if reaches(as_tree + _ALLOWANCE, as_raised) else KEPT
+
+
+@kernel
+def prune_without_rows(draft: Draft, pruning: Pruning, done: Array) -> None:
+    """Prune, and mark as `done`, the subtrees in which there is nothing to raise."""
+    for index in range(len(done) - 1, -1, -1):
+        node = draft.nodes[index]
+        done[index] = not (pruning.raising and draft.nodes[_heaviest_child(draft, node)].n_children)
+        for child in range(node.first_child, node.first_child + node.n_children):
+            done[index] &= done[child]
+        if not node.n_children:
+            node.estimate, done[index] = leaf_estimate(pruning.pessimism, draft.counts[index]), True
+        elif done[index]:
+            as_tree, as_leaf = _estimates(draft, pruning, index)
+            _keep_or_cut(draft, index, as_tree, as_leaf, np.inf)
+
+
+@routine
+def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
+    """Keep, cut or replace a node whose children have been pruned; return which."""
+    index, used = visit.node, draft.used[0]
+    node, n_nodes, n_codes = draft.nodes[index], used.nodes, used.codes
+    (as_tree, as_leaf), heaviest = _estimates(draft, pruning, index), _heaviest_child(draft, node)
     copy, as_raised = -1, as_leaf if pruning.raising else np.inf
     if pruning.raising and draft.nodes[heaviest].n_children:
         # Above this, the exact figure changes no decision; only a log needs it.
@@ -108,11 +147,7 @@ def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
         copy, as_raised = _try_raising(walk, draft, pruning, visit, heaviest, bar)
         if as_raised == NO_ROOM:
             return OUT_OF_ROOM
-    outcome = KEPT
-    if reaches(min(as_tree, as_raised) + _ALLOWANCE, as_leaf):
-        outcome = MADE_LEAF
-    elif reaches(as_tree + _ALLOWANCE, as_raised):
-        outcome = RAISED
+    outcome = _keep_or_cut(draft, index, as_tree, as_leaf, as_raised)
     if pruning.n_decisions[0] < len(pruning.decisions):
         entry = pruning.decisions[pruning.n_decisions[0]]
         entry.origin, entry.outcome = node.origin, outcome
@@ -121,11 +156,8 @@ def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
     pruning.n_decisions[0] += 1
     if outcome == RAISED:
         copy_node(draft, copy, index)
-        return outcome
-    used.nodes, used.codes = n_nodes, n_codes
-    node.estimate = as_leaf if outcome == MADE_LEAF else as_tree
-    if outcome == MADE_LEAF:
-        make_leaf(draft, index)
+    else:
+        used.nodes, used.codes = n_nodes, n_codes
     return outcome
 
 
@@ -135,13 +167,12 @@ def prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning, root: int, don
     tops, budget = walk.tops[0], _ROWS_PER_CALL
     index, start, stop = -1 if tops.visits else root, 0, walk.n_rows
     while True:
-        if 0 <= index < len(done) and done[index]:
-            done[index] = False
-        elif index >= 0 and draft.nodes[index].n_children:
-            if not can_visit(walk, draft.nodes[index].n_children, stop - start):
+        is_due = index >= len(done) or (index >= 0 and not done[index])
+        if is_due and draft.nodes[index].n_children:
+            if not can_visit(walk, wide(draft.nodes[index].n_children), stop - start):
                 return OUT_OF_ROOM
             begin_visit(walk, draft, index, start, stop)
-        elif index >= 0:
+        elif is_due:
             draft.nodes[index].estimate = leaf_estimate(pruning.pessimism, draft.counts[index])
         if not tops.visits or budget < 0:
             return PAUSED if tops.visits else DONE

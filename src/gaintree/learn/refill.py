@@ -101,10 +101,10 @@ def refill(
 
     The span is used up. If `adding`, its rows join those already counted, and branches that none
     takes are shared with the original. That is only right if no tested value is unknown. More rows
-    never lower an estimate, so adding gives up, with one too low, as soon as it passes `bar`.
+    never lower an estimate, so it gives up, with one too low, as soon as that passes `bar`.
     """
     tops, (start, stop) = walk.tops[0], span
-    outside, sizes_outside, index = tops.visits, tops.sizes, root
+    outside, sizes_outside, aside_outside, index = tops.visits, tops.sizes, tops.aside, root
     estimate = draft.nodes[root].estimate if adding else 0.0
     while True:
         if index >= 0 and not (adding and start == stop):
@@ -118,8 +118,8 @@ def refill(
                     return NO_ROOM
                 begin_visit(walk, draft, index, start, stop)
                 _count_children(walk, draft, walk.visits[tops.visits - 1], adding)
-        if adding and estimate > bar:
-            tops.visits, tops.sizes = outside, sizes_outside
+        if estimate > bar:
+            tops.visits, tops.sizes, tops.aside = outside, sizes_outside, aside_outside
         if tops.visits == outside:
             return float(estimate)
         index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1], False)

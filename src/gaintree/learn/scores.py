@@ -19,6 +19,9 @@ NO_TEST = -1
 GREEDY = -1
 """As `n_passed_over`: take the best test, if it gains anything."""
 
+_ROOT_OF_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
+_TWICE_LOG2_E = 2 / math.log(2)
+
 CANDIDATE = np.dtype(
     [
         ("verdict", "i8"),
@@ -71,8 +74,22 @@ class Parent(NamedTuple):
 
 
 @inline
+def log2(x: float) -> float:
+    """Return a positive number's logarithm to 14 places, sooner than a library call would."""
+    bits = np.float64(x).view(np.int64)
+    exponent = (bits - _ROOT_OF_HALF) >> 52
+    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    odd = (mantissa - 1) / (mantissa + 1)  # ln m = 2 (odd + odd³/3 + odd⁵/5 + ...)
+    square = odd * odd
+    fourth = square * square
+    low = 1 + square * (1 / 3) + fourth * (1 / 5 + square * (1 / 7))
+    high = 1 / 9 + square * (1 / 11) + fourth * (1 / 13 + square * (1 / 15))
+    return float(exponent + odd * _TWICE_LOG2_E * (low + fourth * fourth * high))
+
+
+@routine
 def _computed_xlogx(x: float) -> float:
-    return x * math.log2(x) if x > EPSILON else 0.0
+    return x * log2(x) if x > EPSILON else 0.0
 
 
 @kernel
@@ -200,30 +217,38 @@ def add_up(parent: Parent, table: Floats, total: Floats) -> float:
     return weigh(parent, total)
 
 
+@inline
+def _may_gain(parent: Parent, spare: Floats, left_weight: float, known: float, bits: float) -> bool:
+    """Say whether a cut could gain that much. Pearson's χ² bounds it, and needs no logarithm."""
+    share, squares = left_weight / known, 0.0
+    for label in parent.classes:
+        squares += (spare[1, label] - share * spare[0, label]) ** 2 * spare[2, label]
+    return squares >= bits * math.log(2.0) * share * (1 - share)
+
+
 @routine
 def score_thresholds(parent: Parent, table: Floats, spare: Floats, out: Record) -> None:
-    """Score the cuts between a table's rows. `out.below` and `out.above` are left as its rows."""
-    total, left = spare[0], spare[1]
+    """Score the cuts between a table's rows, none of them empty.
+
+    `out.below` and `out.above` are left as its rows.
+    """
+    total, left, inverse = spare[0], spare[1], spare[2]
     known = add_up(parent, table, total)
     before, least = spread(parent, total), least_side(parent, known)
     best, best_left = opening_bid(parent), 0.0
-    left_weight, previous = 0.0, -1
     for label in parent.classes:
-        left[label] = 0.0
-    for value in range(len(table)):
-        weight = weigh(parent, table[value])
-        if weight == 0:
-            continue
-        if previous >= 0 and reaches(left_weight, least) and reaches(known - left_weight, least):
-            out.n_cuts += 1
-            bits = before - spread(parent, left) - spread_of_rest(parent, total, left)
-            if bits > best + EPSILON * parent.weight:
-                best, best_left = bits, left_weight
-                out.cut, out.below, out.above = value, previous, value
+        left[label], inverse[label] = 0.0, 1 / max(total[label], parent.rules.grain)
+    for value in range(1, len(table)):
         for label in parent.classes:
-            left[label] += table[value, label]
-        left_weight += weight
-        previous = value
+            left[label] += table[np.uint64(value - 1), label]
+        left_weight = weigh(parent, left)
+        if reaches(left_weight, least) and reaches(known - left_weight, least):
+            out.n_cuts += 1
+            if _may_gain(parent, spare, left_weight, known, best):
+                bits = before - spread(parent, left) - spread_of_rest(parent, total, left)
+                if bits > best + EPSILON * parent.weight:
+                    best, best_left = bits, left_weight
+                    out.cut, out.below, out.above = value, value - 1, value
     if out.n_cuts:
         rate_threshold(parent, best, best_left, known, out)
 
@@ -232,14 +257,15 @@ def score_thresholds(parent: Parent, table: Floats, spare: Floats, out: Record) 
 def _score_branch_per_category(
     parent: Parent, table: Floats, total: Floats, known: float, out: Record
 ) -> None:
-    bits, branch_terms, n_large = spread(parent, total), 0.0, 0
+    cell_terms, branch_terms, n_large = 0.0, 0.0, 0
     for value in range(len(table)):
-        weight = weigh(parent, table[value])
-        if weight > 0:
-            bits -= spread(parent, table[value])
-            branch_terms += xlogx(parent.logs, weight)
-            n_large += reaches(weight, parent.rules.min_cases)
-    _rate(parent, bits, branch_terms, known, out)
+        weight = 0.0
+        for label in parent.classes:
+            weight += table[value, label]
+            cell_terms += xlogx(parent.logs, table[value, label])
+        branch_terms += xlogx(parent.logs, weight)
+        n_large += (weight > 0) & reaches(weight, parent.rules.min_cases)
+    _rate(parent, spread(parent, total) - (branch_terms - cell_terms), branch_terms, known, out)
     if n_large < 2:
         out.verdict = TOO_FEW_CASES
 

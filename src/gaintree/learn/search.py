@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from gaintree.kernel import EPSILON, Floats, Record, inline, kernel, routine
-from gaintree.learn.columns import MOST_TABLED_VALUES
 from gaintree.learn.cuts import score_sorted
 from gaintree.learn.draft import has_room, node_weight
 from gaintree.learn.grouping import score_grouping
 from gaintree.learn.presort import SortedList, label_at, row_at, starts_value, weight_at
 from gaintree.learn.scores import COMPACT, Parent, reset, score_categories, score_thresholds
+from gaintree.learn.tabled import gather, tally
 from gaintree.learn.workspace import (
     TABLED_TOGETHER,
     Scratch,
@@ -18,7 +18,6 @@ from gaintree.learn.workspace import (
     sorted_list,
 )
 
-_TABLE_HEIGHT = MOST_TABLED_VALUES + 1
 _DRAWN = 1.3
 """A random forest scores this many times the square root of the number of columns."""
 
@@ -83,38 +82,33 @@ def focus_on_top(work: Workspace) -> bool:
 @routine
 def _score_tabled(work: Workspace, parent: Parent, scratch: Scratch, first: int, stop: int) -> None:
     """Count a few tabled columns in one pass over the rows, and score each."""
-    frame, columns, table = top_frame(work), work.columns, scratch.table
-    for slot in range(first, stop):
-        top = (slot - first) * _TABLE_HEIGHT
-        for value in range(top, top + columns.about[columns.tabled[slot]].n_values + 1):
-            for label in parent.classes:
-                table[value, label] = 0.0
-    rows = work.stack.rows[frame.start : frame.start + frame.size]
-    weights = work.stack.weights[frame.start : frame.start + frame.size]
-    for at in range(len(rows)):
-        codes, label = work.rows.codes[rows[at]][first:stop], work.rows.labels[rows[at]]
-        weight = weights[at]
-        for index in range(len(codes)):
-            table[np.uint64(index * _TABLE_HEIGHT + codes[index]), label] += weight
-    has_gain = False
+    frame, columns, values = top_frame(work), work.columns, scratch.values
     # The columns that were not drawn are scored only if none that was gains anything.
     for turn in range(2 if frame.seed else 1):
-        for slot in range(first, first if has_gain else stop):
-            feature, top = columns.tabled[slot], (slot - first) * _TABLE_HEIGHT
-            about, out = columns.about[feature], work.focus.candidates[feature]
+        tally(work, frame, scratch, first, stop)
+        has_gain = False
+        for slot in range(first, stop):
+            feature = columns.tabled[slot]
+            table = scratch.table[: gather(work, frame, parent, scratch, slot, first)]
+            out, witnesses = work.focus.candidates[feature], columns.witnesses[slot]
             reset(out)
             if _is_drawn(frame, feature, len(columns.about)) == (turn == 1):
                 continue
-            if about.is_category:
-                _score_category_table(parent, table[top : top + about.n_values], scratch, out)
+            if len(table) < 2 and not parent.rules.thorough:
+                continue
+            if columns.about[feature].is_category:
+                _score_category_table(parent, table, scratch, out)
+                if out.cut >= 0 and parent.rules.algorithm != COMPACT:
+                    out.cut = values[out.cut]
+                    out.below = witnesses[out.cut]
             else:
-                score_thresholds(parent, table[top : top + about.n_values], scratch.spare, out)
-            if out.above >= 0:
-                out.above = columns.witnesses[slot, out.above]
-            if out.cut >= 0:
-                out.below = columns.witnesses[slot, out.cut if about.is_category else out.below]
-        for slot in range(first, stop):
-            has_gain |= work.focus.candidates[columns.tabled[slot]].gain > EPSILON
+                score_thresholds(parent, table, scratch.spare, out)
+                if out.cut >= 0:
+                    out.cut = values[out.cut]
+                    out.below, out.above = witnesses[values[out.below]], witnesses[out.cut]
+            has_gain |= out.gain > EPSILON
+        if has_gain:
+            break
 
 
 @routine

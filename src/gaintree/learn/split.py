@@ -7,14 +7,14 @@ on the stack until the last.
 
 import numpy as np
 
-from gaintree.kernel import Array, Record, kernel, routine, wide
+from gaintree.kernel import Array, Record, inline, kernel, routine, wide
 from gaintree.learn.draft import add_code, add_leaf, node_weight
 from gaintree.learn.grouping import order_categories
 from gaintree.learn.presort import row_at, starts_value
 from gaintree.learn.scores import COMPACT, GREEDY, NO_TEST, choose, stop_reason, weigh
 from gaintree.learn.search import parent_of, scrambled, top_frame
 from gaintree.learn.weights import branch_share, portion
-from gaintree.learn.workspace import Scratch, Workspace, sorted_list
+from gaintree.learn.workspace import Focus, Scratch, Workspace, sorted_list
 
 UNKNOWN = -1
 NOT_DEALT = -1
@@ -29,26 +29,27 @@ def _rank_rows(work: Workspace, frame: Record, feature: int, cut: int, witnesses
     about, branch_of = work.columns.about[feature], work.rows.branch_of
     rows = work.stack.rows[frame.start : frame.start + frame.size]
     if not about.is_listed:
-        n_ranks = about.n_values if about.is_category else 2
+        slot, missing, is_category = np.uint32(about.slot), about.n_values, about.is_category
+        n_ranks = about.n_values if is_category else 2
         for rank in range(n_ranks):
             witnesses[rank] = -1
         for row in rows:
-            code = work.rows.codes[row, about.slot]
-            if code == about.n_values:
+            code = work.rows.codes[row, slot]
+            if code == missing:
                 branch_of[row] = UNKNOWN
             else:
-                branch_of[row] = rank = wide(code if about.is_category else code >= cut)
-                witnesses[rank] = row
+                branch_of[row] = rank = wide(code if is_category else code >= cut)
+                witnesses[np.uint64(rank)] = row
         return int(n_ranks)
-    column = sorted_list(work, about.slot, frame.start, frame.size, False)
+    column = sorted_list(work, wide(about.slot), frame.start, frame.size, False)
     if len(column.entries) < len(rows):
         for row in rows:
             branch_of[row] = UNKNOWN
-    rank = -1
+    rank, is_category = -1, about.is_category
     for at in range(len(column.entries)):
-        rank = rank + starts_value(column, at) if about.is_category else wide(at >= cut)
-        branch_of[row_at(column, at)] = rank
-        witnesses[rank] = row_at(column, at)
+        rank = rank + starts_value(column, at) if is_category else wide(at >= cut)
+        witnesses[np.uint64(rank)] = row = row_at(column, at)
+        branch_of[np.uint64(row)] = rank
     return int(rank + 1)
 
 
@@ -122,10 +123,11 @@ def _assign_rows(work: Workspace, frame: Record, branch_of_rank: Array, is_new: 
             work.rows.weight_of[row] = stack.weights[at]
             n_unknown += 1
             continue
-        work.rows.branch_of[row] = branch = branch_of_rank[work.rows.branch_of[row]]
-        branches[branch].n_known += 1
+        taken = np.uint32(branch_of_rank[np.uint32(work.rows.branch_of[row])])
+        work.rows.branch_of[row] = taken
+        branches[taken].n_known += 1
         if is_new:
-            counts[branch, work.rows.labels[row]] += stack.weights[np.uint64(at)]
+            counts[taken, work.rows.labels[row]] += stack.weights[np.uint64(at)]
     return n_unknown
 
 
@@ -185,25 +187,42 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
 
 
 @routine
-def _deal_rows(work: Workspace, first_child: int, unknown: Array, cursors: Array) -> None:
-    stack, state, branches = work.stack, work.focus.state[0], work.focus.branches
+def aim_cursors(focus: Focus, cursors: Array) -> None:
+    """Point a cursor at each child's block: twice the position, plus 1 if it is to advance.
+
+    So that dealing need not branch, a child that is not dealt is written after the parent's block.
+    """
+    state = focus.state[0]
     for index in range(state.n_branches):
-        cursors[index] = branches[index].start
+        start = focus.branches[index].start
+        cursors[index] = 2 * (state.start + state.size) if start == NOT_DEALT else 2 * start + 1
+
+
+@inline
+def advanced(cursor: int) -> int:
+    return cursor + 2 * (cursor & 1)
+
+
+@routine
+def _deal_rows(work: Workspace, first_child: int, unknown: Array, cursors: Array) -> None:
+    stack, state = work.stack, work.focus.state[0]
+    aim_cursors(work.focus, cursors)
     for at in range(state.start, state.start + state.size):
         row = stack.rows[np.uint64(at)]
         index = work.rows.branch_of[row]
         work.rows.sides[row] = 0
-        if index != UNKNOWN and cursors[index] != NOT_DEALT:
-            to = np.uint64(cursors[index])
+        if index != UNKNOWN:
+            cursor = cursors[np.uint32(index)]
+            to = np.uint64(cursor >> 1)
             stack.rows[to], stack.weights[to] = row, stack.weights[np.uint64(at)]
-            cursors[index] += 1
-            work.rows.sides[row] = 1 + index
+            cursors[np.uint32(index)] = advanced(cursor)
+            work.rows.sides[row] = (1 + index) * (cursor & 1)
     for index in work.focus.takers[: state.n_takers]:
-        share = work.draft.nodes[first_child + index].share
+        share, start = work.draft.nodes[first_child + index].share, cursors[index] >> 1
         for at in range(len(unknown)):
-            row = stack.rows[cursors[index] + at] = unknown[at]
+            row = stack.rows[start + at] = unknown[at]
             weight = portion(work.rows.weight_of[row], share, work.rules.grain)
-            stack.weights[cursors[index] + at] = weight
+            stack.weights[start + at] = weight
             work.rows.sides[row] |= 1 + index
 
 

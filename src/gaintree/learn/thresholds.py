@@ -5,6 +5,8 @@ either side of a cut. The finished tree has the largest training value that does
 midpoint, which sends every training row the same way.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from gaintree.data.matrix import Matrix
@@ -77,24 +79,38 @@ def _largest_between(
                 for bucket in range(n_buckets + 1):
                     while at < len(own) and _bucket(own[at], lowest, scale, n_buckets) < bucket:
                         at += 1
-                    first_in[bucket] = at
+                    first_in[bucket] = min(at, len(own) - 1)
             for row in range(start, min(start + together, matrix.n_rows)):
                 value = value_at(matrix, features[group], row)
                 bucket = _bucket(value, lowest, scale, n_buckets)
-                low, high = wide(first_in[bucket]), min(first_in[bucket + 1], len(own) - 1)
+                low, high = wide(first_in[np.uint64(bucket)]), wide(first_in[np.uint64(bucket + 1)])
                 while low < high:
                     middle = (low + high) >> 1
                     low, high = (middle + 1, high) if own[middle] < value else (low, middle)
-                if (best[high] < value) & (value <= own[high]):
+                if (best[np.uint64(high)] < value) & (value <= own[np.uint64(high)]):
                     best[high] = value
     for group in range(len(features)):
         for at in range(ends[group] + 1, ends[group + 1]):
             largest[at] = max(largest[at], largest[at - 1])
 
 
-def snapped(features: Array, midpoints: Floats, matrix: Matrix, threads: Threads) -> Floats:
-    """Return for each midpoint the largest training value that does not exceed it; NaN stays."""
-    tests = np.isfinite(midpoints).nonzero()[0]
+def snapped(
+    features: Array,
+    midpoints: Floats,
+    matrix: Matrix,
+    threads: Threads,
+    values: Mapping[int, Floats] = {},
+) -> Floats:
+    """Return for each midpoint the largest training value that does not exceed it; NaN stays.
+
+    The matrix is not read for a feature whose sorted `values` are given.
+    """
+    thresholds, is_left = midpoints.copy(), np.isfinite(midpoints)
+    for feature in values.keys() & set(features[is_left].tolist()) if values else ():
+        own = is_left & (features == feature)
+        thresholds[own] = values[feature][values[feature].searchsorted(midpoints[own], "right") - 1]
+        is_left &= ~own
+    tests = is_left.nonzero()[0]
     tests = tests[np.lexsort((midpoints[tests], features[tests]))]
     per_feature = np.bincount(features[tests])
     tested = per_feature.nonzero()[0]
@@ -107,6 +123,5 @@ def snapped(features: Array, midpoints: Floats, matrix: Matrix, threads: Threads
         _largest_between(matrix, tested[first:stop], ends[first : stop + 1], limits, index, largest)
 
     threads.map(search, range(threads.count))
-    thresholds = midpoints.copy()
     thresholds[tests] = largest + 0.0  # -0.0 becomes 0.0
     return thresholds

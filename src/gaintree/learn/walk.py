@@ -114,37 +114,48 @@ def mark_codes(walk: Walk, draft: Draft, node: Record, is_on: bool) -> None:
             walk.branch_of_code[code] = branch if is_on else UNLISTED
 
 
-@routine
-def begin_visit(walk: Walk, draft: Draft, index: int, start: int, stop: int) -> None:
-    """Group a span of rows by the branches of a node, and push a visit to it."""
-    tops, node = walk.tops[0], draft.nodes[index]
-    visit, sizes = walk.visits[tops.visits], walk.sizes[tops.sizes : tops.sizes + node.n_children]
-    rows, weights, branches = walk.rows[start:stop], walk.weights[start:stop], walk.branches
-    feature, threshold, last = node.feature, node.threshold, node.n_children - 1
+@inline
+def _set_aside(walk: Walk, place: int, row: int, weight: float) -> None:
+    walk.aside_rows[np.uint64(place)], walk.aside_weights[np.uint64(place)] = row, weight
+
+
+@inline
+def _group_in_two(
+    walk: Walk, rows: Array, weights: Floats, threshold: float, n_unknown: int, sizes: Array
+) -> None:
+    """Write each row to both sides, from the back, and advance the side that it belongs to."""
+    aside, left, right = walk.tops[0].aside + n_unknown, len(rows) - 1, len(rows) - 1
+    for position in range(len(rows) - 1, -1, -1):
+        at = np.uint64(position)
+        row, weight, value = rows[at], weights[at], walk.spare_weights[at]
+        rows[np.uint64(right)], weights[np.uint64(right)] = row, weight
+        walk.spare_rows[np.uint64(left)], walk.spare_weights[np.uint64(left)] = row, weight
+        left, right = left - (value <= threshold), right - (value > threshold)
+        if value != value:
+            aside -= 1
+            _set_aside(walk, aside, row, weight)
+    sizes[0], sizes[1] = len(rows) - 1 - left, len(rows) - 1 - right
+    for position in range(sizes[0]):
+        to, at = np.uint64(n_unknown + position), np.uint64(left + 1 + position)
+        rows[to], weights[to] = walk.spare_rows[at], walk.spare_weights[at]
+
+
+@inline
+def _group_by_category(walk: Walk, rows: Array, weights: Floats, sizes: Array) -> None:
+    branches, aside, n_unknown, last = walk.branches, walk.tops[0].aside, 0, len(sizes) - 1
     for branch in range(len(sizes)):
         sizes[branch] = 0
-    mark_codes(walk, draft, node, True)
-    # The values are fetched in a loop of their own, so that their cache misses overlap.
-    for at in range(len(rows)):
-        walk.spare_weights[at] = value_at(walk.matrix, feature, rows[at])
-    n_unknown = 0
     for at in range(len(rows)):
         value = walk.spare_weights[at]
         walk.spare_rows[at], walk.spare_weights[at] = rows[at], weights[at]
         if value != value:
-            walk.aside_rows[tops.aside + n_unknown] = rows[at]
-            walk.aside_weights[tops.aside + n_unknown] = weights[at]
+            _set_aside(walk, aside + n_unknown, rows[at], weights[at])
             branches[at] = UNKNOWN
             n_unknown += 1
-            continue
-        if threshold == threshold:
-            branch = wide(value > threshold)
         else:
-            branch = walk.branch_of_code[wide(value)]
-            branch = last if branch == UNLISTED else branch
-        branches[at] = branch
-        sizes[np.uint64(branch)] += 1
-    mark_codes(walk, draft, node, False)
+            branch = wide(walk.branch_of_code[np.uint32(wide(value))])
+            branches[at] = branch = last if branch == UNLISTED else branch
+            sizes[np.uint64(branch)] += 1
     end = n_unknown
     for branch in range(len(sizes)):
         sizes[branch], end = end, end + sizes[branch]
@@ -155,6 +166,25 @@ def begin_visit(walk: Walk, draft: Draft, index: int, start: int, stop: int) -> 
             sizes[np.uint32(branches[at])] += 1
     for branch in range(last, -1, -1):
         sizes[branch] -= sizes[branch - 1] if branch else n_unknown
+
+
+@routine
+def begin_visit(walk: Walk, draft: Draft, index: int, start: int, stop: int) -> None:
+    """Group a span of rows by the branches of a node, and push a visit to it."""
+    tops, node = walk.tops[0], draft.nodes[index]
+    visit, sizes = walk.visits[tops.visits], walk.sizes[tops.sizes : tops.sizes + node.n_children]
+    rows, weights = walk.rows[start:stop], walk.weights[start:stop]
+    column, n_unknown = walk.matrix.cells[walk.matrix.offsets[node.feature] :], 0
+    # The values are fetched in a loop of their own, so that their cache misses overlap.
+    for at in range(len(rows)):
+        walk.spare_weights[at] = value = column[np.uint64(rows[at] * walk.matrix.row_step)]
+        n_unknown += value != value
+    if node.threshold == node.threshold:
+        _group_in_two(walk, rows, weights, node.threshold, n_unknown, sizes)
+    else:
+        mark_codes(walk, draft, node, True)
+        _group_by_category(walk, rows, weights, sizes)
+        mark_codes(walk, draft, node, False)
     visit.node, visit.start, visit.stop, visit.branch, visit.cursor = index, start, stop, -1, start
     visit.n_unknown, visit.aside, visit.sizes = n_unknown, tops.aside, tops.sizes
     tops.visits += 1

@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.data.dataset import Dataset
+from gaintree.data.distinct import BYTE_VALUES
 from gaintree.kernel import Array, Floats, inline, kernel, read_only
-from gaintree.learn.columns import MOST_TABLED_VALUES, Coded, Columns, code_columns
+from gaintree.learn.columns import Coded, Columns
 from gaintree.learn.cuts import most_blocks
 from gaintree.learn.draft import Draft, add_leaf, padded
 from gaintree.learn.presort import SortedList, sort_into
@@ -83,6 +83,9 @@ class Scratch(NamedTuple):
     sides: Floats
     spare: Floats
     cursors: Array
+    tallies: Floats
+    """By class and place. All zero between nodes."""
+    values: Array
 
 
 class Workspace(NamedTuple):
@@ -100,9 +103,15 @@ class Workspace(NamedTuple):
     def scratch(self) -> Scratch:
         n_blocks, n_classes = most_blocks(len(self.rows.labels)), self.rules.n_classes
         branches = self.columns.most_branches
-        height = max(n_blocks, branches + 1, TABLED_TOGETHER * (MOST_TABLED_VALUES + 1))
-        table, spare = np.empty((height, n_classes)), np.empty((3, n_classes))
-        return Scratch(table, np.empty((n_blocks, 2)), spare, np.empty((2, branches + 1), np.int64))
+        n_places = min(self.columns.places[-1], TABLED_TOGETHER * (BYTE_VALUES + 1))
+        return Scratch(
+            table=np.empty((max(n_blocks, branches + 1, BYTE_VALUES + 1), n_classes)),
+            sides=np.empty((n_blocks, 2)),
+            spare=np.empty((3, n_classes)),
+            cursors=np.empty((2, branches + 1), np.int64),
+            tallies=np.zeros((n_classes, n_places)),
+            values=np.zeros(BYTE_VALUES + 5, np.int64),
+        )
 
     def with_room(self) -> "Workspace":
         """Return the workspace with room to split the node on top of the stack."""
@@ -209,12 +218,6 @@ def _positions(stack: Stack, start: int, stop: int, room: int) -> dict[str, Arra
     lists[:, : stop - start] = stack.lists[:, start:stop]
     rows, weights = padded(stack.rows[start:stop], room), padded(stack.weights[start:stop], room)
     return {"rows": rows, "weights": weights, "lists": lists}
-
-
-def prepare(dataset: Dataset, weights: Floats, rules: Rules, threads: Threads) -> Workspace:
-    """Return a workspace with the columns tabled or sorted, and the root on its stack."""
-    table = code_columns(dataset, float(weights.sum()), threads)
-    return plant(table, rules, new_frames([dataset.n_rows]), weights, None, threads)
 
 
 def detach(work: Workspace, n_frames: int) -> Workspace:

@@ -17,12 +17,12 @@ _STEP = np.dtype(
         ("first_exit", "i4"),
         ("last_code", "i4"),  # for a table of exits by category; otherwise 0
         ("n_listed", "i4"),  # for a sorted list of categories; otherwise 0
-        ("first_child", "i4"),
+        ("first_child", "i4"),  # for a leaf, itself
         ("n_children", "i4"),
     ]
 )
 _UNKNOWN = -1
-_ROWS_TOGETHER, _STEPS_TOGETHER = 96, 3
+_ROWS_TOGETHER, _STEPS_TOGETHER = 32, 3
 # Rows per kernel call, so that Ctrl-C is heard and mixing needs little memory.
 _BATCH = 1 << 16
 
@@ -39,6 +39,7 @@ class Routes(NamedTuple):
     exits: Array
     codes: Array
     shares: Floats
+    has_categories: bool
 
     @classmethod
     def of(cls, nodes: Nodes) -> "Routes":
@@ -62,8 +63,13 @@ class Routes(NamedTuple):
         steps["threshold"], steps["column"] = nodes.threshold, np.maximum(nodes.feature, 0)
         steps["first_exit"], steps["last_code"] = first_exit, span * ~is_list
         steps["n_listed"] = n_listed * is_list
-        steps["first_child"], steps["n_children"] = nodes.first_child, nodes.n_children
-        return cls(steps, exits.astype(np.int32), codes.astype(np.int32), nodes.share.astype(float))
+        steps["first_child"], steps["n_children"] = first, nodes.n_children
+        exits, codes, shares = (
+            exits.astype(np.int32),
+            codes.astype(np.int32),
+            nodes.share.astype(float),
+        )
+        return cls(steps, exits, codes, shares, len(code) > 0)
 
 
 @inline
@@ -71,6 +77,8 @@ def _child(routes: Routes, step: Record, value: float) -> int:
     """Return the child that a value leads to, or _UNKNOWN."""
     if value != value:
         return _UNKNOWN
+    if not routes.has_categories:
+        return wide(step.first_child + (value > step.threshold))
     at = wide(step.first_exit)
     if not step.n_listed:
         # A threshold's `last_code` is 0 and a category test's threshold NaN, so nothing branches.

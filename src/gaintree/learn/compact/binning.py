@@ -15,11 +15,11 @@ from gaintree.data.column import MISSING
 from gaintree.data.dataset import Dataset
 from gaintree.data.schema import Feature, Kind
 from gaintree.kernel import Array, Floats
-from gaintree.learn.columns import MOST_TABLED_VALUES
+from gaintree.learn.columns import ALWAYS_TABLED
 from gaintree.learn.compact.shapes import Test, counted, flattened, nodes_of, split_at, whole
 from gaintree.model.nodes import Nodes
 
-MOST_BINS = MOST_TABLED_VALUES - 1
+MOST_BINS = ALWAYS_TABLED - 1
 _LEAST_ROWS_PER_CATEGORY = 2
 
 

@@ -13,8 +13,8 @@ DOCS = Path(__file__).parent.parent / "docs"
 PARTS = ("fits", "interfaces", "features")
 
 
-def write(part, text):
-    page = DOCS / "performance.md"
+def write(part, text, name="performance.md"):
+    page = DOCS / name
     between_markers = re.compile(rf"(?<=<!-- {part} -->\n).*?(?=<!-- end -->)", re.DOTALL)
     page.write_text(
         between_markers.sub(lambda _: f"\n{text}\n\n", page.read_text("utf-8"), count=1), "utf-8"

@@ -13,11 +13,14 @@ def _words(numbers, count):
     return names.take(np.searchsorted(edges, numbers))
 
 
-def make_table(kind, n_rows, n_columns=20, seed=0):
-    """Return the features, the labels and the weights (or None)."""
+def make_table(kind, n_rows, n_columns=20, seed=0, telling=None):
+    """Return the features, the labels and the weights (or None).
+
+    `telling` names the six columns that the labels depend on; by default the seed does.
+    """
     rng = np.random.default_rng(seed)
     x = rng.standard_normal((n_columns, n_rows))
-    a, b, c, d, e, f = x[rng.permutation(n_columns)[:6]]
+    a, b, c, d, e, f = x[telling or rng.permutation(n_columns)[:6]]
     score = a + 0.8 * b * c + np.sin(2 * d) + 0.5 * np.abs(e) - 0.4 * f
     n_classes = {"many-class": 7, "categorical": 3}.get(kind, 2)
     edges = np.quantile(score[:100_000], np.linspace(0, 1, n_classes + 1)[1:-1])

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gaintree.errors import DataError, GaintreeError, ModelError, Notice, OptionError
+from gaintree.errors import ClusterError, DataError, GaintreeError, ModelError, Notice, OptionError
 
 if TYPE_CHECKING:
     from gaintree.api import entropy, evaluate, fit, load, steps
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "C45Classifier",
+    "ClusterError",
     "CompactTreeClassifier",
     "DataError",
     "GaintreeError",

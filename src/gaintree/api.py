@@ -1,8 +1,9 @@
 """The functions that users call."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,8 +11,15 @@ import numpy as np
 from gaintree.atomic import StrPath
 from gaintree.data.column import MISSING
 from gaintree.data.containers import to_column
+from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, checked_weights, select_examples
-from gaintree.data.sources import READ_OPTIONS, source_paths, training_table
+from gaintree.data.sources import (
+    READ_OPTIONS,
+    read_options,
+    refuse_column_names,
+    source_paths,
+    training_table,
+)
 from gaintree.errors import OptionError
 from gaintree.explain.importance import entropies
 from gaintree.explain.summary import ALGORITHM_NAMES
@@ -40,6 +48,7 @@ def fit(
     weight: str | None = None,
     frequency: str | None = None,
     columns: Sequence[str] | None = None,
+    client: Any = None,
     **options: Any,
 ) -> Tree:
     """Grow a decision tree.
@@ -63,6 +72,9 @@ def fit(
         A column of counts: a row with 8 stands for eight rows.
     columns : list of str, optional
         Names for the columns of an array or list of rows.
+    client : dask.distributed.Client, optional
+        Grows the tree on that cluster. `data` is then a Dask DataFrame, or a file, folder or
+        pattern of Parquet or CSV files.
     **options
         `max_depth`, `max_leaves`, `costs`, `min_cases`, `confidence`, `prune`, `subtree_raising`,
         `binary_splits`, `laplace`, `random_state`, `n_jobs` and `ordered`; for a file, also those
@@ -74,7 +86,7 @@ def fit(
     >>> fit(days, target="walk").to_dict()
     {'sky': {'clear': 'yes', 'rain': 'no'}}
     """
-    examples, settings = prepare(
+    tree, _ = fit_and_describe(
         data,
         target,
         algorithm=algorithm,
@@ -85,9 +97,26 @@ def fit(
         weight=weight,
         frequency=frequency,
         columns=columns,
+        client=client,
         **options,
     )
-    return Tree(Learner(examples, settings).learn(), source_paths(data))
+    return tree
+
+
+def fit_and_describe(
+    data: Any, target: Any, *, client: Any = None, **given: Any
+) -> tuple[Tree, Callable[[], Overview]]:
+    """Return the tree that `fit`'s arguments describe, and a way to sum up the table."""
+    if client is None:
+        learner = Learner(*prepare(data, target, **given))
+        overview = partial(Overview.of, learner.examples, learner.dataset)
+        return Tree(learner.learn(), source_paths(data)), overview
+    from gaintree.cluster.fit import fit_on_cluster
+
+    refuse_column_names(given.pop("columns", None))
+    roles, options, reading = _sorted_out(given)
+    fitted = fit_on_cluster(client, data, target, roles, options, read_options(reading))
+    return Tree(fitted.model, fitted.paths), lambda: fitted.overview
 
 
 def steps(data: Any, target: Any = None, *, depth: int | None = None, **options: Any) -> "Steps":
@@ -140,11 +169,17 @@ def prepare(
     data: Any, target: Any, *, columns: Sequence[str] | None = None, **given: Any
 ) -> tuple[Examples, Options]:
     """Return the examples and options that `fit`'s arguments describe."""
-    roles = Roles(**{name: given.pop(name) for name in ROLES if name in given})
-    reading = {name: given.pop(name) for name in READ_OPTIONS if name in given}
-    options = Options.of(**given)
+    if "client" in given:
+        raise OptionError("Only fit and predict run on a cluster. Give a sample of the rows here.")
+    roles, options, reading = _sorted_out(given)
     table = training_table(data, target, roles, columns, reading)
     return select_examples(table, target, roles, n_jobs=options.n_jobs), options
+
+
+def _sorted_out(given: dict[str, Any]) -> tuple[Roles, Options, dict[str, Any]]:
+    roles = Roles(**{name: given.pop(name) for name in ROLES if name in given})
+    reading = {name: given.pop(name) for name in READ_OPTIONS if name in given}
+    return roles, Options.of(**given), reading
 
 
 def load(path: StrPath) -> Tree:

@@ -3,7 +3,9 @@
 import difflib
 import sys
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class GaintreeError(ValueError):
@@ -22,12 +24,32 @@ class ModelError(GaintreeError):
     """A model file is unusable, or a tree lacks what was asked of it."""
 
 
+class ClusterError(GaintreeError):
+    """A Dask cluster cannot be reached, or cannot finish the work."""
+
+
 class Notice(UserWarning):
     """Something was left out or read in a way the user should know about."""
 
 
+_held: ContextVar[list[str] | None] = ContextVar("held", default=None)
+
+
+@contextmanager
+def holding_notices() -> Iterator[list[str]]:
+    """List the block's notices in place of issuing them."""
+    token = _held.set(messages := list[str]())
+    try:
+        yield messages
+    finally:
+        _held.reset(token)
+
+
 def notify(message: str) -> None:
     """Issue a Notice that points at the first caller outside gaintree."""
+    if (held := _held.get()) is not None:
+        held.append(message)
+        return
     frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("gaintree."):
         frame, level = frame.f_back, level + 1

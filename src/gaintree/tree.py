@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from gaintree.atomic import StrPath, atomic_write, check_output
 from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.schema import Feature, Value
-from gaintree.data.sources import source_paths, tables_to_score
+from gaintree.data.sources import read_options, refuse_column_names, source_paths, tables_to_score
 from gaintree.errors import DataError, OptionError, counted
 from gaintree.explain.importance import importances
 from gaintree.explain.text import tree_text
@@ -78,7 +78,7 @@ class Tree:
         return importances(self.model)
 
     def predict(
-        self, data: Any, *, columns: Sequence[str] | None = None, **reading: Any
+        self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
     ) -> NDArray[Any]:
         """Return each row's label.
 
@@ -87,16 +87,20 @@ class Tree:
         data : path, data frame, dict, array or list of rows
             Columns are matched by name; those of an array or list of rows by position, unless
             `columns` names them. A dict of single values is one row.
+        client : dask.distributed.Client, optional
+            Predicts on that cluster, from a Dask DataFrame or a file, folder or pattern.
         **reading
             For a file, options of `gaintree.read_table`.
         """
-        return self.model.labels.take(self._class_indices(data, columns, **reading))
+        return self.model.labels.take(
+            self._apply(Predictor.decisions, data, columns, client, reading)
+        )
 
     def predict_proba(
-        self, data: Any, *, columns: Sequence[str] | None = None, **reading: Any
+        self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
     ) -> NDArray[np.float64]:
         """Return a probability per row and class. The arguments are those of `predict`."""
-        return self._apply(self._predictor.probabilities, data, columns, reading)
+        return self._apply(Predictor.probabilities, data, columns, client, reading)
 
     def explain(self, row: Any, *, columns: Sequence[str] | None = None) -> "Explanation":
         """Return why one row, such as a dict, gets its prediction."""
@@ -256,22 +260,28 @@ class Tree:
         unseen.notify()
         return matrix
 
-    def _class_indices(
-        self, data: Any, columns: Sequence[str] | None = None, **reading: Any
-    ) -> NDArray[Any]:
-        return self._apply(self._predictor.decisions, data, columns, reading)
+    def _class_indices(self, data: Any) -> NDArray[Any]:
+        return self._apply(Predictor.decisions, data, None, None, {})
 
     def _apply(
         self,
-        score: Callable[[Matrix], NDArray[Any]],
+        score: Callable[[Predictor, Matrix], NDArray[Any]],
         data: Any,
         columns: Sequence[str] | None,
+        client: Any,
         reading: dict[str, Any],
     ) -> NDArray[Any]:
+        if client is not None:
+            from gaintree.cluster.predict import scores_on_cluster
+
+            refuse_column_names(columns)
+            return scores_on_cluster(client, data, read_options(reading), self.model, score)
         model, unseen = self.model, Unseen()
         tables = tables_to_score(
             data, model.features, model.layouts, columns, reading, model.target
         )
-        results = [score(encode(table, model.features, unseen)) for table in tables]
+        results = [
+            score(self._predictor, encode(table, model.features, unseen)) for table in tables
+        ]
         unseen.notify()
         return results[0] if len(results) == 1 else np.concatenate(results)

@@ -7,6 +7,7 @@ import pytest
 import gaintree
 from gaintree import DataError, Notice, Tree
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.matrix import Unseen
 from gaintree.explain.predictions import prediction_frames
 from tests.tables import random_options, random_table, repeated
 
@@ -68,7 +69,7 @@ def test_reasons_do_not_call_an_unseen_category_missing(tmp_path):
     tree = gaintree.fit(repeated("hull y", (12, ("oak", "float")), (8, ("iron", "sink"))))
     (path := tmp_path / "rows.csv").write_text("hull\ncork\n")
     with pytest.warns(Notice):
-        (scored,) = prediction_frames(tree.model, path, ReadOptions(), (), True)
+        (scored,) = prediction_frames(tree.model, path, ReadOptions(), (), True, Unseen())
     assert scored["reason"][0].startswith("60%: hull = oak (is missing or unseen) → float")
 
 
@@ -89,7 +90,9 @@ def test_explain_takes_one_row():
 def test_explanations_and_reasons_agree_with_prediction(seed, tmp_path):
     tree, rows = random_tree(seed)
     pl.DataFrame(rows[:25], infer_schema_length=None).write_parquet(tmp_path / "rows.parquet")
-    (scored,) = prediction_frames(tree.model, tmp_path / "rows.parquet", ReadOptions(), (), True)
+    (scored,) = prediction_frames(
+        tree.model, tmp_path / "rows.parquet", ReadOptions(), (), True, Unseen()
+    )
     for row, reason in zip(rows, scored["reason"], strict=False):
         explanation = tree.explain(row)
         mixed = sum(b.share * tree.model.probabilities[b.node] for b in explanation.branches)

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import click
@@ -11,11 +12,17 @@ from gaintree.cli.export import export
 from gaintree.cli.flags import flags_for, typed
 from gaintree.cli.terminal import terminal
 from gaintree.data.files.options import ReadOptions
-from gaintree.errors import OptionError
+from gaintree.errors import OptionError, holding_notices
 from gaintree.options import Options, Roles
 
 target_flag = click.option(
     "-t", "--target", metavar="COL", help="The column to predict.  [default: the last]"
+)
+cluster_flag = click.option(
+    "--cluster",
+    metavar="WHERE",
+    help="For a table larger than memory: 'local', or a Dask scheduler's address. DATA may then "
+    "be a folder or a quoted pattern.",
 )
 depth_flag = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="Fold the levels below N."
@@ -39,27 +46,29 @@ def main() -> None:
 @click.argument("data")
 @target_flag
 @click.option("-o", "--output", metavar="MODEL", help="Save the tree to this JSON file.")
+@cluster_flag
 @flags_for(Options, Roles, ReadOptions)
-def fit(data: str, target: str | None, output: str | None, **flags: Any) -> None:
+def fit(
+    data: str, target: str | None, output: str | None, cluster: str | None, **flags: Any
+) -> None:
     """Grow a tree from the table DATA, and print it with a summary.
 
     \b
     gaintree fit loans.csv --target status --max-depth 4 -o loans.json
     """
     with terminal() as shown:
-        from gaintree.api import prepare
+        from gaintree.api import fit_and_describe
         from gaintree.explain.summary import advice, table_summary, tree_summary
-        from gaintree.learn.learner import Learner
-        from gaintree.tree import Tree
 
+        inputs = _inputs(data, cluster)
         if output:
-            check_output(output, [data])
-        learner = Learner(*prepare(data, target, **typed(flags)))
-        tree = Tree(learner.learn())
+            check_output(output, inputs)
+        with _client(cluster) as client:
+            tree, overview = fit_and_describe(data, target, client=client, **typed(flags))
         if output:
             tree.save(output)
         shown.clear()
-        table = table_summary(learner.examples, learner.dataset)
+        table = table_summary(overview(), tree.model)
         click.echo(f"{tree}\n\n{table}\n\n{tree_summary(tree.model)}{advice(tree.model)}")
         if output:
             shown.say(f"Saved {output}.")
@@ -89,9 +98,16 @@ def show(model: str, rules: bool, max_depth: int | None) -> None:
 @click.option("-o", "--output", metavar="OUT", help="Write a .csv, .tsv, .parquet or .jsonl file.")
 @click.option("--keep", multiple=True, metavar="COL", help="Copy a column across. Repeatable.")
 @click.option("--reasons", is_flag=True, help="Add a column that says why.")
+@cluster_flag
 @flags_for(ReadOptions)
 def predict(
-    model: str, data: str, output: str | None, keep: tuple[str, ...], reasons: bool, **flags: Any
+    model: str,
+    data: str,
+    output: str | None,
+    keep: tuple[str, ...],
+    reasons: bool,
+    cluster: str | None,
+    **flags: Any,
 ) -> None:
     """Write MODEL's prediction and a probability per class for each row of DATA, in order.
 
@@ -101,11 +117,20 @@ def predict(
     with terminal():
         from gaintree.api import load
         from gaintree.data.files.write import write_batches
+        from gaintree.data.matrix import Unseen
         from gaintree.explain.predictions import prediction_frames
 
-        options = ReadOptions(**typed(flags))
-        frames = prediction_frames(load(model).model, data, options, keep, reasons)
-        write_batches(frames, output, [model, data])
+        options, inputs = ReadOptions(**typed(flags)), [model, *_inputs(data, cluster)]
+        fitted, unseen = load(model).model, Unseen()
+        with _client(cluster) as client:
+            if client is None:
+                frames = prediction_frames(fitted, data, options, keep, reasons, unseen)
+            else:
+                from gaintree.cluster.predict import frames_on_cluster
+
+                frames = frames_on_cluster(client, data, options, fitted, keep, reasons)
+            write_batches(frames, output, inputs)
+        unseen.notify()
 
 
 @main.command()
@@ -191,6 +216,24 @@ def draw(model: str, output: str, max_depth: int | None) -> None:
 
 
 main.add_command(export)
+
+
+def _inputs(data: str, cluster: str | None) -> list[Any]:
+    """Return the files that an output must not replace."""
+    if cluster is None:
+        return [data]
+    from gaintree.cluster.partitions import table_files
+
+    with holding_notices():
+        return table_files(data)
+
+
+def _client(cluster: str | None) -> AbstractContextManager[Any]:
+    if cluster is None:
+        return nullcontext()
+    from gaintree.cluster.connection import connect
+
+    return connect(cluster)
 
 
 def run() -> None:

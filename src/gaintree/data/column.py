@@ -44,7 +44,7 @@ class Column:
     def missing(self) -> Array:
         return self.values == MISSING if self.is_coded else np.isnan(self.values)
 
-    def take(self, rows: Array) -> "Column":
+    def take(self, rows: Array | slice) -> "Column":
         return replace(self, values=self.values[rows])
 
     def recoded(self, kept: Sequence[int]) -> "Column":

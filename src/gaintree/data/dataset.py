@@ -1,7 +1,9 @@
 """Training rows in the learner's terms: features, observed classes, coded columns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -59,9 +61,23 @@ class Dataset:
                 by_feature[at, column == MISSING] = np.nan
 
         (threads or Threads(1)).map(fill, range(len(wanted)))
-        offsets = np.zeros(len(self.features), np.int64)
-        offsets[wanted] = np.arange(len(wanted)) * self.n_rows
-        return Matrix.of(by_feature)._replace(offsets=offsets)
+        return Matrix.of_some(by_feature, wanted, len(self.features))
+
+
+class Overview(NamedTuple):
+    """What was made of a table, for telling the user."""
+
+    n_rows: int
+    class_counts: Floats
+    features: Sequence[Feature]
+    gaps: dict[str, int]
+    left_out: dict[str, str]
+
+    @classmethod
+    def of(cls, examples: Examples, dataset: Dataset) -> "Overview":
+        counts = np.bincount(dataset.labels, dataset.weights, len(dataset.classes)).astype(float)
+        gaps = {each.name: int(np.count_nonzero(each.missing())) for each in examples.columns}
+        return cls(examples.n_rows, counts, dataset.features, gaps, examples.left_out)
 
 
 def build_dataset(

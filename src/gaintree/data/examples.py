@@ -1,5 +1,6 @@
 """Choosing from a table the columns, labels and weights to learn from."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -17,6 +18,7 @@ from gaintree.options import Roles
 from gaintree.threads import Threads, thread_count
 
 MAX_CLASSES = 2_000
+NO_WEIGHT = "Every weight is zero. Give at least one row a positive weight."
 _FEW_DECIMALS = 20
 _FEW_INTEGERS = 100
 
@@ -69,15 +71,15 @@ def select_examples(
     if not table.n_rows or not table.names:
         raise DataError("The table is empty. A tree needs at least one row to learn from.")
     choice = choose_columns(table.names, target, roles)
-    labels = _labels(table, choice.target, target)
+    labels = label_column(table, choice.target, target)
     if labels.name not in choice.categorical:
-        _check_not_continuous(labels)
+        check_not_continuous(labels, table.n_rows)
     relative = None if choice.weight is None else checked_weights(table.column(choice.weight))
     if choice.frequency is not None:
         counts = checked_weights(table.column(choice.frequency))
     n_cells = 0 if table.array is not None else table.n_rows * len(choice.features) // 4
     with Threads(thread_count(n_jobs, n_cells)) as threads:
-        columns = threads.map(lambda name: _feature_column(table, name, choice), choice.features)
+        columns = threads.map(lambda name: feature_column(table, name, choice), choice.features)
     examples = Examples(columns, labels, None, table.names, dict(table.spellings), table.array)
     used = set(choice.used)
     examples.left_out = {name: "as asked" for name in table.names if name not in used}
@@ -85,14 +87,15 @@ def select_examples(
         if choice.target is None and labels.name in set(choice.features) - choice.insisted:
             notify(f"Left out the column {labels.name!r}, which has the same name as the labels.")
             examples.columns = [column for column in columns if column.name != labels.name]
-        for role, weights in (("weight", relative), ("frequency", counts)):
-            if weights is not None and (n_zero := int(np.count_nonzero(weights == 0))):
-                notify(f"Left out {counted(n_zero, 'row')} of zero {role}.")
-        _leave_out_identifiers(examples, counts, choice.insisted)
+        notify_of_zeros(count_zeros(relative, counts))
+        doubted = [column for column in examples.columns if column.name not in choice.insisted]
+        leave_out_identifiers(
+            examples, [each.name for each in doubted if is_identifier(each, counts, table.names)]
+        )
     return _usable_rows(examples, relative, counts)
 
 
-def _feature_column(table: Table, name: str, choice: Choice) -> Column:
+def feature_column(table: Table, name: str, choice: Choice) -> Column:
     column = table.column(name, name in choice.categorical or name in choice.ordered)
     if name not in choice.ordered:
         return column
@@ -110,12 +113,25 @@ def _feature_column(table: Table, name: str, choice: Choice) -> Column:
     return Column(name, "ordered", np.array(new_codes, np.int32)[column.values], levels, True)
 
 
-def _leave_out_identifiers(examples: Examples, counts: Floats | None, insisted: set[str]) -> None:
-    names = [
-        column.name
-        for column in examples.columns
-        if column.name not in insisted and is_identifier(column, counts, examples.header)
-    ]
+def count_zeros(relative: Floats | None, counts: Floats | None) -> Counter[str]:
+    """Return by role how many rows have a weight of zero."""
+    roles = {"weight": relative, "frequency": counts}
+    return +Counter({role: int(np.sum(w == 0)) for role, w in roles.items() if w is not None})
+
+
+def notify_of_zeros(zeros: Counter[str]) -> None:
+    for role, count in zeros.items():
+        notify(f"Left out {counted(count, 'row')} of zero {role}.")
+
+
+def check_labelled(target: str, n_labelled: int, n_rows: int) -> None:
+    if not n_labelled:
+        raise DataError(f"The target {target!r} is missing (NaN) in every row. Choose another.")
+    if n_labelled < n_rows:
+        notify(f"Left out {counted(n_rows - n_labelled, 'row')} with no {target!r}.")
+
+
+def leave_out_identifiers(examples: Examples, names: list[str]) -> None:
     if not names:
         return
     found = f"{listed(names)}, which {'looks' if len(names) == 1 else 'look'} like"
@@ -143,7 +159,7 @@ def checked_weights(column: Column) -> Floats:
     return weights
 
 
-def _labels(table: Table, name: str | None, given: Any) -> Column:
+def label_column(table: Table, name: str | None, given: Any) -> Column:
     """Return the named column or else the labels given, with blank ones missing."""
     if name is not None:
         labels = table.column(name, categorical=True)
@@ -164,12 +180,12 @@ def _labels(table: Table, name: str | None, given: Any) -> Column:
     return labels.recoded(filled) if len(filled) < len(labels.categories) else labels
 
 
-def _check_not_continuous(labels: Column) -> None:
+def check_not_continuous(labels: Column, n_rows: int) -> None:
     numbers = [label for label in labels.categories if not isinstance(label, str)]
     if len(numbers) <= _FEW_DECIMALS:
         return
     has_decimals = any(number % 1 for number in numbers)
-    if has_decimals or len(numbers) > max(_FEW_INTEGERS, len(labels.values) // 2):
+    if has_decimals or len(numbers) > max(_FEW_INTEGERS, n_rows // 2):
         raise DataError(
             f"The target {labels.name!r} looks continuous: it has {len(numbers):,} different "
             "numbers, and gaintree predicts classes. Choose another target, group the values "
@@ -180,12 +196,8 @@ def _check_not_continuous(labels: Column) -> None:
 
 def _usable_rows(examples: Examples, relative: Floats | None, counts: Floats | None) -> Examples:
     """Drop the rows without a label or a weight, and weigh the rest."""
-    name, usable = examples.labels.name, ~examples.labels.missing()
-    n_labelled = int(np.count_nonzero(usable))
-    if not n_labelled:
-        raise DataError(f"The target {name!r} is missing (NaN) in every row. Choose another.")
-    if n_labelled < examples.n_rows:
-        notify(f"Left out {counted(examples.n_rows - n_labelled, 'row')} with no {name!r}.")
+    usable = ~examples.labels.missing()
+    check_labelled(examples.labels.name, int(np.count_nonzero(usable)), examples.n_rows)
     if relative is not None or counts is not None:
         frequencies = np.ones(examples.n_rows) if counts is None else counts
         examples.weights, examples.frequencies = row_weights(relative, frequencies, usable), counts
@@ -198,7 +210,7 @@ def row_weights(relative: Floats | None, frequencies: Floats, among: Array) -> F
     weights = frequencies if relative is None else frequencies * relative
     among = among & (weights > 0)
     if not among.any():
-        raise DataError("Every weight is zero. Give at least one row a positive weight.")
+        raise DataError(NO_WEIGHT)
     if relative is None:
         return weights
     return scaled_to_total(weights, among, exact_sum(frequencies[among]))

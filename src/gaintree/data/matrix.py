@@ -14,7 +14,7 @@ from gaintree.errors import DataError, counted, notify
 from gaintree.kernel import Array, Floats, read_only
 
 _MOMENTS = ("date", "datetime")
-_NOUNS = {
+NOUNS = {
     "number": "numbers",
     "date": "dates",
     "datetime": "dates and times without a time zone",
@@ -42,6 +42,13 @@ class Matrix(NamedTuple):
     def of(cls, by_feature: Floats) -> "Matrix":
         n_features, n_rows = by_feature.shape
         return cls(read_only(by_feature.ravel()), np.arange(n_features) * n_rows, 1, n_rows)
+
+    @classmethod
+    def of_some(cls, by_feature: Floats, features: Array, n_features: int) -> "Matrix":
+        """Return a matrix in which only some features, one for each row given, may be read."""
+        offsets = np.zeros(n_features, np.int64)
+        offsets[features] = np.arange(len(features)) * by_feature.shape[1]
+        return cls.of(by_feature)._replace(offsets=offsets)
 
     @classmethod
     def over(cls, array: Floats, columns: Sequence[int]) -> "Matrix":
@@ -100,8 +107,8 @@ def _numbers(column: Column, feature: Feature) -> Array:
         numbers = column.values
     else:
         raise DataError(
-            f"Column {feature.name!r} held {_NOUNS[feature.kind]} in training, but now holds "
-            f"{_NOUNS[column.kind]}. Convert it, or fit again."
+            f"Column {feature.name!r} held {NOUNS[feature.kind]} in training, but now holds "
+            f"{NOUNS[column.kind]}. Convert it, or fit again."
         )
     return np.floor(numbers / temporal.DAY) if feature.kind == "date" else numbers
 
@@ -116,7 +123,7 @@ def _numbers_among_categories(column: Column, feature: Feature) -> Floats:
     wrong = np.flatnonzero(np.isnan(values) & ~column.missing())
     if len(wrong):
         raise DataError(
-            f"Column {feature.name!r} held {_NOUNS[feature.kind]} in training, but row "
+            f"Column {feature.name!r} held {NOUNS[feature.kind]} in training, but row "
             f"{wrong[0] + 1:,} holds {column.categories[column.values[wrong[0]]]!r}. Convert it or "
             f"make it missing, or fit again with categorical=[{feature.name!r}]."
         )

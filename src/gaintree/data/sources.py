@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from gaintree import progress
+from gaintree.atomic import StrPath
 from gaintree.data.choice import choose_columns
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.source import Span
 from gaintree.data.schema import Feature
 from gaintree.data.table import Table, as_table
 from gaintree.errors import DataError, OptionError, counted, listed, suggestion
@@ -38,7 +40,7 @@ def _refuse_for_container(reading: dict[str, Any]) -> None:
         raise OptionError(f"{listed(reading)} only applies to a file. Leave it out for a table.")
 
 
-def _refuse_for_file(columns: Sequence[str] | None) -> None:
+def refuse_column_names(columns: Sequence[str] | None) -> None:
     if columns is not None:
         raise OptionError("columns names an array's columns. For a file, choose some by features.")
 
@@ -52,7 +54,7 @@ def training_table(
         return as_table(data, columns)
     from gaintree.data.files.read import read_file
 
-    _refuse_for_file(columns)
+    refuse_column_names(columns)
     progress.report("Reading")
     categorical: set[str] = set()
     targets: set[str] = set()
@@ -69,6 +71,21 @@ def training_table(
     return replace(as_table(frame), spellings=spellings)
 
 
+def file_tables(
+    path: StrPath,
+    features: Sequence[Feature],
+    options: ReadOptions,
+    header: Sequence[str],
+    target: str,
+    span: Span | None = None,
+) -> Iterator[Table]:
+    """Yield a file in batches. `header` and `target` are those of the training table."""
+    from gaintree.data.files.batches import read_batches
+
+    for batch in read_batches(path, features, options, columns=header, target=target, span=span):
+        yield Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
+
+
 def tables_to_score(
     data: Any,
     features: Sequence[Feature],
@@ -83,12 +100,8 @@ def tables_to_score(
     is the training table's header.
     """
     if is_path(data):
-        from gaintree.data.files.batches import read_batches
-
-        _refuse_for_file(columns)
-        options = read_options(reading)
-        for batch in read_batches(data, features, options, columns=layouts[-1], target=target):
-            yield Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
+        refuse_column_names(columns)
+        yield from file_tables(data, features, read_options(reading), layouts[-1], target)
         return
     _refuse_for_container(reading)
     table = as_table(data, columns)

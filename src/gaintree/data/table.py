@@ -79,6 +79,10 @@ def _wrap(data: Any) -> Table:
         return Table(frame.columns, frame.height, frame.to_series)
     if library == "pyarrow" and hasattr(data, "column_names"):
         return Table(data.column_names, data.num_rows, data.column)
+    if library == "dask":
+        raise DataError(
+            "A Dask collection is read on its cluster. Give client=, or compute it first."
+        )
     if hasattr(data, "toarray"):
         raise DataError("A sparse matrix is not supported. Convert it with .toarray().")
     if hasattr(data, "__array__"):

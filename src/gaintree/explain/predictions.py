@@ -8,6 +8,7 @@ from gaintree import progress
 from gaintree.atomic import StrPath
 from gaintree.data.files.batches import read_batches
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.source import Span
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.table import Table
 from gaintree.errors import OptionError
@@ -22,16 +23,28 @@ def label_series(model: Model) -> pl.Series:
 
 
 def prediction_frames(
-    model: Model, path: StrPath, options: ReadOptions, keep: Sequence[str], reasons: bool = False
+    model: Model,
+    path: StrPath,
+    options: ReadOptions,
+    keep: Sequence[str],
+    reasons: bool,
+    unseen: Unseen,
+    span: Span | None = None,
 ) -> Iterator[pl.DataFrame]:
     """Yield, batch by batch, the `keep` columns, `prediction`, `p_<class>`s and any `reason`."""
     p_names = model.probability_names if model.has_counts else []
     for name in {"prediction", *p_names, *["reason"] * reasons}.intersection(keep):
         raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
-    labels, predictor, unseen = label_series(model), Predictor(model), Unseen()
+    labels, predictor = label_series(model), Predictor(model)
     writer = ReasonWriter(predictor) if reasons else None
     for batch in read_batches(
-        path, model.features, options, keep=keep, columns=model.header, target=model.target
+        path,
+        model.features,
+        options,
+        keep=keep,
+        columns=model.header,
+        target=model.target,
+        span=span,
     ):
         table = Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
         matrix = encode(table, model.features, unseen)
@@ -43,4 +56,3 @@ def prediction_frames(
             columns.append(writer.reasons(matrix, stops))
         yield pl.DataFrame(columns)
         progress.report("Predicting", batch.progress)
-    unseen.notify()

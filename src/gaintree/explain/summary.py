@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from gaintree.data.dataset import Dataset
-from gaintree.data.examples import Examples
+from gaintree.data.dataset import Overview
 from gaintree.errors import counted
 from gaintree.explain.figures import class_shares_text, missing_note, percent
 from gaintree.explain.importance import importances
@@ -26,20 +25,18 @@ _KIND_HEADINGS = {
 }
 
 
-def table_summary(examples: Examples, dataset: Dataset) -> str:
+def table_summary(table: Overview, model: Model) -> str:
     """Say how a table was read: its rows, classes, column types, gaps and unused columns."""
-    counts = np.bincount(dataset.labels, dataset.weights, len(dataset.classes))
-    classes = class_shares_text(dataset.classes, counts / counts.sum())
-    target = printable(examples.labels.name)
-    lines = [f"Read {counted(examples.n_rows, 'row')}. Target {target} ({classes})."]
+    classes = class_shares_text(model.classes, table.class_counts / table.class_counts.sum())
+    target, gaps = printable(model.target), table.gaps
+    lines = [f"Read {counted(table.n_rows, 'row')}. Target {target} ({classes})."]
     for kind, heading in _KIND_HEADINGS.items():
-        if names := [feature.name for feature in dataset.features if feature.kind == kind]:
+        if names := [feature.name for feature in table.features if feature.kind == kind]:
             lines.append(f"{heading} ({len(names):,}): {_some(names)}.")
-    gaps = {column.name: np.count_nonzero(column.missing()) for column in examples.columns}
     worst = sorted((name for name in gaps if gaps[name]), key=lambda name: -gaps[name])
     lines.append(f"Missing cells: {_some([f'{name} {gaps[name]:,}' for name in worst]) or 'none'}.")
-    if examples.left_out:
-        reasons = sorted(examples.left_out.items(), key=lambda item: item[1], reverse=True)
+    if table.left_out:
+        reasons = sorted(table.left_out.items(), key=lambda item: item[1], reverse=True)
         lines.append(f"Left out: {_some([f'{name} ({why})' for name, why in reasons])}.")
     return "\n".join(lines)
 

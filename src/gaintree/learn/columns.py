@@ -4,12 +4,14 @@ A column with few values is *tabled*: a byte per row, counted into a table at ea
 is *listed*: sorted once, and kept sorted as rows are dealt to children.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.data.dataset import Dataset
 from gaintree.data.distinct import BYTE_VALUES, few_values
+from gaintree.data.schema import Feature
 from gaintree.errors import DataError
 from gaintree.kernel import EPSILON, Array, Floats, kernel
 from gaintree.learn.presort import row_shift_for
@@ -84,7 +86,7 @@ def _few_values(dataset: Dataset, feature: int, most: int) -> _Bytes | None:
         return None
     if not (few := few_values(column, limit)):
         return None
-    order = few[1].argsort()[: len(few[1]) - about.had_missing]
+    order = few[1].argsort()[: np.count_nonzero(few[1] == few[1])]
     return _Bytes(few[0], order, few[1][order])
 
 
@@ -144,6 +146,16 @@ def _interleaved(tabled: list[_Bytes], n_rows: int, witnesses: Array, threads: T
     return codes
 
 
+def new_candidates(features: Sequence[Feature], total: float) -> Array:
+    """Return a blank candidate per feature, for a table of that total weight."""
+    candidates = np.zeros(len(features), CANDIDATE)
+    candidates["many_valued"] = [
+        feature.kind == "category" and 0.3 * total - len(feature.categories) <= EPSILON
+        for feature in features
+    ]
+    return candidates
+
+
 def code_columns(
     dataset: Dataset, total: float, threads: Threads, most_tabled: int = ALWAYS_TABLED
 ) -> Coded:
@@ -151,8 +163,5 @@ def code_columns(
     few = threads.map(lambda feature: _few_values(dataset, feature, most_tabled), features)
     columns = _describe(dataset, few, total)
     codes = _interleaved([*filter(None, few)], dataset.n_rows, columns.witnesses, threads)
-    candidates = np.zeros(len(dataset.features), CANDIDATE)
-    is_many = 0.3 * total - columns.about["n_values"] <= EPSILON
-    candidates["many_valued"] = columns.about["is_category"] & is_many
     values = {at: each.values for at, each in enumerate(few) if each and len(each.values)}
-    return Coded(dataset, columns, codes, candidates, values)
+    return Coded(dataset, columns, codes, new_candidates(dataset.features, total), values)

@@ -129,12 +129,23 @@ def _copy_breadth_first(
         index += 1
 
 
-def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Array]:
-    """Return the finished nodes, and the grown node that each came from."""
+def reachable(draft: Draft) -> Draft:
+    """Return a copy of the nodes that the root leads to, with no room to spare."""
+    return _copied(draft, np.zeros(draft.trimmed().nodes["feature"].max() + 1, np.int64)).with_room(
+        0
+    )
+
+
+def _copied(draft: Draft, n_categories: Array, root: int = 0) -> Draft:
     capacity = 2 * max(draft.used[0].item())
     out = Draft.empty(capacity, draft.counts.shape[1])
     _copy_breadth_first(draft, root, n_categories, out, np.empty(capacity, np.int64))
-    records, counts, codes, _ = out.trimmed()
+    return out.trimmed()
+
+
+def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Array]:
+    """Return the finished nodes, and the grown node that each came from."""
+    records, counts, codes, _ = _copied(draft, n_categories, root)
     fields = ("feature", "threshold", "n_children", "share")
     feature, threshold, n_children, share = (records[name].copy() for name in fields)
     n_codes = records["n_codes"].copy()

@@ -129,10 +129,10 @@ def grow(work: Workspace, threads: Threads) -> Draft:
         else:
             work = split_together(work, scratches, threads)
         meter.add(0, 0)
-    return _grafted(work.draft, [(roots, meter.wait_for(job)) for roots, job in subtrees])
+    return grafted(work.draft, [(roots, meter.wait_for(job)) for roots, job in subtrees])
 
 
-def _grafted(trunk: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
+def grafted(trunk: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
     """Return one draft, in which the first nodes of each subtree draft replace its roots."""
     draft = trunk.with_room(sum(max(part.used[0].item()) for _, part in subtrees))
     for roots, part in subtrees:

@@ -10,10 +10,12 @@ from gaintree.errors import OptionError
 from gaintree.kernel import Array, Floats
 from gaintree.learn.draft import Draft, finish
 from gaintree.learn.grow import split_together
-from gaintree.learn.learner import Learner, settled
+from gaintree.learn.learner import Learner
+from gaintree.learn.method import Snap, settled
+from gaintree.learn.passes import prune
 from gaintree.learn.prune import DECISION, collapse
 from gaintree.learn.scores import C45, CANDIDATE, COMPACT, Rules
-from gaintree.learn.thresholds import look_up_values, midpoints, snapped
+from gaintree.learn.thresholds import look_up_values, midpoints
 from gaintree.model.model import Model
 from gaintree.threads import Threads
 
@@ -78,23 +80,25 @@ def keep_journal(learner: Learner) -> Journal:
 
     collapsed, decisions = {}, np.empty(0, DECISION)
     if rules.algorithm == C45:
-        collapse(draft, learner.pessimism)
+        collapse(draft, learner.pessimism, np.zeros(0, bool))
         is_cut = (nodes.n_children > 0) & (draft.nodes["n_children"][origins] == 0)
         remaining = number_of[finish(draft, dataset.n_categories)[1]]
         errors = draft.nodes["estimate"][origins]
         collapsed = {int(node): float(errors[node]) for node in np.sort(remaining) if is_cut[node]}
         if learner.options.prune:
-            draft, decisions = learner.prune(draft, matrix, threads, logged=True)
+            routing = learner.routing(matrix, dataset.labels, learner.weights)
+            draft, decisions = prune(draft, routing, learner.pruning(logged=True), threads)
             for field in ("origin", "raised_origin"):
                 decisions[field] = number_of[decisions[field]]
-    grown = learner.model(settled(nodes, matrix, threads), every_feature=True)
+    snap = learner.snap(matrix, threads)
+    grown = learner.model(settled(nodes, snap), every_feature=True)
     return Journal(
         rules=rules,
         grown=replace(grown, costs=learner.steering.mistakes if learner.steering else None),
-        final=learner.finished(draft, matrix, threads),
+        final=learner.finished(learner.recounted(draft, matrix), snap),
         scored=number_of[[node for node, _, _ in records]],
         candidates=candidates,
-        values=_tested_values(candidates, matrix, threads),
+        values=_tested_values(candidates, matrix, snap),
         unknown=np.array([unknown for _, _, unknown in records]),
         collapsed=collapsed,
         decisions=decisions,
@@ -130,12 +134,12 @@ def _grow(
     return work.draft, records
 
 
-def _tested_values(candidates: Array, matrix: Matrix, threads: Threads) -> Floats:
+def _tested_values(candidates: Array, matrix: Matrix, snap: Snap) -> Floats:
     below, above = candidates["below"].ravel(), candidates["above"].ravel()
     features = np.tile(np.arange(candidates.shape[1]), len(candidates))
     middles = np.full(len(features), np.nan)
     midpoints(matrix, features, below.copy(), above.copy(), middles)
-    values = snapped(features, middles, matrix, threads)
+    values = snap(features, middles)
     is_category = (below >= 0) & (above < 0)
     values[is_category] = matrix.at(features[is_category], below[is_category])
     return values.reshape(candidates.shape)

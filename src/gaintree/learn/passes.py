@@ -5,20 +5,19 @@ from queue import SimpleQueue
 import numpy as np
 
 from gaintree import progress
-from gaintree.kernel import Array, kernel
+from gaintree.kernel import Array
 from gaintree.learn.draft import Draft
 from gaintree.learn.estimate import Pessimism
 from gaintree.learn.prune import (
     DECISION,
     DONE,
-    OUT_OF_ROOM,
     PAUSED,
     Pruning,
     prune_for_a_while,
     prune_without_rows,
 )
 from gaintree.learn.refill import NO_ROOM, refill
-from gaintree.learn.walk import Routing, Walk, begin_visit, can_visit, next_branch
+from gaintree.learn.walk import OutOfRoom, Routing, Walk, spans_below
 from gaintree.threads import Threads
 
 _JOBS_PER_THREAD = 3
@@ -28,10 +27,9 @@ _SMALLEST_JOB = 1 / 2000
 def prune(
     grown: Draft, routing: Routing, settings: Pruning, threads: Threads
 ) -> tuple[Draft, Array]:
-    """Return the pruned tree and, if `settings` has room for any, every decision in order.
-
-    Without raising no row is needed, and the weights may be empty.
-    """
+    """Return the pruned tree and, if `settings` has room for any, every decision in order."""
+    if not settings.raising:  # then no row is needed
+        routing = routing._replace(weights=routing.weights[:0])
     room = 2 * max(grown.used[0].item()) + 256
     n_helpers = (
         threads.count
@@ -68,24 +66,6 @@ def _prune_below(
     return status == DONE
 
 
-@kernel
-def _next_small_subtree(walk: Walk, draft: Draft, is_large: Array, found: Array) -> int:
-    """Walk on through the large nodes to the next child that is not, and give its span."""
-    tops = walk.tops[0]
-    index, start, stop = -1 if tops.visits else 0, 0, walk.n_rows
-    while True:
-        if index >= 0 and draft.nodes[index].n_children:
-            if not is_large[index]:
-                found[0], found[1], found[2] = index, start, stop
-                return PAUSED
-            if not can_visit(walk, draft.nodes[index].n_children, stop - start):
-                return OUT_OF_ROOM
-            begin_visit(walk, draft, index, start, stop)
-        if not tops.visits:
-            return DONE
-        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1], True)
-
-
 def _prune_subtrees(
     draft: Draft, routing: Routing, pruning: Pruning, room: int, done: Array, threads: Threads
 ) -> bool:
@@ -109,16 +89,15 @@ def _prune_subtrees(
 
     shares = draft.counts[: len(done)].sum(axis=1) / draft.counts[0].sum()
     is_large = (shares > 1 / (_JOBS_PER_THREAD * threads.count)) & ~done
-    walk, found, jobs = Walk.of(routing, room), np.empty(3, np.int64), []
-    while (status := _next_small_subtree(walk, draft, is_large, found)) == PAUSED:
-        root, start, stop = found.tolist()
-        if shares[root] >= _SMALLEST_JOB and not done[root]:
-            part = routing._replace(weights=walk.weights[start:stop])
-            jobs.append(
-                threads.submit(prune_one, (root, Walk.of(part, room, walk.rows[start:stop])))
-            )
-    finished = [job.result() for job in jobs]
-    return status == DONE and all(finished)
+    walk, jobs, has_room = Walk.of(routing, room), [], True
+    try:
+        for root, rows, weights in spans_below(walk, draft, is_large):
+            if shares[root] >= _SMALLEST_JOB and not done[root]:
+                part = Walk.of(routing._replace(weights=weights), room, rows)
+                jobs.append(threads.submit(prune_one, (root, part)))
+    except OutOfRoom:
+        has_room = False
+    return all([has_room, *(job.result() for job in jobs)])
 
 
 def recount(tree: Draft, routing: Routing, pessimism: Pessimism) -> Draft:

@@ -47,12 +47,15 @@ class Pruning(NamedTuple):
 
 
 @kernel
-def collapse(draft: Draft, pessimism: Pessimism) -> None:
+def collapse(draft: Draft, pessimism: Pessimism, done: Array) -> None:
     """Make a leaf of each subtree that gets no fewer training rows wrong than a leaf would.
 
-    Each node's `estimate` is left at the training errors of its subtree as grown.
+    Each node's `estimate` is left at the training errors of its subtree as grown. A node that is
+    `done` has them there already.
     """
     for index in range(draft.used[0].nodes - 1, -1, -1):
+        if index < len(done) and done[index]:
+            continue
         node, own = draft.nodes[index], weight_and_errors(pessimism, draft.counts[index])[1]
         node.estimate = 0.0 if node.n_children else own
         for child in range(node.first_child, node.first_child + node.n_children):
@@ -123,6 +126,8 @@ def _keep_or_cut(draft: Draft, index: int, as_tree: float, as_leaf: float, as_ra
 def prune_without_rows(draft: Draft, pruning: Pruning, done: Array) -> None:
     """Prune, and mark as `done`, the subtrees in which there is nothing to raise."""
     for index in range(len(done) - 1, -1, -1):
+        if done[index]:
+            continue
         node = draft.nodes[index]
         done[index] = not (pruning.raising and draft.nodes[_heaviest_child(draft, node)].n_children)
         for child in range(node.first_child, node.first_child + node.n_children):

@@ -2,26 +2,30 @@
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats, Record, kernel
+from gaintree.kernel import Array, Floats, kernel
 from gaintree.learn.scores import (
-    CANDIDATE,
     Parent,
     Rules,
     reset,
     score_categories,
+    score_thresholds,
 )
 
 
 @kernel
-def _score(parent: Parent, table: Floats, spare: Floats, out: Array) -> None:
+def _score(parent: Parent, table: Floats, is_category: bool, spare: Floats, out: Array) -> None:
     reset(out[0])
-    score_categories(parent, table, spare, out[0])
+    if is_category:
+        score_categories(parent, table, spare, out[0])
+    else:
+        score_thresholds(parent, table, spare, out[0])
 
 
-def score_table(rules: Rules, table: Floats) -> Record:
-    """Return the scores of a test whose categories are the rows of a count table."""
-    classes = np.flatnonzero(table.any(axis=0)).astype(np.uint16)
-    parent = Parent(float(table.sum()), rules.min_cases, classes, np.empty(0), rules)
-    out = np.zeros(1, CANDIDATE)
-    _score(parent, np.ascontiguousarray(table), np.empty((3, table.shape[1])), out)
-    return out[0]
+def score_table(rules: Rules, counts: Floats, table: Floats, is_category: bool, out: Array) -> None:
+    """Score into `out[0]` the test of a column, at a node that has those class counts.
+
+    The table has a row for each value that the node's rows hold, in order.
+    """
+    classes = np.flatnonzero(counts).astype(np.uint16)
+    parent = Parent(float(counts.sum()), rules.min_cases, classes, np.empty(0), rules)
+    _score(parent, np.ascontiguousarray(table), is_category, np.empty((3, len(counts))), out)

@@ -110,7 +110,8 @@ def snapped(
         own = is_left & (features == feature)
         thresholds[own] = values[feature][values[feature].searchsorted(midpoints[own], "right") - 1]
         is_left &= ~own
-    tests = is_left.nonzero()[0]
+    if not len(tests := is_left.nonzero()[0]):
+        return thresholds
     tests = tests[np.lexsort((midpoints[tests], features[tests]))]
     per_feature = np.bincount(features[tests])
     tested = per_feature.nonzero()[0]

@@ -9,17 +9,19 @@ own rows, and gives their place back afterwards:
 So memory grows with the rows of unknown value along one path, not with the size of the tree.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.data.matrix import Matrix
-from gaintree.kernel import Array, Floats, Record, inline, routine, wide
+from gaintree.kernel import Array, Floats, Record, inline, kernel, routine, wide
 from gaintree.learn.draft import Draft, padded
 from gaintree.learn.thresholds import value_at
 from gaintree.learn.weights import portion
 
 UNKNOWN, UNLISTED = -1, -2
+_FINISHED, _NO_ROOM = -1, -2
 
 VISIT = np.dtype(
     [
@@ -230,3 +232,37 @@ def next_branch(walk: Walk, draft: Draft, visit: Record, restores: bool) -> tupl
         _put_back_unknown(walk, visit, draft.nodes[child].share)
         visit.given = visit.cursor
     return child, visit.given, visit.cursor + n_unknown + walk.sizes[visit.sizes + visit.branch]
+
+
+class OutOfRoom(Exception):
+    """A walk's stacks are too short for the tree."""
+
+
+@kernel
+def _walk_on(walk: Walk, draft: Draft, is_passed: Array) -> tuple[int, int, int]:
+    tops = walk.tops[0]
+    index, start, stop = -1 if tops.visits else 0, 0, walk.n_rows
+    while True:
+        if index >= 0 and draft.nodes[index].n_children:
+            if not is_passed[index]:
+                return index, start, stop
+            if not can_visit(walk, wide(draft.nodes[index].n_children), stop - start):
+                return _NO_ROOM, start, stop
+            begin_visit(walk, draft, index, start, stop)
+        if not tops.visits:
+            return _FINISHED, start, stop
+        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1], True)
+
+
+def spans_below(walk: Walk, draft: Draft, is_passed: Array) -> Iterator[tuple[int, Array, Floats]]:
+    """Walk through the tests that are passed, and yield each test below them with its rows.
+
+    The rows and their weights are views, which the next step overwrites.
+    """
+    while (found := _walk_on(walk, draft, is_passed))[0] >= 0:
+        node, start, stop = found
+        yield node, walk.rows[start:stop], walk.weights[start:stop]
+        if node == 0:
+            return
+    if found[0] == _NO_ROOM:
+        raise OutOfRoom

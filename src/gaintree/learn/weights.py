@@ -9,13 +9,25 @@ import math
 
 import numpy as np
 
+from gaintree.errors import DataError
 from gaintree.kernel import EPSILON, Floats, inline
 
 _STEPS = 2.0**52
+MAX_TOTAL_WEIGHT = 2.0**50
 
 
 def grain_for(total: float) -> float:
     return math.ldexp(1.0, math.frexp(total)[1] + 1) / _STEPS
+
+
+def checked_grain(total: float) -> float:
+    """Return the grain for a table's total weight, refusing one that cannot be counted."""
+    if not EPSILON < total <= MAX_TOTAL_WEIGHT:
+        raise DataError(
+            f"The frequencies add up to {total:.3g}, which cannot be a number of rows. "
+            "If they are relative, give them as weight, which rescales them."
+        )
+    return grain_for(total)
 
 
 def on_grain(weights: Floats, grain: float) -> Floats:

@@ -14,6 +14,7 @@ from gaintree.data.files.dates import DTYPES, read_moments
 from gaintree.data.files.formats import open_table
 from gaintree.data.files.numbers import read_numbers
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.source import Span
 from gaintree.data.files.spelling import DECIMALS, OUTVOTES, Readings, chosen, refuse, settle
 from gaintree.data.files.table import column_names
 from gaintree.data.files.text import folded
@@ -41,13 +42,14 @@ def read_batches(
     keep: Sequence[str] = (),
     columns: Sequence[str] = (),
     target: str | None = None,
+    span: Span | None = None,
 ) -> Iterator[Batch]:
     """Yield a file's rows in order, a few megabytes at a time. Notices follow the last batch.
 
     A file without a header must have the training table's `columns`, with or without `target`.
     """
     findings = Findings()
-    with open_table(path, options) as (source, table):
+    with open_table(path, options, span) as (source, table):
         names = column_names(table.names, source.name)
         if table.headless and columns:
             names = _training_names(len(names), columns, target, source.name)

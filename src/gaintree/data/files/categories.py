@@ -10,7 +10,7 @@ from gaintree.data.files.column import Column, Finding, blanked, mapped
 from gaintree.data.files.text import SHEET_ERRORS, folded, loose, narrow, trimmed
 from gaintree.data.schema import Value
 
-_MOST_COMPARED = 20_000
+MOST_COMPARED = 20_000
 """A column with more distinct values than this holds names or codes, which are only trimmed."""
 _BOOLEANS = {"true": True, "false": False}
 _IDLE_ZEROS = re.compile(r"(?<=-\d\d) 00:00:00(?:\.0+)?$|(?<=:\d\d:\d\d)\.0+\b")
@@ -22,11 +22,11 @@ _SHORT_WORDS += [{"ja", "nein"}, {"si", "sí", "no"}, {"on", "off"}, {"up", "dow
 
 def read_categories(column: Column) -> pl.Series:
     """Return the cells as booleans if all are true or false, and otherwise as tidy text."""
-    is_long = len(column.cells) > 10 * _MOST_COMPARED
-    if is_long and column.cells.head(2 * _MOST_COMPARED).n_unique() > _MOST_COMPARED:
+    is_long = len(column.cells) > 10 * MOST_COMPARED
+    if is_long and column.cells.head(2 * MOST_COMPARED).n_unique() > MOST_COMPARED:
         return column.tidy()
     distinct = column.cells.unique()
-    if len(distinct) > _MOST_COMPARED:
+    if len(distinct) > MOST_COMPARED:
         return column.tidy()
     labels = {text: trimmed(text) for text in distinct.to_list() if text is not None}
     markers = column.markers

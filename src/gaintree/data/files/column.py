@@ -1,7 +1,7 @@
 """A column of text on its way to a type, and what was found in it along the way."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
@@ -56,9 +56,9 @@ class Findings:
         earlier, example = self._found[finding].get(name, (0, example))
         self._found[finding][name] = earlier + count, example
 
-    def report(self, names: Sequence[str]) -> None:
+    def report(self, names: Sequence[str], findings: Iterable[Finding] = Finding) -> None:
         """Issue one notice for each kind of finding, with columns in the order of `names`."""
-        for finding in Finding:
+        for finding in findings:
             found = self._found[finding]
             parts = [
                 f"{counted(found[name][0], 'cell')} of {name!r} ({found[name][1]})"

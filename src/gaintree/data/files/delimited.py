@@ -19,15 +19,15 @@ from gaintree.data.files.numbers import is_number
 from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.regular import has_odd_quotes, read_regular
 from gaintree.data.files.separator import find_separator, records
-from gaintree.data.files.source import Source
+from gaintree.data.files.source import Source, Span
 from gaintree.data.files.table import MOST_CELL_BYTES, Chunk, RawTable, check_width
 from gaintree.data.files.text import SPACES
 from gaintree.errors import DataError, counted, notify
 
-_MOST_LINES_TO_CLOSE_A_QUOTE = 200
+MOST_LINES_TO_CLOSE_A_QUOTE = 200
 
 
-def read(source: Source, opening: str, options: ReadOptions) -> RawTable:
+def read(source: Source, opening: str, options: ReadOptions, span: Span | None = None) -> RawTable:
     """Open a delimited file whose first lines are `opening`."""
     stated = re.match(r'"?sep=(.)"?[,;\t ]*\n', opening, re.IGNORECASE)
     if stated:
@@ -46,7 +46,16 @@ def read(source: Source, opening: str, options: ReadOptions) -> RawTable:
     rows = [row for row, _ in parsed]
     check_width(max(map(len, rows)), source.name)
     headings, n_above = find_layout(rows, options, source.name)
-    source.put_back("".join(lines[parsed[n_above - 1][1] if n_above else 0 :]))
+    n_lines_above, first_row = parsed[n_above - 1][1] if n_above else 0, n_above + 1 + bool(stated)
+    source.put_back("".join(lines[n_lines_above:]))
+    if span and span.stop:
+        source.confine(span)
+        if span.start:
+            first_row = span.first_row
+        else:
+            source.put_back(source.line().lstrip("\ufeff"))
+            for _ in range(n_lines_above + bool(stated)):
+                source.line()
 
     widths = Counter(len(row) for row in rows[n_above:] if "".join(row).strip(SPACES))
     usual = max(widths, key=widths.__getitem__, default=len(headings))
@@ -55,7 +64,7 @@ def read(source: Source, opening: str, options: ReadOptions) -> RawTable:
     while len(headings) > usual and not headings[-1]:
         headings.pop()
     body = _Body(source, separator, len(headings), max(usual, len(headings)))
-    chunks = data_rows(body.chunks(n_above + 1 + bool(stated)), headings, source.name)
+    chunks = data_rows(body.chunks(first_row), headings, source.name)
     return RawTable(headings, chunks, headless=not options.header, separator=separator)
 
 
@@ -101,7 +110,7 @@ class _Body:
         """Return the next block, with the lines that finish a quoted cell at its end."""
         parts = [self.source.block()]
         is_open = has_odd_quotes(parts[0])
-        while is_open and len(parts) < _MOST_LINES_TO_CLOSE_A_QUOTE:
+        while is_open and len(parts) < MOST_LINES_TO_CLOSE_A_QUOTE:
             parts.append(self.source.line())
             is_open = parts[-1].count('"') % 2 == 0
         return "".join(parts)

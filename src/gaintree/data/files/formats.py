@@ -10,7 +10,7 @@ import polars as pl
 from gaintree.atomic import StrPath
 from gaintree.data.files import arff, c45, delimited, jsonl, parquet, workbook
 from gaintree.data.files.options import ReadOptions
-from gaintree.data.files.source import Source, explained, open_source
+from gaintree.data.files.source import Source, Span, explained, open_source
 from gaintree.data.files.table import MOST_CELL_BYTES, Chunk, RawTable
 from gaintree.errors import DataError, OptionError
 
@@ -21,24 +21,26 @@ _MARKUP_START = re.compile(r"\s*<(?:!doctype|html|\?xml|table)\b", re.IGNORECASE
 
 
 @contextmanager
-def open_table(path: StrPath, options: ReadOptions) -> Iterator[tuple[Source, RawTable]]:
-    """Open a file of any format. Its chunks hold at least one row, or raise an error."""
+def open_table(
+    path: StrPath, options: ReadOptions, span: Span | None = None
+) -> Iterator[tuple[Source, RawTable]]:
+    """Open a file of any format. Unless it is a span, its chunks hold a row or raise an error."""
     if Path(path).suffix.lower() == ".names":
         path = c45.data_file(Path(path).expanduser())
     with open_source(path, options.encoding) as source:
         with explained(source.name, options.encoding):
-            table = _table(source, options)
-        table.chunks = _checked(table.chunks, source.name, check_size=not table.typed)
+            table = _table(source, options, span)
+        table.chunks = _checked(table.chunks, source.name, not table.typed, may_be_empty=bool(span))
         yield source, table
 
 
-def _table(source: Source, options: ReadOptions) -> RawTable:
+def _table(source: Source, options: ReadOptions, span: Span | None) -> RawTable:
     if source.start.startswith(_WORKBOOK_STARTS):
         return workbook.read(source, options)
     if options.sheet is not None:
         raise OptionError(f"{source.name} is not a workbook, so it has no sheets. Omit --sheet.")
     if source.start.startswith(b"PAR1") and not source.start[:8].isalnum():
-        return parquet.read(source)
+        return parquet.read(source, span)
     if source.start and source.suffix in (".parquet", ".xlsx"):
         raise DataError(
             f"{source.name} is not a {source.suffix} file, despite its name. "
@@ -51,10 +53,12 @@ def _table(source: Source, options: ReadOptions) -> RawTable:
         return jsonl.read(source)
     if _MARKUP_START.match(opening):
         raise DataError(f"{source.name} is a web page or XML, not a table. Save the table as CSV.")
-    return c45.read(source) or delimited.read(source, opening, options)
+    return c45.read(source) or delimited.read(source, opening, options, span)
 
 
-def _checked(chunks: Iterator[Chunk], source: str, check_size: bool) -> Iterator[Chunk]:
+def _checked(
+    chunks: Iterator[Chunk], source: str, check_size: bool, may_be_empty: bool
+) -> Iterator[Chunk]:
     is_empty = True
     for chunk in chunks:
         if not chunk.cells.height:
@@ -63,7 +67,7 @@ def _checked(chunks: Iterator[Chunk], source: str, check_size: bool) -> Iterator
             _check_cell_size(chunk, source)
         is_empty = False
         yield chunk
-    if is_empty:
+    if is_empty and not may_be_empty:
         raise DataError(f"{source} has no rows below its header. Check that it was saved in full.")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from gaintree.data.files.source import Source
+from gaintree.data.files.source import Source, Span
 from gaintree.data.files.table import EVERY_COLUMN, Chunk, RawTable
 from gaintree.data.schema import Feature
 from gaintree.errors import DataError
@@ -16,7 +16,7 @@ from gaintree.errors import DataError
 _CELLS_PER_CHUNK = 4_000_000
 
 
-def read(source: Source) -> RawTable:
+def read(source: Source, span: Span | None = None) -> RawTable:
     """Open a Parquet file."""
     file = source.path_or_bytes()
     with _explained(source):
@@ -29,7 +29,7 @@ def read(source: Source) -> RawTable:
     kept = [at for at, name in enumerate(stored) if not name.startswith("__index_level_")]
     return RawTable(
         [stored[at] for at in kept],
-        _chunks(scan.select(pl.nth(kept)), len(kept), source),
+        _chunks(scan.select(pl.nth(kept)), len(kept), source, span),
         declared={name: Feature(name, "ordered", levels.get(name, ())) for name in ordered},
         typed=True,
         marks_missing=True,
@@ -60,9 +60,13 @@ def _levels(file: Path | bytes, names: list[str]) -> dict[str, tuple[str, ...]]:
     }
 
 
-def _chunks(scan: pl.LazyFrame, width: int, source: Source) -> Iterator[Chunk]:
+def _chunks(scan: pl.LazyFrame, width: int, source: Source, span: Span | None) -> Iterator[Chunk]:
     number = 1
     with _explained(source):
+        if span:
+            cells = scan.slice(span.start, span.stop - span.start).collect()
+            yield Chunk.starting_at(span.first_row, cells)
+            return
         for cells in scan.collect_batches(chunk_size=_CELLS_PER_CHUNK // max(width, 16)):
             yield Chunk.starting_at(number, cells)
             number += cells.height

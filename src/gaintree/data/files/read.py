@@ -11,10 +11,15 @@ from gaintree.data.files.column import Column, Findings, blanked
 from gaintree.data.files.formats import open_table
 from gaintree.data.files.infer import type_columns
 from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.source import Span
 from gaintree.data.files.table import RawTable, column_names
 from gaintree.data.files.text import SPACES
 from gaintree.data.schema import Spelling
 from gaintree.errors import DataError, notify, suggestion
+from gaintree.memory import require_memory
+
+_TEXT_BYTES = 8
+"""The least that a cell of text takes beyond its characters."""
 
 
 class FileTable(NamedTuple):
@@ -100,30 +105,21 @@ def read_file(
     categorical: Collection[str] = (),
     targets: Collection[str] = (),
     wanted: Callable[[list[str]], Collection[str]] | None = None,
+    span: Span | None = None,
 ) -> FileTable:
-    """Read and type a whole file.
+    """Read and type a whole file, or a span of it.
 
     `wanted` is given the column names and returns those that will be used. The others stay plain
     text, so nothing in them causes an error or a notice. `categorical` and `targets`, the columns
     of class labels, are consulted after that.
     """
-    with open_table(path, options) as (source, table):
-        column_names(table.names, source.name)  # a bad header is refused before a long read
-        chunks = list(table.chunks)
-    same_width = chunks[0].cells.width == chunks[-1].cells.width
-    cells = pl.concat(
-        [chunk.cells for chunk in chunks], how="vertical" if same_width else "diagonal"
-    )
-    rows = pl.concat([chunk.rows for chunk in chunks])
-    positions = _positions(cells, table, source.name)
-    columns = {name: cells.to_series(position) for name, position in positions.items()}
-    used = set(wanted(list(columns)) if wanted else columns)
     findings = Findings()
-    to_type = [
-        Column(name, position, columns[name], rows, table, options, findings)
-        for name, position in positions.items()
-        if name in used
-    ]
+    cells = read_cells(path, options, findings, span)
+    if not cells:
+        return FileTable(pl.DataFrame(), {})
+    columns, table = {column.name: column.cells for column in cells}, cells[0].table
+    used = set(wanted(list(columns)) if wanted else columns)
+    to_type = [column for column in cells if column.name in used]
     spellings: dict[str, Spelling] = {}
     if table.typed:
         typed = _as_stored(to_type, table)
@@ -131,6 +127,37 @@ def read_file(
         typed, spellings = type_columns(to_type, set(categorical), set(targets))
     findings.report(list(columns))
     return FileTable(pl.DataFrame(columns | typed), spellings)
+
+
+def read_cells(
+    path: StrPath, options: ReadOptions, findings: Findings, span: Span | None = None
+) -> list[Column]:
+    """Return the columns as the file has them; none if a span has no rows."""
+    chunks, n_rows, n_bytes = [], 0, 0.0
+    with open_table(path, options, span) as (source, table):
+        column_names(table.names, source.name)  # a bad header is refused before a long read
+        for chunk in table.chunks:
+            chunks.append(chunk)
+            n_rows += chunk.cells.height
+            n_bytes += chunk.cells.estimated_size() + _TEXT_BYTES * _n_texts(chunk.cells)
+            share = n_rows / table.n_rows if table.n_rows else source.progress()
+            if share and not span:
+                require_memory(n_bytes / share - n_bytes, f"Reading {source.name}")
+    if not chunks:
+        return []
+    same_width = chunks[0].cells.width == chunks[-1].cells.width
+    cells = pl.concat(
+        [chunk.cells for chunk in chunks], how="vertical" if same_width else "diagonal"
+    )
+    rows = pl.concat([chunk.rows for chunk in chunks])
+    return [
+        Column(name, position, cells.to_series(position), rows, table, options, findings)
+        for name, position in _positions(cells, table, source.name).items()
+    ]
+
+
+def _n_texts(cells: pl.DataFrame) -> int:
+    return cells.height * cells.dtypes.count(pl.String())
 
 
 def _positions(cells: pl.DataFrame, table: RawTable, source: str) -> dict[str, int]:

@@ -9,16 +9,25 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from gaintree.atomic import StrPath
 from gaintree.errors import DataError, suggestion
 
 BLOCK_CHARS = 6_000_000
 MOST_LINE_CHARS = 50_000_000
+_CLUSTER_HINT = "--cluster local (client= in Python)"
 _ENCODING_HINT = (
     "name it with --encoding, for example gb18030 (Chinese), cp1252 (Western) or utf-16"
 )
+
+
+class Span(NamedTuple):
+    """A stretch of a file: rows of a Parquet file, or bytes of a delimited one; all if empty."""
+
+    start: int
+    stop: int
+    first_row: int
 
 
 class Source:
@@ -46,6 +55,13 @@ class Source:
         text = io.TextIOWrapper(self.stream, self.encoding)
         self._stack.callback(text.detach)
         return text
+
+    def confine(self, span: Span) -> None:
+        """Read from now on only that span of a plain text file."""
+        self._stored.seek(span.start)
+        self.stream = self._buffered(io.BytesIO(self._stored.read(span.stop - span.start)))
+        self._pending = ""
+        vars(self).pop("_text", None)
 
     def path_or_bytes(self) -> Path | bytes:
         """Return the file in a form that a reader can jump about in."""
@@ -125,11 +141,15 @@ def open_source(path: StrPath, encoding: str) -> Iterator[Source]:
 def _existing(name: str) -> Path:
     file = Path(name).expanduser().absolute()
     if file.is_dir():
-        raise DataError(f"{name!r} is a folder. Give the name of a file in it.")
+        raise DataError(
+            f"{name!r} is a folder. Give a file in it or, to read all, {_CLUSTER_HINT}."
+        )
     if file.exists():
         return file
     if "://" in name:
         raise DataError(f"Cannot read {name}: gaintree reads local files only. Download it first.")
+    if "*" in name:
+        raise DataError(f"{name!r} is a pattern. Give one file or, to read all, {_CLUSTER_HINT}.")
     neighbours = [each.name for each in file.parent.iterdir()] if file.parent.is_dir() else []
     hint = suggestion(file.name, neighbours)
     raise DataError(f"There is no file {name}. {hint if hint.endswith('?') else 'Check the path.'}")

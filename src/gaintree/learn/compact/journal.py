@@ -37,14 +37,10 @@ def scores_by_node(tree: CompactTree, weights: Floats, rules: Rules) -> tuple[Ar
             _keep_best(
                 view, coded.dataset.columns, work.focus.candidates, candidates[at], values[at]
             )
-        own = score_table(
-            rules._replace(algorithm=ID3, binary_splits=False),
-            nodes.counts[list(nodes.children(node))],
-        )
-        candidates[at, nodes.feature[node]], values[at, nodes.feature[node]] = (
-            own,
-            nodes.threshold[node],
-        )
+        feature, plain = nodes.feature[node], rules._replace(algorithm=ID3, binary_splits=False)
+        branches = nodes.counts[list(nodes.children(node))]
+        score_table(plain, nodes.counts[node], branches, True, candidates[at, feature:])
+        values[at, feature] = nodes.threshold[node]
     return candidates, values
 
 

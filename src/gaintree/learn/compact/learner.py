@@ -45,6 +45,7 @@ def learn_compact(
     max_leaves: int | None,
     random_state: int,
     threads: Threads,
+    sampled: float,
 ) -> CompactTree:
     n_cases, n_real = float(weights.sum()), len(weights)
     view = View(dataset, weights, hints)
@@ -67,6 +68,7 @@ def learn_compact(
                 np.bincount(dataset.labels, weights) * steering.class_weights,
                 steering.mistakes,
                 max_leaves,
+                sampled,
             ),
         )
         if noisiness > 0.1 and n_real >= _LEAST_TO_HOLD_OUT:
@@ -79,7 +81,7 @@ def learn_compact(
     votes = _count(nodes, leaves, lessons, slice(n_real, None), rules).counts
     restored, order = view.restored(view.with_plain_gap_tests(real, leaves[:n_real]))
     return CompactTree(
-        restored, _shrunk(restored, votes[order]), view, np.argsort(order)[leaves[:n_real]]
+        restored, shrunk_rates(restored, votes[order]), view, np.argsort(order)[leaves[:n_real]]
     )
 
 
@@ -112,7 +114,7 @@ def _without_thin_branches(nodes: Nodes, min_cases: float) -> Nodes:
     return nodes_of(flattened(Cutting(nodes, 0, is_test), grafts)[0])
 
 
-def _shrunk(nodes: Nodes, votes: Floats) -> Floats:
+def shrunk_rates(nodes: Nodes, votes: Floats) -> Floats:
     """Return each node's rates, pulled towards its parent's and the forest's votes in it."""
     strength = _PARENT_ROWS if votes.any() else _PARENT_ROWS_WITHOUT_FOREST
     shrunk = nodes.counts / nodes.weight[0]

@@ -33,11 +33,14 @@ class Objective:
     """What any leaf must save, for the saving not to be noise."""
 
     @classmethod
-    def of(cls, class_counts: Floats, mistakes: Floats, max_leaves: int | None) -> "Objective":
+    def of(
+        cls, class_counts: Floats, mistakes: Floats, max_leaves: int | None, sampled: float
+    ) -> "Objective":
+        """`sampled` is the share of the table that the counts are of."""
         plain = cls(n_cases := float(class_counts.sum()), mistakes, max_leaves)
         root = replace(nodes_of([None]), counts=class_counts[None])
         # In a large table a smaller share of the rows is worth having, and so is a rare class.
-        charge = n_cases * _PER_DOUBLING / math.sqrt(1 + n_cases / _LARGE_TABLE)
+        charge = n_cases * _PER_DOUBLING / math.sqrt(1 + n_cases / sampled / _LARGE_TABLE)
         charge = min(charge, _MOST_OF_ALL_LOSS * float(plain.losses(root)[0]))
         return replace(plain, per_doubling=charge * (_WITHIN_BUDGET if max_leaves else 1))
 

@@ -1,0 +1,113 @@
+"""What workers do with their blocks: send the rows down the trunk, then count or deal them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.cluster.codebook import Block, Codebook
+from gaintree.kernel import Array, Floats, kernel, read_only
+from gaintree.learn.draft import Draft
+from gaintree.learn.method import Method, tested
+from gaintree.learn.walk import Walk, spans_below
+
+
+@dataclass
+class Route:
+    """The way to some nodes of the trunk. No row goes anywhere else."""
+
+    draft: Draft
+    is_passed: Array
+    depth: int
+    stops: dict[int, int]
+    """Each node's place in the result: its row of a tally, or its job."""
+    is_steered: bool
+
+    def arrivals(
+        self, block: Block, codebook: Codebook, method: Method
+    ) -> Iterator[tuple[int, Array, Floats]]:
+        """Yield each of the nodes, with the rows that reach it and their weights there."""
+        weights, labels = block.row_weights, block.labels.copy()
+        matrix = codebook.matrix(block, tested(self.draft.nodes["feature"][self.is_passed]))
+        routing = method.routing(
+            matrix, labels, method.steered(weights, labels) if self.is_steered else weights
+        )
+        # At worst, every row is set aside at every test.
+        room = len(self.is_passed) + self.depth * len(labels) // 16 + 1
+        return spans_below(Walk.of(routing, room), self.draft.with_room(0), self.is_passed.copy())
+
+
+class Tally(NamedTuple):
+    """By node, how many rows arrive and their class counts; for the first few, count tables."""
+
+    n_rows: Array
+    counts: Floats
+    tables: Floats
+    """By node, place in the codebook and class."""
+
+
+def added(one: Tally, other: Tally) -> Tally:
+    return Tally(*map(np.add, one, other))
+
+
+@kernel
+def _count(
+    codes: Array, rows: Array, labels: Array, weights: Floats, places: Array, table: Floats
+) -> None:
+    for feature in range(len(codes)):
+        own, counts = codes[feature], table[places[feature] :]
+        for at in range(len(rows)):
+            counts[own[rows[at]], labels[at]] += weights[at]
+
+
+def tally(
+    n_tabled: int, blocks: list[Block], route: Route, codebook: Codebook, method: Method
+) -> Tally:
+    n_nodes, n_classes = len(route.stops), method.rules.n_classes
+    tables = np.zeros((n_tabled, codebook.places[-1], n_classes))
+    total = Tally(np.zeros(n_nodes, np.int64), np.zeros((n_nodes, n_classes)), tables)
+    for block in blocks:
+        for node, rows, weights in route.arrivals(block, codebook, method):
+            at, labels = route.stops[node], block.labels.take(rows)
+            total.n_rows[at] += len(rows)
+            total.counts[at] += np.bincount(labels, weights, n_classes)
+            if at < n_tabled:
+                _count(read_only(block.codes), rows, labels, weights, codebook.places, tables[at])
+    return total
+
+
+class Parcel(NamedTuple):
+    """The rows of one block that go to one job, node after node."""
+
+    block: Block
+    nodes: Array
+    sizes: Array
+
+    def by_node(self) -> Iterator[tuple[int, Block]]:
+        (codes, labels, weights), ends = self.block, self.sizes.cumsum().tolist()
+        for node, start, stop in zip(self.nodes.tolist(), [0, *ends], ends, strict=False):
+            own = slice(start, stop)
+            yield (
+                node,
+                Block(codes[:, own], labels[own], weights if weights is None else weights[own]),
+            )
+
+
+def deal(
+    n_jobs: int, blocks: list[Block], route: Route, codebook: Codebook, method: Method
+) -> list[list[Parcel]]:
+    """Return the parcels for each job."""
+    parcels: list[list[Parcel]] = [[] for _ in range(n_jobs)]
+    for block in blocks:
+        arrived: dict[int, list[tuple[int, Array, Floats]]] = {}
+        for node, rows, weights in route.arrivals(block, codebook, method):
+            if len(rows):
+                arrived.setdefault(route.stops[node], []).append(
+                    (node, rows.copy(), weights.copy())
+                )
+        for job, spans in arrived.items():
+            nodes, all_rows, all_weights = zip(*spans, strict=True)
+            own = block.take(np.concatenate(all_rows), np.concatenate(all_weights))
+            parcels[job].append(Parcel(own, np.array(nodes), np.array([*map(len, all_rows)])))
+    return parcels

@@ -1,0 +1,161 @@
+"""Rows as the workers keep them: each cell the rank of its value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gaintree.cluster.reading import Reader
+from gaintree.cluster.survey import Rows
+from gaintree.data import temporal
+from gaintree.data.column import MISSING, Column
+from gaintree.data.dataset import Dataset
+from gaintree.data.matrix import Matrix, Unseen, encode
+from gaintree.data.schema import Feature
+from gaintree.data.table import Table
+from gaintree.errors import DataError, holding_notices
+from gaintree.kernel import Array, Floats, kernel, read_only
+from gaintree.learn.weights import on_grain
+
+CHANGED = (
+    "The table changed while it was being read. Leave its files as they are until the fit ends, "
+    "and persist or save a Dask DataFrame whose rows are random."
+)
+_ROWS_TOGETHER = 256
+
+
+class Block(NamedTuple):
+    """Usable rows."""
+
+    codes: Array
+    """By feature and row. A missing value's code follows the feature's last value's."""
+    labels: Array
+    weights: Floats | None
+
+    @classmethod
+    def joined(cls, blocks: list["Block"]) -> "Block":
+        codes = np.concatenate([block.codes for block in blocks], axis=1)
+        is_weighted = any(block.weights is not None for block in blocks)
+        weights = np.concatenate([block.row_weights for block in blocks]) if is_weighted else None
+        return cls(codes, np.concatenate([block.labels for block in blocks]), weights)
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self.labels)) if self.weights is None else self.weights
+
+    def take(self, rows: Array, weights: Floats) -> "Block":
+        """Return some of the rows, with new weights."""
+        kept = None if (weights == 1).all() else weights.copy()
+        return Block(self.codes.take(rows, axis=1), self.labels.take(rows), kept)
+
+
+@kernel
+def _rank(numbers: Floats, edges: Floats, n_values: int, ranks: Array) -> None:
+    """Count the edges below each number. Many searches take a step in turn, without branching."""
+    for start in range(0, len(numbers), _ROWS_TOGETHER):
+        own, found = numbers[start : start + _ROWS_TOGETHER], ranks[start : start + _ROWS_TOGETHER]
+        for at in range(len(own)):
+            found[at] = 0
+        step = len(edges) >> 1
+        while step:
+            for at in range(len(own)):
+                found[at] += step * (edges[np.uint64(found[at] + step - 1)] < own[at])
+            step >>= 1
+        for at in range(len(own)):
+            found[at] = found[at] if own[at] == own[at] else n_values
+
+
+@dataclass
+class Codebook:
+    """What the codes stand for."""
+
+    features: list[Feature]
+    values: list[Floats]
+    """By feature, in order, as a tree's tests see them."""
+    target: Feature
+    scale: float
+    """Rescales relative weights to mean 1."""
+    grain: float
+
+    @classmethod
+    def of(cls, specimen: Dataset, target: str, scale: float, grain: float) -> "Codebook":
+        numbers = map(specimen.numbers, range(len(specimen.features)))
+        values = [np.unique(each[~np.isnan(each)]) for each in numbers]
+        labels = Feature(target, "category", specimen.classes)
+        return cls(specimen.features, values, labels, scale, grain)
+
+    @cached_property
+    def places(self) -> Array:
+        """Where each feature's codes start, if all stand side by side; then where they end."""
+        return np.cumsum([0, *(len(values) + 1 for values in self.values)])
+
+    def block(self, rows: Rows | None) -> Block:
+        """Return a partition's usable rows, coded."""
+        dtype = np.uint16 if max(map(len, self.values)) < 1 << 16 else np.uint32
+        if rows is None:
+            return Block(np.empty((len(self.features), 0), dtype), np.empty(0, np.uint16), None)
+        labels = _numbers(rows.labels.take(rows.usable), self.target).astype(np.uint16)
+        codes, ranks = (
+            np.empty((len(self.features), len(labels)), dtype),
+            np.empty(len(labels), "u4"),
+        )
+        for feature, values, out in zip(self.features, self.values, codes, strict=True):
+            numbers = _numbers(rows.column(feature.name), feature)
+            if feature.kind == "category":
+                out[:] = np.fmin(numbers, len(values))
+                continue
+            edges = np.full(1 << max(len(values) - 1, 0).bit_length(), np.inf)
+            edges[: len(values)] = values
+            if len(values) and (numbers > values[-1]).any():
+                raise DataError(CHANGED)
+            _rank(read_only(numbers), edges, len(values), ranks)
+            out[:] = ranks
+        weights = rows.weights()
+        return Block(
+            codes,
+            labels,
+            weights if weights is None else on_grain(weights * self.scale, self.grain),
+        )
+
+    def matrix(self, block: Block, wanted: Array) -> Matrix:
+        """Return a matrix in which the `wanted` features may be read."""
+        by_feature = np.empty((len(wanted), len(block.labels)))
+        for feature, out in zip(wanted, by_feature, strict=True):
+            np.append(self.values[feature], np.nan).take(block.codes[feature], out=out, mode="clip")
+        return Matrix.of_some(by_feature, wanted, len(self.features))
+
+    def ranks(self, block: Block) -> Dataset:
+        """Return rows to grow from, which needs only the order of their values."""
+        columns = []
+        for feature, values, codes in zip(self.features, self.values, block.codes, strict=True):
+            if feature.kind == "category" or feature.had_missing:
+                gap = np.int32(MISSING) if feature.kind == "category" else np.float32(np.nan)
+                codes = np.where(codes == len(values), gap, codes.astype(gap.dtype))
+            columns.append(codes)
+        return Dataset(self.features, columns, self.target.categories, block.labels, None)
+
+    def column(self, block: Block, index: int) -> Column:
+        """Return one feature's values as a table would give them."""
+        feature, values, codes = self.features[index], self.values[index], block.codes[index]
+        if feature.kind in ("category", "ordered"):
+            coded = np.append(values, MISSING).astype(np.int32).take(codes)
+            return Column(feature.name, feature.kind, coded, feature.categories, declared=True)
+        if feature.kind == "date":
+            return Column(feature.name, "datetime", np.append(values * temporal.DAY, np.nan)[codes])
+        return Column(feature.name, feature.kind, np.append(values, np.nan)[codes])
+
+
+def _numbers(column: Column, feature: Feature) -> Floats:
+    """Return a column's values just as prediction would code them."""
+    table, unseen = Table([feature.name], len(column.values), lambda _: column), Unseen()
+    numbers = encode(table, [feature], unseen).cells
+    if unseen.found:
+        raise DataError(CHANGED)
+    return numbers
+
+
+def code_partition(_: str, piece: Any, reader: Reader, codebook: Codebook) -> Block:
+    with holding_notices():  # the survey has given them
+        table = reader(piece)
+        return codebook.block(Rows.of(table, reader.choice) if table.n_rows else None)

@@ -1,0 +1,93 @@
+"""A compact tree, searched for on a sample by one worker and then counted on every row."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from gaintree.cluster.codebook import Block, Codebook
+from gaintree.cluster.crew import noted
+from gaintree.cluster.store import Store
+from gaintree.data.column import Column
+from gaintree.data.examples import Examples
+from gaintree.data.matrix import Unseen, encode
+from gaintree.data.table import Table
+from gaintree.errors import notify
+from gaintree.kernel import Floats
+from gaintree.learn.compact.learner import shrunk_rates
+from gaintree.learn.compact.shapes import counted
+from gaintree.learn.learner import Learner
+from gaintree.learn.method import Method
+from gaintree.model.model import Model
+from gaintree.model.predict import Predictor
+
+_MOST_SAMPLED = 4_000_000
+
+
+def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
+    # The search needs about twice the memory of growing.
+    crew, share = store.crew, min(most_rows / 2, _MOST_SAMPLED, n_rows) / n_rows
+    samples = store.blocks
+    if share < 1:
+        notify(
+            f"The compact tree's tests are chosen on {share * n_rows:,.0f} of the {n_rows:,} rows, "
+            "and its counts are of all. Workers with more memory take more, up to "
+            f"{_MOST_SAMPLED:,}."
+        )
+        samples = [crew.submit(partial(_sample, share, at), b) for at, b in enumerate(samples)]
+    search = crew.submit(
+        partial(noted, _search), samples, store.shared_codebook, store.shared_method, share
+    )
+    model: Model = crew.results([search], "Searching")[0][0]
+    if share == 1:
+        return model
+    model = _with_every_category(model, store.codebook)
+    tasks = store.map(_count, crew.shared(model), store.shared_codebook)
+    nodes = replace(model.nodes, counts=crew.combined(tasks, np.add, "Counting"))
+    return replace(model, nodes=nodes, shrunk=shrunk_rates(nodes, np.zeros_like(nodes.counts)))
+
+
+def _sample(share: float, seed: int, block: Block) -> Block:
+    """Return that share of each class's rows. Rounding up keeps rare classes, at less weight."""
+    rng, rows, weights = np.random.default_rng(seed), [np.empty(0, int)], [np.empty(0)]
+    for label in np.unique(block.labels):
+        own = np.flatnonzero(block.labels == label)
+        rows.append(np.sort(rng.choice(own, int(np.ceil(share * len(own))), replace=False)))
+        weights.append(block.row_weights[rows[-1]] * min(share * len(own), 1.0))
+    return block.take(np.concatenate(rows), np.concatenate(weights))
+
+
+def _search(blocks: list[Block], codebook: Codebook, method: Method, share: float) -> Model:
+    block = Block.joined(blocks)
+    columns = [codebook.column(block, index) for index in range(len(codebook.features))]
+    labels = Column(method.target, "category", block.labels.astype(np.int32), method.known_classes)
+    spellings = {each.name: each.spelling for each in codebook.features if each.spelling}
+    examples = Examples(columns, labels, block.weights, list(method.header), spellings)
+    learner = Learner(examples, replace(method.options, n_jobs=1))
+    tree = learner.search(share)
+    return learner.model(tree.nodes, tree.probabilities)
+
+
+def _with_every_category(model: Model, codebook: Codebook) -> Model:
+    """Return a sample's model with the features of the whole table."""
+    whole, nodes = {feature.name: feature for feature in codebook.features}, model.nodes
+    features = tuple(replace(whole[each.name], kind=each.kind) for each in model.features)
+    owners = nodes.feature[nodes.parent].repeat(nodes.n_codes).tolist()
+    codes = [
+        features[owner].codes[model.features[owner].categories[code]]
+        for owner, code in zip(owners, nodes.codes.tolist(), strict=True)
+    ]
+    return replace(model, features=features, nodes=replace(nodes, codes=np.array(codes, np.int32)))
+
+
+def _count(blocks: list[Block], model: Model, codebook: Codebook) -> Floats:
+    predictor, names = Predictor(model), [feature.name for feature in codebook.features]
+    counts = np.zeros_like(model.nodes.counts)
+    for block in blocks:
+        table = Table(names, len(block.labels), partial(codebook.column, block))
+        matrix = encode(table, model.features, Unseen())
+        leaves = predictor.main_leaves(matrix, np.arange(table.n_rows), 1)[0][:, 0]
+        counts += counted(
+            model.nodes, leaves, block.labels, block.row_weights, len(model.classes)
+        ).counts
+    return counts

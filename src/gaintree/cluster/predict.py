@@ -1,0 +1,109 @@
+"""Predicting partition by partition, with the results in the order of the rows."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gaintree import progress
+from gaintree.cluster.crew import hire
+from gaintree.cluster.partitions import FilePiece, located, notify_some, open_partitions
+from gaintree.data.files.options import ReadOptions
+from gaintree.data.matrix import Unseen, encode
+from gaintree.data.sources import file_tables
+from gaintree.data.table import as_table
+from gaintree.errors import DataError, holding_notices
+from gaintree.explain.predictions import prediction_frames
+from gaintree.kernel import Array
+from gaintree.model.model import Model
+from gaintree.model.predict import Predictor
+
+Work = Callable[[Any, Model, Unseen], Iterator[Any]]
+_WAITING_PER_THREAD = 2
+
+
+def _run(work: Work, name: str, piece: Any, model: Model) -> tuple[list[Any], Unseen, list[str]]:
+    unseen = Unseen()
+    with holding_notices() as notices:
+        results = list(work(piece, model, unseen))
+    return results, unseen, [located(message, name) for message in notices]
+
+
+def _in_order(
+    client: Any, source: Any, options: ReadOptions, model: Model, work: Work
+) -> Iterator[tuple[str, Any]]:
+    """Yield each result with its partition's name. Only a few wait for their turn at a time."""
+    unseen, notices = Unseen(), []
+    with hire(client) as crew:
+        parts, shared = open_partitions(crew, source, options, must_match=False), crew.shared(model)
+        n_pieces, task = len(parts.pieces), partial(_run, work)
+        # A DataFrame's partitions may share work, so they are started together.
+        ahead = min(_WAITING_PER_THREAD * crew.capacity()[0] if parts.paths else n_pieces, n_pieces)
+        waiting = deque(parts.map(task, shared, only=range(ahead)))
+        for at, name in enumerate(parts.names):
+            results, own_unseen, own_notices = waiting.popleft().result()
+            if at + ahead < n_pieces:
+                waiting.append(parts.start(at + ahead, task, shared))
+            for column, (count, example) in own_unseen.found.items():
+                unseen.add(column, count, example)
+            notices += own_notices
+            yield from ((name, result) for result in results)
+            progress.report("Predicting", (at + 1) / n_pieces)
+    notify_some(notices)
+    unseen.notify()
+
+
+def _scores(
+    score: Callable[..., Array], options: ReadOptions, piece: Any, model: Model, unseen: Unseen
+) -> Iterator[Array]:
+    predictor = Predictor(model)
+    if isinstance(piece, FilePiece):
+        tables = file_tables(
+            piece.path, model.features, options, model.header, model.target, piece.span
+        )
+    else:
+        tables = iter([as_table(piece)])
+    return (score(predictor, encode(table, model.features, unseen)) for table in tables)
+
+
+def scores_on_cluster(
+    client: Any, source: Any, options: ReadOptions, model: Model, score: Callable[..., Array]
+) -> Array:
+    """Return for every row what `score`, a method of Predictor, gives."""
+    work = partial(_scores, score, options)
+    arrays = [array for _, array in _in_order(client, source, options, model, work)]
+    if not arrays:
+        raise DataError(f"The files at {source} have no rows. Check that they were saved in full.")
+    return np.concatenate(arrays)
+
+
+def _frames(
+    options: ReadOptions,
+    keep: Sequence[str],
+    reasons: bool,
+    piece: FilePiece,
+    model: Model,
+    unseen: Unseen,
+) -> Iterator[pl.DataFrame]:
+    return prediction_frames(model, piece.path, options, keep, reasons, unseen, piece.span)
+
+
+def frames_on_cluster(
+    client: Any, source: str, options: ReadOptions, model: Model, keep: Sequence[str], reasons: bool
+) -> Iterator[pl.DataFrame]:
+    """Yield the table that `gaintree predict` writes."""
+    usual, work = None, partial(_frames, options, keep, reasons)
+    for name, frame in _in_order(client, source, options, model, work):
+        usual = usual or frame.schema
+        for column, dtype in frame.schema.items():
+            if dtype != usual[column]:
+                raise DataError(
+                    f"Column {column!r} holds {dtype} in {name}, but {usual[column]} in the files "
+                    "before it. Store it alike in all of them, or do not keep it."
+                )
+        yield frame
+    if usual is None:
+        raise DataError(f"The files at {source} have no rows. Check that they were saved in full.")

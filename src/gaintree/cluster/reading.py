@@ -1,0 +1,131 @@
+"""Reading each partition as a table, with the same types for all.
+
+A text file's types come from its cells, so they are chosen once, on a sample of every partition.
+Each partition is then read with them, as it would be for prediction.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from gaintree.cluster.crew import noted
+from gaintree.cluster.partitions import FilePiece, Partitions, located
+from gaintree.data.choice import Choice
+from gaintree.data.containers import to_column
+from gaintree.data.files.batches import read_batches
+from gaintree.data.files.categories import MOST_COMPARED
+from gaintree.data.files.column import Column, Finding, Findings
+from gaintree.data.files.infer import type_columns
+from gaintree.data.files.options import ReadOptions
+from gaintree.data.files.read import read_cells, read_file
+from gaintree.data.schema import Feature, Spelling
+from gaintree.data.table import Table, as_table
+from gaintree.errors import DataError, holding_notices, notify
+
+SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 200_000, 5_000, 4_000_000
+_RARE_VALUES = 20
+_FOUND_ONLY_BY_TYPING = [
+    each for each in Finding if each not in (Finding.UNREADABLE, Finding.MERGED, Finding.UNIT)
+]
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Turns any piece into a table of the columns that have a role."""
+
+    choice: Choice
+    options: ReadOptions
+    text_features: Sequence[Feature] = ()
+    spellings: dict[str, Spelling] = field(default_factory=dict)
+
+    def __call__(self, piece: Any) -> Table:
+        if not isinstance(piece, FilePiece):
+            return as_table(piece)
+        path, span = piece
+        if not self.text_features:
+            return as_table(
+                read_file(path, self.options, wanted=lambda _: self.choice.used, span=span).frame
+            )
+        batches = read_batches(path, self.text_features, self.options, span=span)
+        return as_table(pl.concat([batch.frame for batch in batches] or [pl.DataFrame()]))
+
+
+def sample_quota(n_pieces: int, n_columns: int) -> int:
+    """Return how many of a column's values each piece gives to a sample."""
+    n_rows = min(SAMPLE_ROWS, max(_SAMPLE_CELLS // n_columns, _LEAST_SAMPLE_ROWS))
+    return max(n_rows // n_pieces, 50)
+
+
+def header_of(parts: Partitions, options: ReadOptions) -> list[str]:
+    """Return the column names of the first piece that has rows."""
+    if not parts.paths:
+        return [str(name) for name in parts.columns]
+    for at in range(len(parts.pieces)):
+        if header := parts.start(at, partial(noted, _header), options).result()[0]:
+            return list(header)
+    raise DataError(f"{parts.paths[0]} has no rows, nor has any other file. Check the export.")
+
+
+def _header(_: str, piece: FilePiece, options: ReadOptions) -> list[str]:
+    return [column.name for column in read_cells(piece.path, options, Findings(), piece.span)]
+
+
+def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reader:
+    if not parts.is_text:
+        return Reader(choice, options)
+    quota = sample_quota(len(parts.pieces), len(choice.used))
+    tasks = parts.map(partial(_sample, Reader(choice, options), quota))
+    samples = parts.crew.results(tasks, "Sampling")
+    findings, columns = Findings(), []
+    for name in choice.used:
+        if own := [sample[name] for sample in samples if name in sample]:
+            cells, rows = pl.concat([c.cells for c in own]), pl.concat([c.rows for c in own])
+            columns.append(replace(own[0], cells=cells, rows=rows, findings=findings))
+    as_written, where = {*choice.categorical, *choice.ordered}, "a sample of the files"
+    try:
+        with holding_notices() as notices:
+            typed, spellings = type_columns(columns, as_written, {str(choice.target)})
+            findings.report(choice.used, _FOUND_ONLY_BY_TYPING)
+    except DataError as error:
+        raise DataError(located(str(error), where)) from None
+    for message in notices:
+        notify(located(message, where))
+    features = [
+        _feature(name, typed.get(name, []), name in {*as_written, choice.target}, spellings)
+        for name in choice.used
+    ]
+    return Reader(choice, options, features, spellings)
+
+
+def _sample(reader: Reader, quota: int, _: str, piece: FilePiece) -> dict[str, Column]:
+    """Return by column some of the cells that are not empty."""
+    with holding_notices():
+        columns = read_cells(piece.path, reader.options, Findings(), piece.span)
+    sample, rng, used = {}, np.random.default_rng(0), set(reader.choice.used)
+    for column in (each for each in columns if each.name in used):
+        filled = column.cells.is_not_null().arg_true()
+        if len(filled) > quota:
+            filled = filled.gather(np.sort(rng.choice(len(filled), quota, replace=False)))
+            if column.cells.gather(filled).n_unique() == 1:  # such as NA, in a sparse column
+                firsts = column.cells.arg_unique().head(_RARE_VALUES)
+                filled = pl.concat([filled, firsts])
+        if len(filled):
+            cells, rows = column.cells.gather(filled), column.rows.gather(filled)
+            # A gathered text keeps the whole column's buffers alive.
+            cells = pl.Series(cells.to_list(), dtype=pl.String)
+            table = replace(column.table, chunks=iter(()))
+            sample[column.name] = replace(column, cells=cells, rows=rows, table=table)
+    return sample
+
+
+def _feature(name: str, cells: Any, is_category: bool, spellings: dict[str, Spelling]) -> Feature:
+    with holding_notices():
+        column = to_column(name, cells, is_category or not len(cells))
+    known = tuple(column.categories)
+    if len(known) > MOST_COMPARED and isinstance(known[0], str):
+        known = ()
+    return Feature(name, column.kind, known, spellings.get(name), had_missing=True)

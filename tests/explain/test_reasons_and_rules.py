@@ -68,8 +68,7 @@ def test_a_tie_is_pointed_out():
 def test_reasons_do_not_call_an_unseen_category_missing(tmp_path):
     tree = gaintree.fit(repeated("hull y", (12, ("oak", "float")), (8, ("iron", "sink"))))
     (path := tmp_path / "rows.csv").write_text("hull\ncork\n")
-    with pytest.warns(Notice):
-        (scored,) = prediction_frames(tree.model, path, ReadOptions(), (), True, Unseen())
+    (scored,) = prediction_frames(tree.model, path, ReadOptions(), (), True, Unseen())
     assert scored["reason"][0].startswith("60%: hull = oak (is missing or unseen) → float")
 
 

@@ -42,7 +42,7 @@ class Block(NamedTuple):
 
     @property
     def row_weights(self) -> Floats:
-        return np.ones(len(self.labels)) if self.weights is None else self.weights
+        return np.broadcast_to(1.0, len(self.labels)) if self.weights is None else self.weights
 
     def take(self, rows: Array, weights: Floats) -> "Block":
         """Return some of the rows, with new weights."""
@@ -66,6 +66,12 @@ def _rank(numbers: Floats, edges: Floats, n_values: int, ranks: Array) -> None:
             found[at] = found[at] if own[at] == own[at] else n_values
 
 
+@kernel
+def _look_up(values: Floats, codes: Array, out: Floats) -> None:
+    for row in range(len(codes)):
+        out[row] = values[codes[row]]
+
+
 @dataclass
 class Codebook:
     """What the codes stand for."""
@@ -81,7 +87,7 @@ class Codebook:
     @classmethod
     def of(cls, specimen: Dataset, target: str, scale: float, grain: float) -> "Codebook":
         numbers = map(specimen.numbers, range(len(specimen.features)))
-        values = [np.unique(each[~np.isnan(each)]) for each in numbers]
+        values = [np.unique(each[~np.isnan(each)]) + 0.0 for each in numbers]
         labels = Feature(target, "category", specimen.classes)
         return cls(specimen.features, values, labels, scale, grain)
 
@@ -122,7 +128,7 @@ class Codebook:
         """Return a matrix in which the `wanted` features may be read."""
         by_feature = np.empty((len(wanted), len(block.labels)))
         for feature, out in zip(wanted, by_feature, strict=True):
-            np.append(self.values[feature], np.nan).take(block.codes[feature], out=out, mode="clip")
+            _look_up(np.append(self.values[feature], np.nan), read_only(block.codes[feature]), out)
         return Matrix.of_some(by_feature, wanted, len(self.features))
 
     def ranks(self, block: Block) -> Dataset:

@@ -93,7 +93,7 @@ class Values:
     @classmethod
     def of(cls, column: Column, rows: Rows, witness: str, quota: int) -> "Values":
         is_known = ~column.missing()
-        known = column.values[is_known]
+        known = column.values if is_known.all() else column.values[is_known]
         frequencies = None if rows.frequencies is None else rows.frequencies[rows.usable]
         values = cls(
             column.name,
@@ -108,7 +108,7 @@ class Values:
             values.families = frozenset(map(_family, set(map(type, values.categories))))
             values.order = tuple(column.categories) if column.declared else None
         elif len(known):
-            known = known.astype(np.float64, copy=False) + 0.0
+            known = known.astype(np.float64, copy=False)
             sample = known if len(known) <= quota else known[_draw(len(known), quota)]
             values.samples = [(sample, len(known) / len(sample))]
             values.numbers = np.unique(known[: 2 * MOST_NUMBERS])
@@ -170,7 +170,7 @@ def _family(kind: type) -> str:
 
 
 def _draw(n_rows: int, count: int) -> Array:
-    return np.random.default_rng(n_rows).choice(n_rows, count, replace=False)
+    return np.random.default_rng(n_rows).integers(0, n_rows, count)
 
 
 @dataclass

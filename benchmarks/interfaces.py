@@ -29,7 +29,7 @@ def _versus(label, ours, other, name):
         label,
         duration(ours),
         f"{name}: {duration(other)}",
-        f"{other / ours:.1f}× as fast" if other >= ours else f"{ours / other:.1f}× as long",
+        f"{other / ours:.3g}× as fast" if other >= ours else f"{ours / other:.3g}× as long",
     ]
 
 
@@ -52,7 +52,7 @@ def small_fits(seed):
                 for m, t in ((ours, X), (theirs, pd.get_dummies(X)))
             ]
             rows.append(
-                _versus(f"Fit, {kind}, {n_rows:,} × 12", *times, "scikit-learn, already encoded")
+                _versus(f"Fit, {kind}, {n_rows:,} × 12", *times, "scikit-learn on a one-hot frame")
             )
     return rows
 

@@ -1,18 +1,18 @@
 """gaintree and its peers. Each returns the seconds that one fit takes, and its leaves.
 
 A peer gets the table in the form it likes best, made before the clock starts, and one thread.
-gaintree gets the pandas frame, so its time includes coding the columns.
+gaintree and YDF get the pandas frame, so their times include coding the columns.
 """
 
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import r_peers
 from clock import best_time
 
 _MOST_ONE_HOT_CELLS = 200_000_000
@@ -100,7 +100,6 @@ def j48(X, y, weights):
 def c50(X, y, weights):
     """Time C5.0 by its own clock, without weights."""
     import polars as pl
-    import r_peers
 
     table = pl.from_pandas(X)
     _, _, n_leaves, seconds = r_peers.run("C5.0", table, y, table.head(2))
@@ -147,7 +146,7 @@ def xgboost(X, y, weights, n_leaves):
 def exact_peers():
     """Return those installed, the usually quicker first."""
     peers = {"YDF": ydf_cart, "scikit-learn": scikit_learn}
-    if shutil.which("Rscript"):
+    if r_peers.is_installed():
         peers["C5.0"] = c50
     if "WEKA_CLASSPATH" in os.environ:
         peers["J48"] = j48

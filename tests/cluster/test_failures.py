@@ -14,8 +14,9 @@ from click.testing import CliRunner
 from distributed import Client
 
 import gaintree
-from gaintree import memory, progress
+from gaintree import ClusterError, memory, progress
 from gaintree.cli.main import main
+from gaintree.cluster import crew
 from tests.cluster.conftest import start_workers
 from tests.cluster.parts import assert_same, loans, write_parts
 
@@ -56,17 +57,52 @@ def test_killing_workers_changes_nothing(hand_over_at, tmp_path):
 def test_an_interrupted_fit_leaves_nothing_on_the_cluster(client, hand_over_at, tmp_path):
     write_parts(loans(3000), tmp_path, [1000, 2000])
     hand_over_at(500)
+    eventually(lambda: n_tasks(client) == 0)
+    unrelated = client.submit(abs, -7)
 
     def interrupt(stage, _):
         if stage == "Growing level 2":
-            assert n_tasks(client) > 0
+            assert n_tasks(client) > 1
             raise KeyboardInterrupt
 
     with progress.watching(interrupt), pytest.raises(KeyboardInterrupt) as kept_alive:
         gaintree.fit(tmp_path, client=client)
 
-    eventually(lambda: n_tasks(client) == 0)
+    eventually(lambda: n_tasks(client) == 1)
     assert kept_alive.tb is not None
+    assert unrelated.result() == 7
+
+
+def test_a_cluster_that_loses_every_worker_is_an_error(tmp_path, monkeypatch):
+    write_parts(loans(300), tmp_path, [100])
+    monkeypatch.setattr(crew, "SECONDS_TO_FIND_A_WORKER", 1)
+    with start_workers() as cluster, Client(cluster, set_as_default=False) as client:
+
+        def dismiss_the_workers(stage, _):
+            if stage == "Coding":
+                cluster.scale(0)
+                eventually(lambda: not client.nthreads())
+
+        with progress.watching(dismiss_the_workers), pytest.raises(ClusterError, match="no worker"):
+            gaintree.fit(tmp_path, client=client)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_kept_column_may_hold_only_nulls_in_one_file(suffix, client, tmp_path):
+    frame, out = loans(30).with_columns(note=pl.lit("x")), tmp_path / f"out.{suffix}"
+    gaintree.fit(frame, "status").save(model := tmp_path / "tree.json")
+    folder = write_parts(frame, tmp_path / "parts", [10, 20])
+    for number, dtype in ((0, pl.Float64), (2, pl.Null)):
+        blank = frame[:10].with_columns(note=pl.lit(None, dtype))
+        blank.write_parquet(folder / f"part-{number}.parquet")
+    arguments = model, folder, "--cluster", client.scheduler.address, "--keep", "note", "-o", out
+
+    assert CliRunner().invoke(main, ["predict", *map(str, arguments)]).exit_code == 0
+
+    assert (
+        getattr(pl, f"read_{suffix}")(out)["note"].to_list()
+        == [None] * 10 + ["x"] * 10 + [None] * 10
+    )
 
 
 def test_an_unreachable_scheduler_is_one_clear_error(tmp_path):

@@ -30,7 +30,7 @@ def test_partitions_that_are_empty_lack_a_class_or_hold_only_nulls(suffix, clien
     write_parts(frame, tmp_path, [0, n_gaps, 300, 300], suffix)
     only_nulls = frame[:n_gaps].with_columns(income=None)
     getattr(only_nulls, f"write_{suffix}")(tmp_path / f"part-1.{suffix}")
-    (tmp_path / f"part-9.{suffix}").touch()
+    (tmp_path / "part-9.csv").touch()
     (tmp_path / "_SUCCESS").touch()
 
     getattr(frame, f"write_{suffix}")(whole := tmp_path / f".whole.{suffix}")
@@ -179,3 +179,34 @@ def test_predictions_keep_the_order_of_the_rows(client, tmp_path):
     for source in (tmp_path, dd.from_pandas(frame.to_pandas(), npartitions=5)):
         with pytest.warns(Notice, match="'home' has 2 values not seen in training"):
             np.testing.assert_array_equal(tree.predict_proba(source, client=client), expected)
+
+
+@pytest.mark.filterwarnings("ignore:Left out 'column_1', which looks like an identifier")
+@pytest.mark.parametrize("kind", ["parquet", "csv"])
+def test_the_index_that_dask_saves_is_no_feature(kind, client, tmp_path):
+    lazy = dd.from_pandas(loans(600).to_pandas(), npartitions=3).reset_index(drop=True)
+    getattr(lazy, f"to_{kind}")(str(tmp_path / "loans"), compute_kwargs={"scheduler": "sync"})
+    tree = gaintree.fit(tmp_path / "loans", client=client)
+    assert (tree.model.columns, tree.model.target) == (("income", "debt", "home"), "status")
+
+
+@pytest.mark.filterwarnings("ignore:Thresholds are chosen")
+def test_a_key_that_recurs_in_every_file_is_no_identifier(client, tmp_path):
+    frame = pl.concat([loans(20_000, seed).with_row_index("customer_id") for seed in range(2)])
+    tree = gaintree.fit(write_parts(frame, tmp_path, [20_000]), client=client, max_depth=1)
+    assert "customer_id" in tree.model.columns
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_classes_stored_as_integers_and_as_floats_are_floats(first, client, tmp_path):
+    frame = loans(200).with_columns(pl.col("status") == "bad")
+    frame.cast({"status": pl.Int64}).write_parquet(tmp_path / f"{first}.parquet")
+    frame.cast({"status": pl.Float64}).write_parquet(tmp_path / f"{1 - first}.parquet")
+    assert repr(gaintree.fit(tmp_path, client=client, max_depth=1).classes) == "[0.0, 1.0]"
+
+
+def test_files_with_different_separators_are_refused(client, tmp_path):
+    loans(50).write_csv(tmp_path / "0.csv")
+    loans(50).write_csv(tmp_path / "1.csv", separator=";", decimal_comma=True)
+    with pytest.raises(DataError, match=r"1\.csv is separated by ';'"):
+        gaintree.fit(tmp_path, client=client)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import gaintree
 from gaintree.data.distinct import few_values
 from gaintree.learn import columns
 from gaintree.learn.scores import fill_logs
@@ -48,3 +49,10 @@ def test_logarithms_agree_with_numpy():
     fill_logs(logs)
     np.testing.assert_allclose(logs[1:], counts * np.log2(counts), rtol=2e-14)
     assert (logs[0], logs[1], logs[1024]) == (0, 0, 10240)
+
+
+@pytest.mark.parametrize("repeats", [10, 40])
+def test_thresholds_between_values_whose_difference_overflows(repeats):
+    steps = np.tile(np.arange(-100, 100), repeats)
+    table = {"x": steps * 1.3e306, "y": (steps > -90) & (steps <= 90)}
+    assert gaintree.fit(table).predict(table).tolist() == table["y"].tolist()

@@ -60,9 +60,8 @@ def fit(
         from gaintree.api import fit_and_describe
         from gaintree.explain.summary import advice, table_summary, tree_summary
 
-        inputs = _inputs(data, cluster)
         if output:
-            check_output(output, inputs)
+            check_output(output, _inputs(data, cluster, output))
         with _client(cluster) as client:
             tree, overview = fit_and_describe(data, target, client=client, **typed(flags))
         if output:
@@ -120,7 +119,7 @@ def predict(
         from gaintree.data.matrix import Unseen
         from gaintree.explain.predictions import prediction_frames
 
-        options, inputs = ReadOptions(**typed(flags)), [model, *_inputs(data, cluster)]
+        options, inputs = ReadOptions(**typed(flags)), [model, *_inputs(data, cluster, output)]
         fitted, unseen = load(model).model, Unseen()
         with _client(cluster) as client:
             if client is None:
@@ -218,14 +217,16 @@ def draw(model: str, output: str, max_depth: int | None) -> None:
 main.add_command(export)
 
 
-def _inputs(data: str, cluster: str | None) -> list[Any]:
-    """Return the files that an output must not replace."""
-    if cluster is None:
-        return [data]
-    from gaintree.cluster.partitions import table_files
+def _inputs(data: str, cluster: str | None, output: str | None) -> list[Any]:
+    """Return the files that DATA stands for. A cluster's output is checked before it starts."""
+    from gaintree.cluster.listing import check_outside, table_files
 
     with holding_notices():
-        return table_files(data)
+        files: list[Any] = [data] if cluster is None else table_files(data)
+    if output and cluster and output != "-":
+        check_output(output, files)
+        check_outside(output, data)
+    return files
 
 
 def _client(cluster: str | None) -> AbstractContextManager[Any]:

@@ -18,9 +18,11 @@ from gaintree.data.examples import (
     leave_out_identifiers,
     notify_of_zeros,
 )
-from gaintree.data.identifiers import is_identifier
+from gaintree.data.identifiers import NEARLY_ALL, is_blank, is_identifier
 from gaintree.errors import DataError, listed, notify
 from gaintree.kernel import Floats
+
+_TAIL_RANKS = (0, 1, 2, 4, 8, 16, 32)
 
 
 def specimen_of(survey: Survey, reader: Reader, header: list[str]) -> Examples:
@@ -62,8 +64,12 @@ def _check_few_enough(values: Values) -> None:
 
 
 def _is_identifier(values: Values, n_rows: int, header: list[str]) -> bool:
+    in_each_partition = 2 * values.n_identifying > n_rows
+    if in_each_partition and is_blank(values.name):
+        return True  # a frame's index, which starts again in every file
     if values.has_too_many:
-        return 2 * values.n_identifying > n_rows
+        are_repeated = values.n_hashed < NEARLY_ALL * values.n_identifying
+        return in_each_partition and not (values.kind == "number" and are_repeated)
     if 2 * values.n_known < n_rows:
         return False
     column = _column(values, values.n_known)
@@ -79,6 +85,8 @@ def _column(values: Values, n_rows: int) -> Column:
         numbers = _bin_edges(values) if values.has_too_many else values.numbers
         return Column(values.name, values.kind, np.append(numbers, [np.nan] * n_gaps))
     categories = values.order or sorted(values.categories, key=sort_key)
+    if values.types == {int, float}:  # one gap makes pandas store a file's whole numbers as floats
+        categories = [float(each) if float(each) == each else each for each in categories]
     codes = [code for code, category in enumerate(categories) if category in values.categories]
     coded = np.array(codes + [MISSING] * n_gaps, np.int32)
     return Column(values.name, values.kind, coded, categories, bool(values.order))
@@ -91,5 +99,9 @@ def _bin_edges(values: Values) -> Floats:
     distinct, inverse = np.unique(drawn, return_inverse=True)
     # Half the edges go by rows and half by values, so that one common value starves no others.
     running = np.cumsum(np.bincount(inverse, weights) / weights.sum() + 1 / len(distinct))
-    wanted = running[-1] * np.arange(1, MOST_NUMBERS) / MOST_NUMBERS
-    return np.union1d(distinct[running.searchsorted(wanted)], values.numbers)
+    n_even = MOST_NUMBERS - 2 * len(_TAIL_RANKS)
+    wanted = running[-1] * np.arange(1, n_even) / n_even
+    # Rare classes often lie in the tails.
+    ranks = np.minimum(_TAIL_RANKS, len(distinct) - 1)
+    edges = distinct[[*running.searchsorted(wanted), *ranks, *(-1 - ranks)]]
+    return np.union1d(edges, values.numbers)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaintree.cluster.partitions import Place
 from gaintree.cluster.reading import Reader
 from gaintree.cluster.survey import Rows
 from gaintree.data import temporal
@@ -102,10 +103,8 @@ class Codebook:
         if rows is None:
             return Block(np.empty((len(self.features), 0), dtype), np.empty(0, np.uint16), None)
         labels = _numbers(rows.labels.take(rows.usable), self.target).astype(np.uint16)
-        codes, ranks = (
-            np.empty((len(self.features), len(labels)), dtype),
-            np.empty(len(labels), "u4"),
-        )
+        codes = np.empty((len(self.features), len(labels)), dtype)
+        ranks = np.empty(len(labels), np.uint32)
         for feature, values, out in zip(self.features, self.values, codes, strict=True):
             numbers = _numbers(rows.column(feature.name), feature)
             if feature.kind == "category":
@@ -117,12 +116,9 @@ class Codebook:
                 raise DataError(CHANGED)
             _rank(read_only(numbers), edges, len(values), ranks)
             out[:] = ranks
-        weights = rows.weights()
-        return Block(
-            codes,
-            labels,
-            weights if weights is None else on_grain(weights * self.scale, self.grain),
-        )
+        if (weights := rows.weights()) is not None:
+            weights = on_grain(weights * self.scale, self.grain)
+        return Block(codes, labels, weights)
 
     def matrix(self, block: Block, wanted: Array) -> Matrix:
         """Return a matrix in which the `wanted` features may be read."""
@@ -161,7 +157,7 @@ def _numbers(column: Column, feature: Feature) -> Floats:
     return numbers
 
 
-def code_partition(_: str, piece: Any, reader: Reader, codebook: Codebook) -> Block:
+def code_partition(_: Place, piece: Any, reader: Reader, codebook: Codebook) -> Block:
     with holding_notices():  # the survey has given them
         table = reader(piece)
         return codebook.block(Rows.of(table, reader.choice) if table.n_rows else None)

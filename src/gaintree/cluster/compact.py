@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from gaintree.cluster.codebook import Block, Codebook
-from gaintree.cluster.crew import noted
 from gaintree.cluster.store import Store
 from gaintree.data.column import Column
 from gaintree.data.examples import Examples
@@ -35,14 +34,12 @@ def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
             f"{_MOST_SAMPLED:,}."
         )
         samples = [crew.submit(partial(_sample, share, at), b) for at, b in enumerate(samples)]
-    search = crew.submit(
-        partial(noted, _search), samples, store.shared_codebook, store.shared_method, share
-    )
-    model: Model = crew.results([search], "Searching")[0][0]
+    search = crew.submit(_search, samples, store.shared_codebook, store.shared_method, share)
+    model: Model = crew.results([search], "Searching")[0]
     if share == 1:
         return model
     model = _with_every_category(model, store.codebook)
-    tasks = store.map(_count, crew.shared(model), store.shared_codebook)
+    tasks = crew.near(store.blocks, _count, crew.shared(model), store.shared_codebook)
     nodes = replace(model.nodes, counts=crew.combined(tasks, np.add, "Counting"))
     return replace(model, nodes=nodes, shrunk=shrunk_rates(nodes, np.zeros_like(nodes.counts)))
 

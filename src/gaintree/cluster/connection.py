@@ -3,7 +3,7 @@
 import logging
 import signal
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from multiprocessing import resource_tracker
@@ -13,6 +13,7 @@ from gaintree.errors import ClusterError
 
 _SECONDS_TO_CONNECT = 5
 _LEAST_WORKER_BYTES = 2e9
+_STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @contextmanager
@@ -26,8 +27,7 @@ def connect(where: str) -> Iterator[Any]:
         # Whatever stops the work arrives as an exception, and Dask's log would only repeat it.
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable(logging.CRITICAL)
-        stack.callback(signal.signal, signal.SIGTERM, signal.getsignal(signal.SIGTERM))
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        stack.enter_context(_on_stop(signal.default_int_handler))
         target = _start_locally(stack) if where.lower() == "local" else where
         try:
             client = Client(target, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
@@ -53,7 +53,8 @@ def _start_locally(stack: ExitStack) -> Any:
         "distributed.nanny.pre-spawn-environ.POLARS_MAX_THREADS": 1,
     }
     stack.enter_context(dask.config.set(settings))
-    with _interrupts_held():
+    stops = []  # Dask cannot close a cluster that is half started, so these have to wait
+    with _on_stop(lambda number, _: stops.append(number)), _interrupts_blocked():
         cluster = LocalCluster(
             n_workers=n_workers,
             threads_per_worker=1,
@@ -63,11 +64,25 @@ def _start_locally(stack: ExitStack) -> Any:
             scheduler_kwargs={"dashboard": False},
             silence_logs=logging.CRITICAL,
         )
-        return stack.enter_context(cluster)
+        stack.enter_context(cluster)
+    if stops:
+        raise KeyboardInterrupt
+    return cluster
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
+def _on_stop(handler: Callable[[int, Any], Any]) -> Iterator[None]:
+    """Handle the signals that ask a program to stop, apart from any that it was told to ignore."""
+    with ExitStack() as stack:
+        for number in _STOPS:
+            if (earlier := signal.getsignal(number)) != signal.SIG_IGN:
+                stack.callback(signal.signal, number, earlier)
+                signal.signal(number, handler)
+        yield
+
+
+@contextmanager
+def _interrupts_blocked() -> Iterator[None]:
     """Start processes that are deaf to Ctrl-C, so that this one alone decides how they end."""
     if not hasattr(signal, "pthread_sigmask"):
         yield

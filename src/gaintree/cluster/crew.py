@@ -1,23 +1,25 @@
 """One job's use of a Dask client. Every task is pure, so Dask can run it again elsewhere."""
 
 import pickle
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import reduce
 from importlib.metadata import version
 from typing import Any, TypeVar
 from weakref import WeakSet
 
 from gaintree import progress
-from gaintree.errors import ClusterError, OptionError, holding_notices
+from gaintree.errors import ClusterError, OptionError
 
 T = TypeVar("T")
 Future = Any
 
-_SECONDS_TO_FIND_A_WORKER = 60
-_COMBINED_TOGETHER = 4
+SECONDS_TO_FIND_A_WORKER = 60
+_SECONDS_BETWEEN_LOOKS = 0.5
+_COMBINED_TOGETHER, _HELD_TOGETHER = 4, 8
 _ASSUMED_WORKER_BYTES = 4e9
 
 
@@ -40,17 +42,29 @@ class Crew:
         """Send a value once for many tasks. Unlike a scattered one, it outlives any worker."""
         return self.submit(pickle.loads, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
 
-    def wait(self, futures: Sequence[Future], stage: str) -> None:
+    def wait(self, futures: Sequence[Future], stage: str | None) -> None:
         """Return when all are done, or raise the error of the first that fails."""
-        from distributed import as_completed
+        pending, staffed_at = list(futures), time.monotonic()
+        while pending:
+            if stage:
+                progress.report(stage, 1 - len(pending) / len(futures))
+            try:
+                pending[0].exception(_SECONDS_BETWEEN_LOOKS)
+                staffed_at = time.monotonic()
+            except TimeoutError:
+                if self.client.nthreads():
+                    staffed_at = time.monotonic()
+            if time.monotonic() - staffed_at > SECONDS_TO_FIND_A_WORKER:
+                raise ClusterError(
+                    f"The cluster has had no worker for {SECONDS_TO_FIND_A_WORKER} seconds. Start "
+                    f"some with: dask worker {self.client.scheduler.address}"
+                )
+            for future in pending:
+                if future.status in ("error", "cancelled"):
+                    future.result()
+            pending = [future for future in pending if future.status != "finished"]
 
-        progress.report(stage, 0)
-        for count, future in enumerate(as_completed(futures, loop=self.client.loop), 1):
-            if future.status in ("error", "cancelled"):
-                future.result()
-            progress.report(stage, count / len(futures))
-
-    def results(self, futures: Sequence[Future], stage: str) -> list[Any]:
+    def results(self, futures: Sequence[Future], stage: str | None = None) -> list[Any]:
         self.wait(futures, stage)
         return list(self.client.gather(futures))
 
@@ -66,12 +80,16 @@ class Crew:
         self.wait(steps, stage)
         return self.results(futures, stage)[0]  # type: ignore[no-any-return]
 
-    def neighbours(self, futures: Sequence[Future], most: int) -> list[list[Future]]:
-        """Return finished futures in groups whose results lie on one worker."""
+    def near(
+        self, futures: Sequence[Future], work: Callable[..., Any], *arguments: Any
+    ) -> list[Future]:
+        """Start `work(results, *arguments)` on each group of results that lie on one worker."""
         holders, held = self.client.who_has(futures), defaultdict(list)
         for future in futures:
             held[min(holders.get(future.key, ()), default="")].append(future)
-        return [own[at : at + most] for own in held.values() for at in range(0, len(own), most)]
+        most = max(1, min(_HELD_TOGETHER, len(futures) // (2 * self.capacity()[0])))
+        groups = [own[at : at + most] for own in held.values() for at in range(0, len(own), most)]
+        return [self.submit(work, group, *arguments) for group in groups]
 
     def capacity(self) -> tuple[int, float]:
         """Return the number of threads, and the memory that the poorest of them has."""
@@ -106,27 +124,15 @@ def hire(client: Any) -> Iterator[Crew]:
             "The Dask scheduler was lost, or cancelled the work. Check its log, and try again."
         ) from None
     finally:
-        if client.status == "running":
-            with suppress(OSError):
-                client.cancel(list(crew.futures))
+        for future in list(crew.futures):  # a traceback would keep them alive
+            future.release()
 
 
 def _check_a_worker(crew: Crew) -> None:
     ours = version("gaintree")
     try:
-        theirs = crew.submit(version, "gaintree").result(_SECONDS_TO_FIND_A_WORKER)
-    except TimeoutError:
-        raise ClusterError(
-            f"No worker took a task within {_SECONDS_TO_FIND_A_WORKER} seconds. Start some with "
-            f"dask worker {crew.client.scheduler.address}, or wait until those there are free."
-        ) from None
+        (theirs,) = crew.results([crew.submit(version, "gaintree")], "Waiting for a worker")
     except ImportError:
         theirs = "no version"
     if theirs != ours:
         raise ClusterError(f"A worker has {theirs} of gaintree. Install {ours} on every worker.")
-
-
-def noted(work: Callable[..., T], *arguments: Any) -> tuple[T, list[str]]:
-    """Return the result of work on a worker, and the notices that its user would not see there."""
-    with holding_notices() as notices:
-        return work(*arguments), notices

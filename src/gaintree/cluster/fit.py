@@ -85,23 +85,20 @@ def _load(
     )
     notify_some(found.notices)
     specimen = specimen_of(found, reader, header)
-    dataset, grain = (
-        build_dataset(specimen, options.algorithm == "id3"),
-        checked_grain(found.frequency),
-    )
+    dataset = build_dataset(specimen, options.algorithm == "id3")
+    grain = checked_grain(found.frequency)
     codebook = Codebook.of(dataset, specimen.labels.name, found.frequency / found.weight, grain)
     if options.algorithm != "compact":
         _check_table_size(codebook)
 
-    shared_codebook = crew.shared(codebook)
-    blocks = parts.map(code_partition, shared_reader, shared_codebook)
+    blocks = parts.map(code_partition, shared_reader, crew.shared(codebook))
     crew.wait(blocks, "Coding")
-    store = Store(crew, blocks, codebook, shared_codebook)
-    totals = crew.combined(store.map(partial(_totals, len(dataset.classes))), np.add, "Counting")
+    tasks = crew.near(blocks, partial(_totals, len(dataset.classes)))
+    totals = crew.combined(tasks, np.add, "Counting")
     n_rows, counts = int(totals[0]), totals[1:]
     if n_rows != found.counts["usable"]:
         raise DataError(CHANGED)
-    store.use(Method(specimen, dataset, options, grain, lambda: counts))
+    store = Store(crew, blocks, codebook, Method(specimen, dataset, options, grain, lambda: counts))
     kept = (each for each in found.columns[:-1] if each.name not in specimen.left_out)
     gaps = {each.name: n_rows - each.n_known for each in kept}
     return store, Overview(n_rows, counts, dataset.features, gaps, specimen.left_out)

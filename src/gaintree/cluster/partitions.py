@@ -1,7 +1,5 @@
 """A table in pieces: the partitions of a Dask DataFrame, or spans of many files."""
 
-import glob
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaintree.cluster.crew import Crew, Future
+from gaintree.cluster.listing import table_files
 from gaintree.data.containers import library_of
 from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.source import Span
@@ -24,8 +23,20 @@ from gaintree.errors import (
 )
 
 CELLS_PER_PIECE = 8_000_000
-_TABLE_FILE = re.compile(r".*\.(parquet|parq|pq|csv|tsv|part)(\.gz)?", re.IGNORECASE)
 _MOST_NOTICES = 8
+
+
+class Place(NamedTuple):
+    """What messages call a piece."""
+
+    source: str
+    first_row: int = 1
+
+    def __str__(self) -> str:
+        return self.source + f" (from row {self.first_row:,})" * (self.first_row > 1)
+
+    def locate(self, message: str) -> str:
+        return message if self.source in message else f"In {self}: {message}"
 
 
 class FilePiece(NamedTuple):
@@ -39,22 +50,22 @@ class Partitions:
 
     crew: Crew
     pieces: list[Any]
-    names: list[str]
+    places: list[Place]
     paths: list[Path] = field(default_factory=list)
     is_text: bool = False
     columns: Sequence[Any] = ()
     """A DataFrame's."""
 
     def start(self, at: int, work: Callable[..., Any], *arguments: Any) -> Future:
-        """Start `work(name, piece, *arguments)` on one piece."""
+        """Start `work(place, piece, *arguments)` on one piece."""
         return self.map(work, *arguments, only=[at])[0]
 
     def map(
         self, work: Callable[..., Any], *arguments: Any, only: Iterable[int] | None = None
     ) -> list[Future]:
-        """Start `work(name, piece, *arguments)` on each piece."""
+        """Start `work(place, piece, *arguments)` on each piece."""
         chosen = range(len(self.pieces)) if only is None else only
-        tasks = [(partial(_naming, work, self.names[at]), self.pieces[at]) for at in chosen]
+        tasks = [(partial(_naming, work, self.places[at]), self.pieces[at]) for at in chosen]
         if self.paths:
             return [self.crew.submit(partial(task, piece), *arguments) for task, piece in tasks]
         from dask.delayed import delayed
@@ -63,16 +74,15 @@ class Partitions:
         return self.crew.owned(self.crew.client.compute(lazy))
 
 
-def _naming(work: Callable[..., Any], name: str, piece: Any, *arguments: Any) -> Any:
+def _naming(work: Callable[..., Any], place: Place, piece: Any, *arguments: Any) -> Any:
     try:
-        return work(name, piece, *arguments)
+        return work(place, piece, *arguments)
     except DataError as error:
-        raise DataError(located(str(error), name)) from None
+        raise DataError(place.locate(str(error))) from None
 
 
-def located(message: str, name: str) -> str:
-    """Return a message about a piece, so that it names the piece."""
-    return message if name.partition(" (from row")[0] in message else f"In {name}: {message}"
+def no_rows(source: Any) -> DataError:
+    return DataError(f"The files at {source} have no rows. Check that they were saved in full.")
 
 
 def notify_some(notices: Sequence[str]) -> None:
@@ -103,42 +113,11 @@ def open_partitions(
         raise OptionError("Reading options only apply to files. Leave them out for a table.")
     pieces = source.to_delayed()
     return Partitions(
-        crew, pieces, [f"partition {at}" for at in range(len(pieces))], columns=list(source.columns)
+        crew,
+        pieces,
+        [Place(f"partition {at}") for at in range(len(pieces))],
+        columns=list(source.columns),
     )
-
-
-def table_files(source: Any) -> list[Path]:
-    """Return the files that a path, a folder or a pattern stands for, in their natural order."""
-    given = Path(source).expanduser().absolute()
-    if given.is_file():
-        return [given]
-    matches = [given] if given.is_dir() else list(map(Path, glob.glob(str(given), recursive=True)))  # noqa: PTH207
-    files = {path for path in matches if path.is_file() and not _is_hidden(path.name)}
-    for folder in filter(Path.is_dir, matches):
-        inside = (path for path in folder.rglob("*") if path.is_file())
-        shown = [p for p in inside if not any(map(_is_hidden, p.relative_to(folder).parts))]
-        files.update(path for path in shown if _TABLE_FILE.fullmatch(path.name))
-        if others := sorted(path.name for path in shown if path not in files):
-            notify(f"Left out {listed(others, 4)} in {folder}, not named .parquet, .csv or .tsv.")
-        if keys := {p.parent.name.partition("=")[0] for p in shown if "=" in p.parent.name[1:]}:
-            notify(
-                f"Folder names such as {min(keys)}=… are not read as columns. To use them, give "
-                "dask.dataframe.read_parquet(folder) in Python."
-            )
-    if not files:
-        raise DataError(f"There is no Parquet or CSV file at {source}. Check the path.")
-    return sorted(files, key=_natural_key)
-
-
-def _is_hidden(name: str) -> bool:
-    """Spark and Hadoop leave files such as _SUCCESS beside a table's."""
-    return name.startswith((".", "_"))
-
-
-def _natural_key(path: Path) -> list[Any]:
-    return [
-        int(part) if at % 2 else part for at, part in enumerate(re.split("([0-9]+)", str(path)))
-    ]
 
 
 def _outlined(path: Path, options: ReadOptions, most_cells: int) -> Outline:
@@ -148,25 +127,32 @@ def _outlined(path: Path, options: ReadOptions, most_cells: int) -> Outline:
 
 def _open_files(crew: Crew, source: Any, options: ReadOptions, must_match: bool) -> Partitions:
     paths = table_files(source)
-    filled = [path for path in paths if path.stat().st_size]
+    # Spark writes an empty partition as a CSV file of no bytes; a Parquet file always has some.
+    filled = [path for path in paths if path.stat().st_size or path.suffix == ".parquet"]
     tasks = [crew.submit(partial(_outlined, path, options, CELLS_PER_PIECE)) for path in filled]
     outlines = dict(zip(filled, crew.results(tasks, "Opening"), strict=True))
     pieces = [FilePiece(path, span) for path in filled for span in outlines[path].spans]
     if not pieces:
-        raise DataError(f"The files at {source} have no rows. Check that they were saved in full.")
+        raise no_rows(source)
     first = pieces[0].path
     for path in filled if must_match else ():
-        _check_alike(path, outlines[path], first, outlines[first])
-    names = [
-        f"{path}" + f" (from row {span.first_row:,})" * bool(span.start) for path, span in pieces
-    ]
-    return Partitions(crew, pieces, names, paths, outlines[first].is_text)
+        _check_alike(path, outlines[path], first, outlines[first], options)
+    places = [Place(str(path), span.first_row) for path, span in pieces]
+    return Partitions(crew, pieces, places, paths, outlines[first].separator is not None)
 
 
-def _check_alike(path: Path, own: Outline, first: Path, usual: Outline) -> None:
-    if own.is_text != usual.is_text:
+def _check_alike(
+    path: Path, own: Outline, first: Path, usual: Outline, options: ReadOptions
+) -> None:
+    if (own.separator is None) != (usual.separator is None):
         raise DataError(
             f"Of {first} and {path}, one is CSV and one Parquet. Give files of one kind."
+        )
+    if own.separator != usual.separator and not options.decimal:
+        raise DataError(
+            f"{path} is separated by {own.separator!r} and {first} by {usual.separator!r}, so "
+            "their decimal marks may differ too. Save them alike or, if the marks agree, pass "
+            "--decimal point or --decimal comma."
         )
     differences = [
         f"{verb} {listed(names, 6)}"

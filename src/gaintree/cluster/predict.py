@@ -10,7 +10,7 @@ import polars as pl
 
 from gaintree import progress
 from gaintree.cluster.crew import hire
-from gaintree.cluster.partitions import FilePiece, located, notify_some, open_partitions
+from gaintree.cluster.partitions import FilePiece, Place, no_rows, notify_some, open_partitions
 from gaintree.data.files.options import ReadOptions
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.sources import file_tables
@@ -25,17 +25,17 @@ Work = Callable[[Any, Model, Unseen], Iterator[Any]]
 _WAITING_PER_THREAD = 2
 
 
-def _run(work: Work, name: str, piece: Any, model: Model) -> tuple[list[Any], Unseen, list[str]]:
+def _run(work: Work, place: Place, piece: Any, model: Model) -> tuple[list[Any], Unseen, list[str]]:
     unseen = Unseen()
     with holding_notices() as notices:
         results = list(work(piece, model, unseen))
-    return results, unseen, [located(message, name) for message in notices]
+    return results, unseen, [place.locate(message) for message in notices]
 
 
 def _in_order(
     client: Any, source: Any, options: ReadOptions, model: Model, work: Work
-) -> Iterator[tuple[str, Any]]:
-    """Yield each result with its partition's name. Only a few wait for their turn at a time."""
+) -> Iterator[tuple[Place, Any]]:
+    """Yield each result with its partition's place. Only a few wait for their turn at a time."""
     unseen, notices = Unseen(), []
     with hire(client) as crew:
         parts, shared = open_partitions(crew, source, options, must_match=False), crew.shared(model)
@@ -43,14 +43,14 @@ def _in_order(
         # A DataFrame's partitions may share work, so they are started together.
         ahead = min(_WAITING_PER_THREAD * crew.capacity()[0] if parts.paths else n_pieces, n_pieces)
         waiting = deque(parts.map(task, shared, only=range(ahead)))
-        for at, name in enumerate(parts.names):
-            results, own_unseen, own_notices = waiting.popleft().result()
+        for at, place in enumerate(parts.places):
+            results, own_unseen, own_notices = crew.results([waiting.popleft()])[0]
             if at + ahead < n_pieces:
                 waiting.append(parts.start(at + ahead, task, shared))
             for column, (count, example) in own_unseen.found.items():
                 unseen.add(column, count, example)
             notices += own_notices
-            yield from ((name, result) for result in results)
+            yield from ((place, result) for result in results)
             progress.report("Predicting", (at + 1) / n_pieces)
     notify_some(notices)
     unseen.notify()
@@ -76,7 +76,7 @@ def scores_on_cluster(
     work = partial(_scores, score, options)
     arrays = [array for _, array in _in_order(client, source, options, model, work)]
     if not arrays:
-        raise DataError(f"The files at {source} have no rows. Check that they were saved in full.")
+        raise no_rows(source)
     return np.concatenate(arrays)
 
 
@@ -95,15 +95,22 @@ def frames_on_cluster(
     client: Any, source: str, options: ReadOptions, model: Model, keep: Sequence[str], reasons: bool
 ) -> Iterator[pl.DataFrame]:
     """Yield the table that `gaintree predict` writes."""
-    usual, work = None, partial(_frames, options, keep, reasons)
-    for name, frame in _in_order(client, source, options, model, work):
-        usual = usual or frame.schema
-        for column, dtype in frame.schema.items():
-            if dtype != usual[column]:
+    usual: dict[str, pl.DataType] = {}
+    work = partial(_frames, options, keep, reasons)
+    for place, frame in _in_order(client, source, options, model, work):
+        # A column of nothing but nulls is stored as any type at all.
+        frame = frame.with_columns(
+            pl.repeat(None, frame.height, dtype=pl.Null).alias(column.name)
+            for column in frame
+            if not column.count() and column.dtype != usual.get(column.name)
+        )
+        for column in (column for column in frame if column.count()):
+            earlier = usual.setdefault(column.name, column.dtype)
+            if column.dtype != earlier and not (column.dtype.is_numeric() and earlier.is_numeric()):
                 raise DataError(
-                    f"Column {column!r} holds {dtype} in {name}, but {usual[column]} in the files "
-                    "before it. Store it alike in all of them, or do not keep it."
+                    f"Column {column.name!r} holds {column.dtype} in {place}, but {earlier} in the "
+                    "files before it. Store it alike in all of them, or do not keep it."
                 )
         yield frame
-    if usual is None:
-        raise DataError(f"The files at {source} have no rows. Check that they were saved in full.")
+    if not usual:
+        raise no_rows(source)

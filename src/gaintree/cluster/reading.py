@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from gaintree.cluster.crew import noted
-from gaintree.cluster.partitions import FilePiece, Partitions, located
+from gaintree.cluster.partitions import FilePiece, Partitions, Place, no_rows
 from gaintree.data.choice import Choice
 from gaintree.data.containers import to_column
 from gaintree.data.files.batches import read_batches
@@ -50,7 +49,7 @@ class Reader:
             return as_table(
                 read_file(path, self.options, wanted=lambda _: self.choice.used, span=span).frame
             )
-        batches = read_batches(path, self.text_features, self.options, span=span)
+        batches = read_batches(path, self.text_features, self.options, span=span, is_scored=False)
         return as_table(pl.concat([batch.frame for batch in batches] or [pl.DataFrame()]))
 
 
@@ -65,13 +64,14 @@ def header_of(parts: Partitions, options: ReadOptions) -> list[str]:
     if not parts.paths:
         return [str(name) for name in parts.columns]
     for at in range(len(parts.pieces)):
-        if header := parts.start(at, partial(noted, _header), options).result()[0]:
+        if header := parts.crew.results([parts.start(at, _header, options)])[0]:
             return list(header)
-    raise DataError(f"{parts.paths[0]} has no rows, nor has any other file. Check the export.")
+    raise no_rows(parts.paths[0].parent)
 
 
-def _header(_: str, piece: FilePiece, options: ReadOptions) -> list[str]:
-    return [column.name for column in read_cells(piece.path, options, Findings(), piece.span)]
+def _header(_: Place, piece: FilePiece, options: ReadOptions) -> list[str]:
+    with holding_notices():
+        return [column.name for column in read_cells(piece.path, options, Findings(), piece.span)]
 
 
 def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reader:
@@ -85,15 +85,15 @@ def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reade
         if own := [sample[name] for sample in samples if name in sample]:
             cells, rows = pl.concat([c.cells for c in own]), pl.concat([c.rows for c in own])
             columns.append(replace(own[0], cells=cells, rows=rows, findings=findings))
-    as_written, where = {*choice.categorical, *choice.ordered}, "a sample of the files"
+    as_written, where = {*choice.categorical, *choice.ordered}, Place("a sample of the files")
     try:
         with holding_notices() as notices:
             typed, spellings = type_columns(columns, as_written, {str(choice.target)})
             findings.report(choice.used, _FOUND_ONLY_BY_TYPING)
     except DataError as error:
-        raise DataError(located(str(error), where)) from None
+        raise DataError(where.locate(str(error))) from None
     for message in notices:
-        notify(located(message, where))
+        notify(where.locate(message))
     features = [
         _feature(name, typed.get(name, []), name in {*as_written, choice.target}, spellings)
         for name in choice.used
@@ -101,7 +101,7 @@ def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reade
     return Reader(choice, options, features, spellings)
 
 
-def _sample(reader: Reader, quota: int, _: str, piece: FilePiece) -> dict[str, Column]:
+def _sample(reader: Reader, quota: int, _: Place, piece: FilePiece) -> dict[str, Column]:
     """Return by column some of the cells that are not empty."""
     with holding_notices():
         columns = read_cells(piece.path, reader.options, Findings(), piece.span)

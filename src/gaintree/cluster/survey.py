@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from gaintree.cluster.partitions import located
+from gaintree.cluster.partitions import Place
 from gaintree.cluster.reading import Reader
 from gaintree.data.choice import Choice
 from gaintree.data.column import Column
@@ -30,6 +30,7 @@ from gaintree.kernel import Array, Floats
 MOST_NUMBERS = 4_096
 MOST_CATEGORIES = 1_000_000
 _MOST_NOTICES_KEPT = 1_000
+_HASHES = 16_384
 
 
 class Rows(NamedTuple):
@@ -74,7 +75,7 @@ class Values:
 
     name: str
     kind: Kind
-    witness: str
+    witness: Place
     """A partition in which the column is like this."""
     n_known: int
     known_frequency: float
@@ -82,16 +83,18 @@ class Values:
     """The known values in the partitions where the column looks like an identifier."""
     has_too_many: bool = False
     categories: set[Value] = field(default_factory=set)
-    families: frozenset[str] = frozenset()
+    types: frozenset[type] = frozenset()
     order: tuple[Value, ...] | None = None
     """The declared categories, if every partition declares the same."""
     numbers: Floats = field(default_factory=lambda: np.empty(0))
     """Sorted. If there are too many, only the largest."""
     samples: list[tuple[Floats, float]] = field(default_factory=list)
     """Numbers drawn at random, and how many rows each stands for."""
+    least_hashes: Array = field(default_factory=lambda: np.empty(0, np.uint64))
+    """Of the numbers that `n_identifying` counts."""
 
     @classmethod
-    def of(cls, column: Column, rows: Rows, witness: str, quota: int) -> "Values":
+    def of(cls, column: Column, rows: Rows, witness: Place, quota: int) -> "Values":
         is_known = ~column.missing()
         known = column.values if is_known.all() else column.values[is_known]
         frequencies = None if rows.frequencies is None else rows.frequencies[rows.usable]
@@ -105,12 +108,14 @@ class Values:
         )
         if column.is_coded:
             values.categories = set(compress(column.categories, np.bincount(known).tolist()))
-            values.families = frozenset(map(_family, set(map(type, values.categories))))
+            values.types = frozenset(map(type, values.categories))
             values.order = tuple(column.categories) if column.declared else None
         elif len(known):
             known = known.astype(np.float64, copy=False)
             sample = known if len(known) <= quota else known[_draw(len(known), quota)]
             values.samples = [(sample, len(known) / len(sample))]
+            if values.n_identifying:
+                values.least_hashes = np.unique(pl.Series(known).hash())[:_HASHES].copy()
             values.numbers = np.unique(known[: 2 * MOST_NUMBERS])
             if len(values.numbers) <= MOST_NUMBERS:
                 values.numbers = pl.Series(known).unique().sort().to_numpy()
@@ -131,7 +136,7 @@ class Values:
         if self.kind != other.kind or (self.families and not self.families & other.families):
             raise DataError(
                 f"Column {self.name!r} holds {other.noun} in {other.witness}, but {self.noun} in "
-                f"{self.witness}. Store it alike in both, or list it in categorical or ignore."
+                f"{self.witness}. Store it alike in both, or leave it out."
             )
         return replace(
             self,
@@ -140,11 +145,22 @@ class Values:
             n_identifying=self.n_identifying + other.n_identifying,
             has_too_many=self.has_too_many or other.has_too_many,
             categories=self.categories | other.categories,
-            families=self.families | other.families,
+            types=self.types | other.types,
             order=self._agreed_order(other),
             numbers=np.union1d(self.numbers, other.numbers),
             samples=self.samples + other.samples,
+            least_hashes=np.union1d(self.least_hashes, other.least_hashes)[:_HASHES],
         ).capped()
+
+    @property
+    def families(self) -> set[str]:
+        return {{str: "text", bool: "booleans"}.get(kind, "numbers") for kind in self.types}
+
+    @property
+    def n_hashed(self) -> float:
+        """Roughly how many distinct numbers `least_hashes` were taken from."""
+        n_kept = len(self.least_hashes)
+        return n_kept if n_kept < _HASHES else n_kept * 2.0**64 / float(self.least_hashes[-1])
 
     @property
     def noun(self) -> str:
@@ -163,10 +179,6 @@ class Values:
                 "Give them all, lowest first, with ordered."
             )
         return None
-
-
-def _family(kind: type) -> str:
-    return "text" if kind is str else "booleans" if kind is bool else "numbers"
 
 
 def _draw(n_rows: int, count: int) -> Array:
@@ -200,25 +212,25 @@ class Survey:
         )
 
 
-def survey(quota: int, name: str, piece: Any, reader: Reader) -> Survey:
+def survey(quota: int, place: Place, piece: Any, reader: Reader) -> Survey:
     with holding_notices() as notices:
         table = reader(piece)
-        found = _survey(Rows.of(table, reader.choice), name, quota) if table.n_rows else Survey()
-    found.notices = [located(message, name) for message in notices]
+        found = _survey(Rows.of(table, reader.choice), place, quota) if table.n_rows else Survey()
+    found.notices = [place.locate(message) for message in notices]
     return found
 
 
-def _survey(rows: Rows, name: str, quota: int) -> Survey:
+def _survey(rows: Rows, place: Place, quota: int) -> Survey:
     labels, choice, weights = rows.labels.take(rows.usable), rows.choice, rows.weights()
     if len(labels.categories) > MAX_CLASSES and labels.name not in choice.categorical:
         check_not_continuous(labels, rows.table.n_rows)
     n_labelled, n_usable = int(np.count_nonzero(~rows.labels.missing())), len(labels.values)
-    columns = [Values.of(rows.column(each), rows, name, quota) for each in choice.features]
+    columns = [Values.of(rows.column(each), rows, place, quota) for each in choice.features]
     return Survey(
         Counter(all=rows.table.n_rows, labelled=n_labelled, usable=n_usable),
         count_zeros(rows.relative, rows.frequencies),
         frequency=n_usable if rows.frequencies is None else rows.frequencies[rows.usable].sum(),
         weight=n_usable if weights is None else weights.sum(),
-        columns=[*columns, Values.of(labels, rows, name, quota)],
+        columns=[*columns, Values.of(labels, rows, place, quota)],
         known_classes=frozenset(labels.categories[: MAX_CLASSES + 1]),
     )

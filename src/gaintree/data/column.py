@@ -170,9 +170,9 @@ def _check_exact(name: str, numbers: Sequence[Any]) -> None:
 
 def _factorize(numbers: Array) -> tuple[Array, Array]:
     if not _has_long_integers(numbers) and (few := few_values(numbers, BYTE_VALUES)):
-        is_known = ~np.isnan(few[1])
+        is_known = ~np.isnan(few.values)
         codes = np.where(is_known, is_known.cumsum() - 1, MISSING).astype(np.int32)
-        return codes.take(few[0]), few[1][is_known].astype(numbers.dtype)
+        return codes.take(few.codes), few.values[is_known].astype(numbers.dtype)
     distinct, inverse = np.unique(numbers, return_inverse=True)
     codes = np.where(np.isnan(numbers), MISSING, inverse).astype(np.int32)
     return codes, distinct[~np.isnan(distinct)]

@@ -128,7 +128,7 @@ def _has_few_integers(column: Column) -> bool:
         return False
     if not (few := few_values(column.values, _ID3_CATEGORIES + 1)):
         return False
-    known = few[1][~np.isnan(few[1])].tolist()
+    known = few.values[~np.isnan(few.values)].tolist()
     return len(known) <= _ID3_CATEGORIES and all(value.is_integer() for value in known)
 
 

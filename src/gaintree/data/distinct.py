@@ -1,5 +1,7 @@
 """Finding a numeric column's distinct values quickly when there are few."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gaintree.kernel import Array, Floats, kernel, read_only
@@ -7,6 +9,13 @@ from gaintree.kernel import Array, Floats, kernel, read_only
 BYTE_VALUES = 256
 _SLOT_BITS = 12
 _FREE = -1
+
+
+class Few(NamedTuple):
+    codes: Array
+    """A byte per row."""
+    values: Floats
+    """What the bytes stand for, unsorted. NaN counts as a value."""
 
 
 @kernel
@@ -31,14 +40,11 @@ def _code_by_hash(words: Array, are_integers: bool, codes: Array, keys: Array, s
     return found
 
 
-def few_values(values: Array, limit: int) -> tuple[Array, Floats] | None:
-    """Return a byte per row and the unsorted values they stand for; None past `limit` values.
-
-    NaN counts as a value.
-    """
+def few_values(values: Array, limit: int) -> Few | None:
+    """Return the values coded as bytes, or None if there are more than `limit` of them."""
     are_integers = values.dtype.kind in "ib"
     words = read_only(values.astype(np.int64 if are_integers else np.float64, copy=False))
     codes, keys = np.empty(len(values), np.uint8), np.empty(limit, np.uint64)
     slots = np.full(1 << _SLOT_BITS, _FREE, np.int16)
     found = _code_by_hash(words.view(np.int64), are_integers, codes, keys, slots)
-    return None if found < 0 else (codes, keys[:found].view(np.float64))
+    return None if found < 0 else Few(codes, keys[:found].view(np.float64))

@@ -8,7 +8,7 @@ from gaintree.data.column import Column
 from gaintree.kernel import Floats
 
 # Distinct values per row: a few repeats do not make a customer number a measurement.
-_NEARLY_ALL = 0.9
+NEARLY_ALL = 0.9
 # With fewer rows, an ordinary text column can be distinct by chance.
 _LEAST_ROWS, _LEAST_ROWS_IF_NAMED = 10, 4
 
@@ -29,18 +29,21 @@ _ID_HEADER = re.compile(
 )
 
 
+def is_blank(heading: str) -> bool:
+    return bool(_BLANK.fullmatch(heading.strip()))
+
+
 def is_identifier(column: Column, frequencies: Floats | None, header: list[str]) -> bool:
     """Say whether a column is text that is distinct in nearly every row, or a row number."""
-    is_blank = bool(_BLANK.fullmatch(column.name.strip()))
     words = _WORD_BREAK.sub(" ", column.name).strip().lower()
-    is_named = is_blank or bool(words and _ID_HEADER.fullmatch(words))
+    is_named = is_blank(column.name) or bool(words and _ID_HEADER.fullmatch(words))
     if column.kind != "category" and not (column.kind == "number" and is_named):
         return False
     known = ~column.missing()
     n_known = int(np.count_nonzero(known))
     if n_known < max(_LEAST_ROWS_IF_NAMED if is_named else _LEAST_ROWS, len(known) / 2):
         return False
-    enough = _NEARLY_ALL * max(n_known, 0 if frequencies is None else frequencies[known].sum())
+    enough = NEARLY_ALL * max(n_known, 0 if frequencies is None else frequencies[known].sum())
     if column.kind == "category":
         may_be = len(column.categories) >= enough
         return bool(may_be and np.count_nonzero(np.bincount(column.values[known])) >= enough)
@@ -48,5 +51,5 @@ def is_identifier(column: Column, frequencies: Floats | None, header: list[str])
     if len(numbers) < enough or not (np.isfinite(numbers) & (np.floor(numbers) == numbers)).all():
         return False
     # Where no column has a heading, a blank one says nothing; only counting 1, 2, 3 does.
-    has_no_headings = is_blank and all(map(_BLANK.fullmatch, header))
+    has_no_headings = is_blank(column.name) and all(map(is_blank, header))
     return not has_no_headings or float(numbers[-1]) - float(numbers[0]) + 1 == n_known

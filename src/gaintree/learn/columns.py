@@ -86,8 +86,8 @@ def _few_values(dataset: Dataset, feature: int, most: int) -> _Bytes | None:
         return None
     if not (few := few_values(column, limit)):
         return None
-    order = few[1].argsort()[: np.count_nonzero(few[1] == few[1])]
-    return _Bytes(few[0], order, few[1][order])
+    order = few.values.argsort()[: np.count_nonzero(few.values == few.values)]
+    return _Bytes(few.codes, order, few.values[order])
 
 
 def _describe(dataset: Dataset, few: list[_Bytes | None], total: float) -> Columns:

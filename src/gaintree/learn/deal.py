@@ -5,7 +5,7 @@ import numpy as np
 from gaintree.kernel import Array, inline, kernel, routine, wide
 from gaintree.learn.presort import SortedList
 from gaintree.learn.search import share_of_slots
-from gaintree.learn.split import NOT_DEALT, UNKNOWN, advanced, aim_cursors
+from gaintree.learn.split import NOT_DEALT, UNKNOWN, advanced, aim_cursors, sides_of
 from gaintree.learn.workspace import Focus, Scratch, Workspace, sorted_list
 
 
@@ -21,7 +21,7 @@ def _deal_to_two(
     # A bit per child: whether the value has changed since that child's last entry.
     changed = 3
     for entry in column.entries:
-        side = np.int64(sides[np.uint64(entry >> column.row_shift)])
+        side = sides_of(sides, wide(entry >> column.row_shift))
         changed |= -(entry & 1) & 3
         # The compiler makes two loops of this, and the one for no ties is a third quicker.
         positions[left] = entry | changed & 1 if column.has_ties else entry

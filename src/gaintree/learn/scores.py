@@ -249,8 +249,10 @@ def score_thresholds(parent: Parent, table: Floats, spare: Floats, out: Record) 
                 if bits > best + EPSILON * parent.weight:
                     best, best_left = bits, left_weight
                     out.cut, out.below, out.above = value, value - 1, value
-    if out.n_cuts:
+    if out.cut >= 0:
         rate_threshold(parent, best, best_left, known, out)
+    elif out.n_cuts:
+        out.verdict = NOT_WORTH_A_THRESHOLD
 
 
 @routine

@@ -186,6 +186,17 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
             state.n_takers += 1
 
 
+@inline
+def sides_of(sides: Array, row: int) -> int:
+    return wide(sides[np.uint64(row >> 2)]) >> (2 * row & 6) & 3
+
+
+@inline
+def _set_sides(sides: Array, row: int, bits: int) -> None:
+    at, shift = np.uint64(row >> 2), 2 * row & 6
+    sides[at] = sides[at] & ~(3 << shift) | (bits & 3) << shift
+
+
 @routine
 def aim_cursors(focus: Focus, cursors: Array) -> None:
     """Point a cursor at each child's block: twice the position, plus 1 if it is to advance.
@@ -210,20 +221,21 @@ def _deal_rows(work: Workspace, first_child: int, unknown: Array, cursors: Array
     for at in range(state.start, state.start + state.size):
         row = stack.rows[np.uint64(at)]
         index = work.rows.branch_of[row]
-        work.rows.sides[row] = 0
+        side = 0
         if index != UNKNOWN:
             cursor = cursors[np.uint32(index)]
             to = np.uint64(cursor >> 1)
             stack.rows[to], stack.weights[to] = row, stack.weights[np.uint64(at)]
             cursors[np.uint32(index)] = advanced(cursor)
-            work.rows.sides[row] = (1 + index) * (cursor & 1)
+            side = (1 + index) * (cursor & 1)
+        _set_sides(work.rows.sides, wide(row), side)
     for index in work.focus.takers[: state.n_takers]:
         share, start = work.draft.nodes[first_child + index].share, cursors[index] >> 1
         for at in range(len(unknown)):
             row = stack.rows[start + at] = unknown[at]
             weight = portion(work.rows.weight_of[row], share, work.rules.grain)
             stack.weights[start + at] = weight
-            work.rows.sides[row] |= 1 + index
+            _set_sides(work.rows.sides, wide(row), sides_of(work.rows.sides, wide(row)) | 1 + index)
 
 
 @kernel

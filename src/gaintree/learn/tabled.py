@@ -6,7 +6,7 @@ only the values present, which leaves the tallies at zero for the next node.
 
 import numpy as np
 
-from gaintree.kernel import Array, Record, inline, routine
+from gaintree.kernel import Record, inline, routine
 from gaintree.learn.scores import Parent
 from gaintree.learn.workspace import Scratch, Workspace
 
@@ -27,13 +27,13 @@ def tally(work: Workspace, frame: Record, scratch: Scratch, first: int, stop: in
 
 
 @inline
-def _list_values(work: Workspace, frame: Record, slot: int, values: Array) -> int:
+def _list_values(work: Workspace, frame: Record, slot: int, scratch: Scratch) -> int:
     """List in order the codes that a node's rows have, and return how many there are."""
-    marks, count = values[-4:], 0
+    marks, values, count = scratch.marks, scratch.values, 0
     for at in range(frame.start, frame.start + frame.size):
         code = np.int64(work.rows.codes[work.stack.rows[np.uint64(at)], np.uint64(slot)])
         marks[np.uint64(code >> 6)] |= 1 << (code & 63)
-    for word in range(4):
+    for word in range(len(marks)):
         bits, marks[word] = marks[word], 0
         while bits:
             exponent = np.float64(np.float64(bits & -bits)).view(np.int64) >> 52 & 0x7FF
@@ -54,7 +54,7 @@ def gather(
     n_values = work.columns.about[work.columns.tabled[slot]].n_values
     place, values = work.columns.places[slot] - work.columns.places[first], scratch.values
     is_sparse, kept = n_values > max(_FEW_VALUES, frame.size), np.uint64(0)
-    for at in range(_list_values(work, frame, slot, values) if is_sparse else n_values + 1):
+    for at in range(_list_values(work, frame, slot, scratch) if is_sparse else n_values + 1):
         value, weight = values[at] if is_sparse else at, 0.0
         for label in parent.classes:
             count = scratch.table[kept, label] = scratch.tallies[label, np.uint64(place + value)]

@@ -53,7 +53,7 @@ def look_up_values(draft: Draft, matrix: Matrix) -> None:
 @inline
 def _bucket(value: float, lowest: float, scale: float, n_buckets: int) -> int:
     # The first and last buckets hold no limit, so that values beyond them all need no search.
-    place = (value - lowest) * scale + 1.5
+    place = (value / 2 - lowest / 2) * scale + 1.5  # halves, whose difference cannot overflow
     return int(min(place if place > 0 else 0.0, n_buckets - 1.0))
 
 
@@ -72,8 +72,8 @@ def _largest_between(
             first, stop = ends[group], ends[group + 1]
             own, best = limits[first:stop], largest[first:stop]
             first_in = index[first * _BUCKETS_PER_THRESHOLD : stop * _BUCKETS_PER_THRESHOLD]
-            n_buckets, lowest, highest = len(first_in) - 1, own[0], own[-1]
-            scale = (n_buckets - 4) / (highest - lowest) if highest > lowest else 0.0
+            n_buckets, lowest, reach = len(first_in) - 1, own[0], own[-1] / 2 - own[0] / 2
+            scale = (n_buckets - 4) / reach if reach > 0 else 0.0
             if start == 0:
                 at = 0
                 for bucket in range(n_buckets + 1):

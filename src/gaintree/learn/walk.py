@@ -176,10 +176,10 @@ def begin_visit(walk: Walk, draft: Draft, index: int, start: int, stop: int) -> 
     tops, node = walk.tops[0], draft.nodes[index]
     visit, sizes = walk.visits[tops.visits], walk.sizes[tops.sizes : tops.sizes + node.n_children]
     rows, weights = walk.rows[start:stop], walk.weights[start:stop]
-    column, n_unknown = walk.matrix.cells[walk.matrix.offsets[node.feature] :], 0
+    feature, n_unknown = node.feature, 0
     # The values are fetched in a loop of their own, so that their cache misses overlap.
     for at in range(len(rows)):
-        walk.spare_weights[at] = value = column[np.uint64(rows[at] * walk.matrix.row_step)]
+        walk.spare_weights[at] = value = value_at(walk.matrix, feature, rows[at])
         n_unknown += value != value
     if node.threshold == node.threshold:
         _group_in_two(walk, rows, weights, node.threshold, n_unknown, sizes)

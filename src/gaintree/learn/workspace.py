@@ -53,7 +53,7 @@ class Rows(NamedTuple):
     weight_of: Floats
     branch_of: Array
     sides: Array
-    """For a split in two, a bit for each child that the row is dealt to."""
+    """For a split in two, a bit for each child that the row is dealt to; four rows to a byte."""
     set_aside: Array
     """Room to list the rows whose value is unknown."""
 
@@ -86,6 +86,8 @@ class Scratch(NamedTuple):
     tallies: Floats
     """By class and place. All zero between nodes."""
     values: Array
+    marks: Array
+    """A bit per value, all zero between columns."""
 
 
 class Workspace(NamedTuple):
@@ -110,7 +112,8 @@ class Workspace(NamedTuple):
             spare=np.empty((3, n_classes)),
             cursors=np.empty((2, branches + 1), np.int64),
             tallies=np.zeros((n_classes, n_places)),
-            values=np.zeros(BYTE_VALUES + 5, np.int64),
+            values=np.empty(BYTE_VALUES + 1, np.int64),
+            marks=np.zeros(BYTE_VALUES // 64, np.int64),
         )
 
     def with_room(self) -> "Workspace":
@@ -202,7 +205,7 @@ def plant(
 
 def _rows(codes: Array, labels: Array, origin: Array) -> Rows:
     size = len(labels)
-    by_row = np.empty(size), np.empty(size, np.int32), np.empty(size, np.uint8)
+    by_row = np.empty(size), np.empty(size, np.int32), np.empty(size // 4 + 1, np.uint8)
     return Rows(codes, labels, origin, *by_row, np.empty(size, np.uint32))
 
 

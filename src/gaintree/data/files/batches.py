@@ -43,6 +43,7 @@ def read_batches(
     columns: Sequence[str] = (),
     target: str | None = None,
     span: Span | None = None,
+    is_scored: bool = True,
 ) -> Iterator[Batch]:
     """Yield a file's rows in order, a few megabytes at a time. Notices follow the last batch.
 
@@ -72,7 +73,7 @@ def read_batches(
             progress = n_done / table.n_rows if table.n_rows else source.progress()
             kept = pl.DataFrame({name: found[name] for name in keep})
             yield Batch(pl.DataFrame(frame), kept, cells.height, progress)
-    if n_skipped and not (table.has_null or table.marks_missing):
+    if is_scored and n_skipped and not (table.has_null or table.marks_missing):
         notify(
             f"The results have nothing for {counted(n_skipped, 'row')} without data inside "
             f"{source.name}, so they do not line up with it row for row."

@@ -24,7 +24,7 @@ from gaintree.data.files.table import MOST_CELL_BYTES, Chunk, RawTable, check_wi
 from gaintree.data.files.text import SPACES
 from gaintree.errors import DataError, counted, notify
 
-MOST_LINES_TO_CLOSE_A_QUOTE = 200
+_MOST_LINES_TO_CLOSE_A_QUOTE = 200
 
 
 def read(source: Source, opening: str, options: ReadOptions, span: Span | None = None) -> RawTable:
@@ -63,8 +63,9 @@ def read(source: Source, opening: str, options: ReadOptions, span: Span | None =
         headings = [""] * usual
     while len(headings) > usual and not headings[-1]:
         headings.pop()
-    body = _Body(source, separator, len(headings), max(usual, len(headings)))
-    chunks = data_rows(body.chunks(first_row), headings, source.name)
+    has_end = not span or span.is_last
+    body = _Body(source, separator, len(headings), max(usual, len(headings)), has_end)
+    chunks = data_rows(body.chunks(first_row), headings, source.name, has_end)
     return RawTable(headings, chunks, headless=not options.header, separator=separator)
 
 
@@ -87,6 +88,8 @@ class _Body:
     separator: str
     width: int
     usual_width: int
+    has_end: bool
+    """Whether the last of these rows is the last of the file."""
     warned: bool = False
 
     def chunks(self, number: int) -> Iterator[Chunk]:
@@ -110,7 +113,7 @@ class _Body:
         """Return the next block, with the lines that finish a quoted cell at its end."""
         parts = [self.source.block()]
         is_open = has_odd_quotes(parts[0])
-        while is_open and len(parts) < MOST_LINES_TO_CLOSE_A_QUOTE:
+        while is_open and len(parts) < _MOST_LINES_TO_CLOSE_A_QUOTE:
             parts.append(self.source.line())
             is_open = parts[-1].count('"') % 2 == 0
         return "".join(parts)
@@ -127,7 +130,7 @@ class _Body:
         n_rows = len(rows)
         following = self.source.line()
         self.source.put_back(following)
-        if not following and self.width > 1:
+        if self.has_end and not following and self.width > 1:
             self._drop_notes(rows, first)
         fitted = {number: self._fitted(row, number) for number, row in enumerate(rows, first)}
         return Chunk.of(fitted, self.width), n_rows

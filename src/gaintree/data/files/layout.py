@@ -181,8 +181,10 @@ def _is_subheading(row: Row, below: Sequence[Row]) -> bool:
     return len(units) > 1 or (len(units) == 1 and len(row) > 1 and (is_bracketed or words == units))
 
 
-def data_rows(chunks: Iterator[Chunk], headings: Sequence[str], source: str) -> Iterator[Chunk]:
-    """Leave out empty rows, repeats of the header, and totals or notes below the table."""
+def data_rows(
+    chunks: Iterator[Chunk], headings: Sequence[str], source: str, has_end: bool = True
+) -> Iterator[Chunk]:
+    """Leave out empty rows, repeats of the header, and totals or notes at the table's end."""
     held, n_repeats = None, 0
     for chunk in chunks:
         if chunk.cells.width > 1:  # in a single column, an empty row is a missing value
@@ -197,7 +199,7 @@ def data_rows(chunks: Iterator[Chunk], headings: Sequence[str], source: str) -> 
     if n_repeats:
         notify(f"Left out {counted(n_repeats, 'repeat')} of the header in {source}.")
     if held:
-        yield _without_footer(held, source)
+        yield _without_footer(held, source) if has_end else held
 
 
 def _without_empty_rows(chunk: Chunk) -> Chunk:

@@ -14,6 +14,8 @@ from gaintree.data.schema import Feature
 from gaintree.errors import DataError
 
 _CELLS_PER_CHUNK = 4_000_000
+# pandas and Dask store a frame's unnamed index as a last column, where the target is expected.
+_UNNAMED_INDEXES = ("__index_level_", "__null_dask_index__")
 
 
 def read(source: Source, span: Span | None = None) -> RawTable:
@@ -25,8 +27,7 @@ def read(source: Source, span: Span | None = None) -> RawTable:
         n_rows = scan.select(pl.len()).collect().item()
         ordered = _ordered_columns(pl.read_parquet_metadata(file))
         levels = _levels(file, ordered) if ordered and find_spec("pyarrow") else {}
-    # pandas stores a frame's unnamed index as a last column, where the target is expected.
-    kept = [at for at, name in enumerate(stored) if not name.startswith("__index_level_")]
+    kept = [at for at, name in enumerate(stored) if not name.startswith(_UNNAMED_INDEXES)]
     return RawTable(
         [stored[at] for at in kept],
         _chunks(scan.select(pl.nth(kept)), len(kept), source, span),

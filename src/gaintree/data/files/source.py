@@ -16,7 +16,7 @@ from gaintree.errors import DataError, suggestion
 
 BLOCK_CHARS = 6_000_000
 MOST_LINE_CHARS = 50_000_000
-_CLUSTER_HINT = "--cluster local (client= in Python)"
+_CLUSTER_HINT = "fit or predict with --cluster local (client= in Python)"
 _ENCODING_HINT = (
     "name it with --encoding, for example gb18030 (Chinese), cp1252 (Western) or utf-16"
 )
@@ -28,6 +28,7 @@ class Span(NamedTuple):
     start: int
     stop: int
     first_row: int
+    is_last: bool = True
 
 
 class Source:

@@ -1,25 +1,29 @@
 """Cutting a large file into stretches that can be read apart."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gaintree.data.files.delimited import MOST_LINES_TO_CLOSE_A_QUOTE
 from gaintree.data.files.formats import open_table
 from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.source import Span
 from gaintree.errors import DataError
 
 _BYTES_PER_CELL = 4
+_LEAST_LAST_SPAN = 2_000
+"""So that any totals or notes below the table lie in one span."""
 _QUOTE, _NEWLINE = b'"\n'
 
 
 class Outline(NamedTuple):
     """What a file is, short of its rows."""
 
-    is_text: bool
+    separator: str | None
+    """None for Parquet."""
     headings: list[str]
     spans: list[Span]
 
@@ -36,28 +40,35 @@ def outline(path: Path, options: ReadOptions, most_cells: int) -> Outline:
         elif table.separator is None:
             raise DataError(f"A cluster reads Parquet and CSV files, and {path} is neither.")
         elif width > 1 and not source.is_gzip and b"a\n".decode(source.encoding, "ignore") == "a\n":
-            spans += _lines(path, most_cells * _BYTES_PER_CELL)
+            spans += _lines(
+                path,
+                most_cells * _BYTES_PER_CELL,
+                table.separator.encode(source.encoding.removesuffix("-sig")),
+            )
         else:
             spans.append(Span(0, 0, 1))
-    return Outline(not table.typed, table.names, spans)
+    return Outline(table.separator, table.names, spans)
 
 
-def _lines(path: Path, size: int) -> Iterator[Span]:
-    """Yield spans of whole rows, which a line break inside quotes does not end."""
-    start, row = 0, 1
+def _lines(path: Path, size: int, separator: bytes) -> Iterator[Span]:
+    """Yield spans of whole rows."""
+    start, row, length = 0, 1, path.stat().st_size
     with path.open("rb") as file:
-        while block := file.read(size) + file.readline():
-            is_open, n_lines = block.count(b'"') % 2, 0
-            while is_open and n_lines < MOST_LINES_TO_CLOSE_A_QUOTE:
-                block += (line := file.readline())
-                is_open, n_lines = line.count(b'"') % 2 == 0, n_lines + 1
-            yield Span(start, start + len(block), row)
-            start, row = start + len(block), row + _count_rows(block)
+        while length - start > size + _LEAST_LAST_SPAN:
+            file.seek(start)
+            if not len(ends := _row_ends(b"\n" + file.read(size), separator)[1:]):
+                break
+            yield Span(start, start + int(ends[-1]), row, is_last=False)
+            start, row = start + int(ends[-1]), row + len(ends)
+    yield Span(start, length, row)
 
 
-def _count_rows(block: bytes) -> int:
-    if b'"' not in block:
-        return block.count(b"\n")
+def _row_ends(block: bytes, separator: bytes) -> NDArray[np.intp]:
+    """Return where the line breaks are that lie outside quoted cells."""
     codes = np.frombuffer(block, np.uint8)
-    is_quoted = np.logical_xor.accumulate(codes == _QUOTE)
-    return int(np.count_nonzero((codes == _NEWLINE) & ~is_quoted))
+    breaks, quotes = np.flatnonzero(codes == _NEWLINE), np.flatnonzero(codes == _QUOTE)
+    if not np.isin(codes[quotes[::2] - 1], [_NEWLINE, _QUOTE, separator[-1]]).all():
+        # Some quote stands within a cell, as in 5" pipe, and opens nothing.
+        cell = rb'(?:\n|%s) *("(?:[^"]++|"")*+"?)' % re.escape(separator)
+        quotes = np.array([found.span(1) for found in re.finditer(cell, block)], int).ravel()
+    return breaks.compress(quotes.searchsorted(breaks, "right") % 2 == 0)

@@ -100,7 +100,8 @@ def _write_parquet(frames: Iterable[pl.DataFrame], file: BinaryIO, folder: Path)
             frame.write_ipc(block, compression="lz4")
             parts.append(Path(scratch, str(number)).absolute())
             parts[-1].write_bytes(block.getbuffer())
-        table = pl.scan_ipc(parts, glob=False, hive_partitioning=False) if parts else pl.LazyFrame()
+        scans = [pl.scan_ipc(part, glob=False, hive_partitioning=False) for part in parts]
+        table = pl.concat(scans, how="vertical_relaxed") if parts else pl.LazyFrame()
         try:
             table.sink_parquet(file)
         except pl.exceptions.PolarsError as error:

@@ -5,7 +5,7 @@ import pytest
 
 import gaintree
 from gaintree.data.distinct import few_values
-from gaintree.learn import columns
+from gaintree.learn import columns, workspace
 from gaintree.learn.scores import fill_logs
 from tests.learn.test_against_reference import assert_same_as_reference
 from tests.learn.test_invariance import saved
@@ -56,3 +56,11 @@ def test_thresholds_between_values_whose_difference_overflows(repeats):
     steps = np.tile(np.arange(-100, 100), repeats)
     table = {"x": steps * 1.3e306, "y": (steps > -90) & (steps <= 90)}
     assert gaintree.fit(table).predict(table).tolist() == table["y"].tolist()
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_packing_the_sides_of_a_split_changes_nothing(seed, monkeypatch):
+    table, options = random_table(seed, n_rows=701), random_options(seed)
+    plain = saved(table, **options)
+    monkeypatch.setattr(workspace, "CACHED_ROWS", 8)
+    assert saved(table, **options) == plain

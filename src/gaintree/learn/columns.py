@@ -22,7 +22,7 @@ ALWAYS_TABLED = 63
 """A column with more values is tabled only if it has many rows for each."""
 _ROWS_PER_TABLED_VALUE = 32
 _CELLS_PLACED_TOGETHER = 1 << 18
-_MOST_LOGS = 1 << 17
+_MOST_LOGS = 1 << 21
 MAX_TABLE_CELLS = 1 << 28
 
 COLUMN = np.dtype(

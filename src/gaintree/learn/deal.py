@@ -6,12 +6,14 @@ from gaintree.kernel import Array, inline, kernel, routine, wide
 from gaintree.learn.presort import SortedList
 from gaintree.learn.search import share_of_slots
 from gaintree.learn.split import NOT_DEALT, UNKNOWN, advanced, aim_cursors, sides_of
-from gaintree.learn.workspace import Focus, Scratch, Workspace, sorted_list
+from gaintree.learn.workspace import Focus, Rows, Scratch, Workspace, sorted_list
+
+_NO_TIES = -2
 
 
 @routine
 def _deal_to_two(
-    column: SortedList, sides: Array, focus: Focus, positions: Array, ends: Array
+    column: SortedList, rows: Rows, focus: Focus, positions: Array, ends: Array
 ) -> None:
     """Deal without branching: write each entry to both children, advance those it belongs to."""
     # A child that is not dealt is written over the parent's length, which has been read.
@@ -21,7 +23,7 @@ def _deal_to_two(
     # A bit per child: whether the value has changed since that child's last entry.
     changed = 3
     for entry in column.entries:
-        side = sides_of(sides, wide(entry >> column.row_shift))
+        side = sides_of(rows, wide(entry >> column.row_shift))
         changed |= -(entry & 1) & 3
         # The compiler makes two loops of this, and the one for no ties is a third quicker.
         positions[left] = entry | changed & 1 if column.has_ties else entry
@@ -33,14 +35,34 @@ def _deal_to_two(
 
 
 @inline
-def _append(
-    column: SortedList, positions: Array, cursors: Array, branch: int, entry: int, value: int
-) -> None:
-    to, own = cursors[0, np.uint32(branch)], np.uint32(branch)
-    positions[np.uint64(to >> 1)] = entry | (cursors[1, own] != value) if column.has_ties else entry
+def _append(positions: Array, cursors: Array, branch: int, entry: int, value: int) -> None:
+    own = np.uint32(branch)
+    to = cursors[0, own]
     cursors[0, own] = advanced(to)
-    if column.has_ties:
-        cursors[1, own] = value
+    if value != _NO_TIES:
+        entry, cursors[1, own] = entry | (cursors[1, own] != value), value
+    positions[np.uint64(to >> 1)] = entry
+
+
+@inline
+def _deal_entries(
+    column: SortedList,
+    branch_of: Array,
+    takers: Array,
+    positions: Array,
+    cursors: Array,
+    ties: bool,
+) -> None:
+    n_values = 0
+    for entry in column.entries:
+        n_values += entry & 1
+        value = n_values if ties else _NO_TIES
+        branch = wide(branch_of[np.uint64(entry >> column.row_shift)])
+        if branch == UNKNOWN:
+            for taker in takers:
+                _append(positions, cursors, taker, wide(entry), value)
+        else:
+            _append(positions, cursors, branch, wide(entry), value)
 
 
 @routine
@@ -51,15 +73,11 @@ def _deal_to_many(
     aim_cursors(focus, cursors[0])
     for branch in range(state.n_branches):
         cursors[1, branch] = -1
-    takers, value = focus.takers[: state.n_takers], 0
-    for entry in column.entries:
-        value += entry & 1
-        branch = wide(branch_of[np.uint64(entry >> column.row_shift)])
-        if branch == UNKNOWN:
-            for taker in takers:
-                _append(column, positions, cursors, taker, wide(entry), value)
-        else:
-            _append(column, positions, cursors, branch, wide(entry), value)
+    takers = focus.takers[: state.n_takers]
+    if column.has_ties:  # a constant argument makes the compiler write a loop for each case
+        _deal_entries(column, branch_of, takers, positions, cursors, True)
+    else:
+        _deal_entries(column, branch_of, takers, positions, cursors, False)
     positions[state.start + state.size] = len(column.entries)  # a later batch needs it again
     for branch in range(state.n_branches):
         cursors[0, branch] >>= 1
@@ -74,7 +92,7 @@ def deal_lists(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> No
         column = sorted_list(work, slot, state.start, state.size, False)
         positions, ends = work.stack.lists[slot], scratch.cursors[0]
         if state.n_branches == 2:
-            _deal_to_two(column, work.rows.sides, focus, positions, ends)
+            _deal_to_two(column, work.rows, focus, positions, ends)
         else:
             _deal_to_many(column, work.rows.branch_of, focus, positions, scratch.cursors)
         for index in range(state.n_branches):

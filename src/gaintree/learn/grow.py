@@ -105,6 +105,8 @@ def grow(work: Workspace, threads: Threads) -> Draft:
     """Return the tree grown from the nodes on the workspace's stack."""
     n_rows, n_columns = len(work.rows.labels), len(work.columns.about)
     most_rows = max(SUBTREE_CELLS // n_columns, 2)
+    # The larger the table, the sooner it pays to leave its far-flung rows for a subtree's own.
+    most_rows = max(most_rows, min(n_rows // 16, 4 * most_rows))
     if threads.count > 1:
         most_rows = min(most_rows, n_rows // (4 * threads.count))
     meter = _Meter(work)

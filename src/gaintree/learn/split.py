@@ -14,7 +14,7 @@ from gaintree.learn.presort import row_at, starts_value
 from gaintree.learn.scores import COMPACT, GREEDY, NO_TEST, choose, stop_reason, weigh
 from gaintree.learn.search import parent_of, scrambled, top_frame
 from gaintree.learn.weights import branch_share, portion
-from gaintree.learn.workspace import Focus, Scratch, Workspace, sorted_list
+from gaintree.learn.workspace import Focus, Rows, Scratch, Workspace, sorted_list
 
 UNKNOWN = -1
 NOT_DEALT = -1
@@ -187,14 +187,19 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
 
 
 @inline
-def sides_of(sides: Array, row: int) -> int:
-    return wide(sides[np.uint64(row >> 2)]) >> (2 * row & 6) & 3
+def sides_of(rows: Rows, row: int) -> int:
+    if len(rows.sides) == len(rows.labels):
+        return wide(rows.sides[np.uint64(row)])
+    return wide(rows.sides[np.uint64(row >> 2)]) >> (2 * row & 6) & 3
 
 
 @inline
-def _set_sides(sides: Array, row: int, bits: int) -> None:
-    at, shift = np.uint64(row >> 2), 2 * row & 6
-    sides[at] = sides[at] & ~(3 << shift) | (bits & 3) << shift
+def _set_sides(rows: Rows, row: int, bits: int) -> None:
+    if len(rows.sides) == len(rows.labels):
+        rows.sides[np.uint64(row)] = bits
+    else:
+        at, shift = np.uint64(row >> 2), 2 * row & 6
+        rows.sides[at] = rows.sides[at] & ~(3 << shift) | (bits & 3) << shift
 
 
 @routine
@@ -228,14 +233,14 @@ def _deal_rows(work: Workspace, first_child: int, unknown: Array, cursors: Array
             stack.rows[to], stack.weights[to] = row, stack.weights[np.uint64(at)]
             cursors[np.uint32(index)] = advanced(cursor)
             side = (1 + index) * (cursor & 1)
-        _set_sides(work.rows.sides, wide(row), side)
+        _set_sides(work.rows, wide(row), side)
     for index in work.focus.takers[: state.n_takers]:
         share, start = work.draft.nodes[first_child + index].share, cursors[index] >> 1
         for at in range(len(unknown)):
             row = stack.rows[start + at] = unknown[at]
             weight = portion(work.rows.weight_of[row], share, work.rules.grain)
             stack.weights[start + at] = weight
-            _set_sides(work.rows.sides, wide(row), sides_of(work.rows.sides, wide(row)) | 1 + index)
+            _set_sides(work.rows, wide(row), sides_of(work.rows, wide(row)) | 1 + index)
 
 
 @kernel

@@ -21,6 +21,8 @@ from gaintree.learn.scores import GREEDY, Rules, stop_reason
 from gaintree.threads import Threads
 
 TABLED_TOGETHER = 32
+CACHED_ROWS = 400_000
+"""With more rows, four share each byte of `Rows.sides`, so that it stays in cache."""
 
 FRAME = np.dtype(
     [
@@ -53,7 +55,7 @@ class Rows(NamedTuple):
     weight_of: Floats
     branch_of: Array
     sides: Array
-    """For a split in two, a bit for each child that the row is dealt to; four rows to a byte."""
+    """For a split in two, a bit for each child that the row is dealt to."""
     set_aside: Array
     """Room to list the rows whose value is unknown."""
 
@@ -205,7 +207,8 @@ def plant(
 
 def _rows(codes: Array, labels: Array, origin: Array) -> Rows:
     size = len(labels)
-    by_row = np.empty(size), np.empty(size, np.int32), np.empty(size // 4 + 1, np.uint8)
+    n_bytes = size if size <= CACHED_ROWS else size // 4 + 1
+    by_row = np.empty(size), np.empty(size, np.int32), np.empty(n_bytes, np.uint8)
     return Rows(codes, labels, origin, *by_row, np.empty(size, np.uint32))
 
 

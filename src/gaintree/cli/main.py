@@ -58,7 +58,7 @@ def fit(
     """
     with terminal() as shown:
         from gaintree.api import fit_and_describe
-        from gaintree.explain.summary import advice, table_summary, tree_summary
+        from gaintree.explain.summary import advice, printout, table_summary, tree_summary
 
         if output:
             check_output(output, _inputs(data, cluster, output))
@@ -67,8 +67,9 @@ def fit(
         if output:
             tree.save(output)
         shown.clear()
-        table = table_summary(overview(), tree.model)
-        click.echo(f"{tree}\n\n{table}\n\n{tree_summary(tree.model)}{advice(tree.model)}")
+        model = tree.model
+        table = table_summary(overview(), model)
+        click.echo(f"{printout(model)}\n\n{table}\n\n{tree_summary(model)}{advice(model)}")
         if output:
             shown.say(f"Saved {output}.")
 

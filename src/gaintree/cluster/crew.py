@@ -40,7 +40,10 @@ class Crew:
 
     def shared(self, value: object) -> Future:
         """Send a value once for many tasks. Unlike a scattered one, it outlives any worker."""
-        return self.submit(pickle.loads, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        import dask
+
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+            return self.submit(pickle.loads, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
 
     def wait(self, futures: Sequence[Future], stage: str | None) -> None:
         """Return when all are done, or raise the error of the first that fails."""

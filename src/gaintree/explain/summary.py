@@ -6,6 +6,7 @@ from gaintree.data.dataset import Overview
 from gaintree.errors import counted
 from gaintree.explain.figures import class_shares_text, missing_note, percent
 from gaintree.explain.importance import importances
+from gaintree.explain.text import tree_text
 from gaintree.model.conditions import printable, value_text
 from gaintree.model.model import Model
 
@@ -13,6 +14,7 @@ ALGORITHM_NAMES = {"id3": "ID3", "c4.5": "C4.5", "compact": "Compact", None: "Ha
 _MOST_IMPORTANT = 5
 _MOST_NAMED = 8
 _READABLE_LEAVES = 50
+MOST_PRINTED_NODES, _TOP_NODES = 100_000, 100
 _KIND_HEADINGS = {
     "number": "Numbers",
     "category": "Categories",
@@ -44,6 +46,14 @@ def table_summary(table: Overview, model: Model) -> str:
 def _some(texts: list[str]) -> str:
     shown = ", ".join(map(printable, texts[:_MOST_NAMED]))
     return shown if len(texts) <= _MOST_NAMED else f"{shown} and {len(texts) - _MOST_NAMED:,} more"
+
+
+def printout(model: Model) -> str:
+    """Return the tree as text or, if nobody could scroll through that, only its top."""
+    if len(model.nodes) <= MOST_PRINTED_NODES:
+        return tree_text(model, None)
+    depth = max(int(model.nodes.depth[_TOP_NODES]) - 1, 1)
+    return f"{tree_text(model, depth)}\nThat is its top. gaintree show prints all of a saved tree."
 
 
 def advice(model: Model) -> str:

@@ -75,7 +75,7 @@ def in_memory(files, **options):
 
 
 def on_spark(files, max_bins):
-    """Time Spark from its start to the tree, with the same cores and twice the memory."""
+    """Time Spark from its start to the tree, with the same cores and twice the workers' memory."""
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     from pyspark.ml.classification import DecisionTreeClassifier
     from pyspark.ml.feature import VectorAssembler
@@ -92,7 +92,7 @@ def on_spark(files, max_bins):
             "spark.ui.showConsoleProgress": "false",
         }
         spark = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
-        rows = spark.read.parquet(files)
+        rows = spark.read.parquet(*map(str, sorted(Path(files).parent.glob(Path(files).name))))
         vectors = VectorAssembler(inputCols=rows.columns[:-1], outputCol="features")
         learner = DecisionTreeClassifier(
             labelCol="y",
@@ -105,8 +105,9 @@ def on_spark(files, max_bins):
         seconds = time.perf_counter() - started
         scored = tree.transform(vectors.transform(spark.read.parquet(held_out)))
         right = scored.where("prediction = y").count() / scored.count()
+        n_leaves = (tree.numNodes + 1) // 2
         spark.stop()
-    return seconds, (tree.numNodes + 1) // 2, right, ""
+    return seconds, n_leaves, right, ""
 
 
 def main():

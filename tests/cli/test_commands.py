@@ -169,3 +169,12 @@ def test_full_standard_output_is_one_message(model, unbuffered):
     with Path("/dev/full").open("w") as full:
         result = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, env=os.environ | env)
     assert (result.returncode, result.stderr) == (1, b"Error: Output: No space left on device.\n")
+
+
+def test_fit_prints_only_the_top_of_a_vast_tree(examples, monkeypatch):
+    monkeypatch.setattr("gaintree.explain.summary.MOST_PRINTED_NODES", 100)
+    loans = examples / "loans.csv"
+    tree = gaintree.fit(loans, ignore="loan_id", algorithm="id3")
+    printed = run("fit", loans, "--ignore", "loan_id", "--algorithm", "id3").stdout
+    top = printed.partition("\nThat is its top.")[0]
+    assert top in [tree.to_text(depth) for depth in range(1, tree.depth)]

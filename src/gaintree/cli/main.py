@@ -220,11 +220,13 @@ main.add_command(export)
 
 def _inputs(data: str, cluster: str | None, output: str | None) -> list[Any]:
     """Return the files that DATA stands for. A cluster's output is checked before it starts."""
+    if cluster is None:
+        return [data]
     from gaintree.cluster.listing import check_outside, table_files
 
     with holding_notices():
-        files: list[Any] = [data] if cluster is None else table_files(data)
-    if output and cluster and output != "-":
+        files = table_files(data)
+    if output and output != "-":
         check_output(output, files)
         check_outside(output, data)
     return files

@@ -11,6 +11,7 @@ from gaintree.cluster.survey import MOST_CATEGORIES, MOST_NUMBERS, Survey, Value
 from gaintree.data.column import MISSING, Column
 from gaintree.data.dataset import sort_key
 from gaintree.data.examples import (
+    NO_ROWS,
     NO_WEIGHT,
     Examples,
     check_labelled,
@@ -28,7 +29,7 @@ _TAIL_RANKS = (0, 1, 2, 4, 8, 16, 32)
 def specimen_of(survey: Survey, reader: Reader, header: list[str]) -> Examples:
     """Return a column of distinct values for each feature, and tell the user what is left out."""
     if not survey.columns:
-        raise DataError("The table is empty. A tree needs at least one row to learn from.")
+        raise DataError(NO_ROWS)
     choice, n_rows, (*features, target) = reader.choice, survey.counts["usable"], survey.columns
     notify_of_zeros(survey.zeros)
     check_labelled(target.name, survey.counts["labelled"], survey.counts["all"])
@@ -41,7 +42,7 @@ def specimen_of(survey: Survey, reader: Reader, header: list[str]) -> Examples:
     labels.categories = [*labels.categories, *survey.known_classes.difference(labels.categories)]
     specimen = Examples([_column(each, n_rows) for each in features], labels, None, header)
     specimen.spellings = reader.spellings
-    specimen.left_out = {name: "as asked" for name in header if name not in set(choice.used)}
+    specimen.left_out = choice.left_out(header)
     doubted = [each for each in features if each.name not in choice.insisted]
     leave_out_identifiers(specimen, [v.name for v in doubted if _is_identifier(v, n_rows, header)])
     kept = [each for each in features if each.name not in specimen.left_out]

@@ -15,7 +15,7 @@ from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.schema import Feature
 from gaintree.data.table import Table
-from gaintree.errors import DataError, holding_notices
+from gaintree.errors import DataError
 from gaintree.kernel import Array, Floats, kernel, read_only
 from gaintree.learn.weights import on_grain
 
@@ -158,6 +158,5 @@ def _numbers(column: Column, feature: Feature) -> Floats:
 
 
 def code_partition(_: Place, piece: Any, reader: Reader, codebook: Codebook) -> Block:
-    with holding_notices():  # the survey has given them
-        table = reader(piece)
-        return codebook.block(Rows.of(table, reader.choice) if table.n_rows else None)
+    table = reader(piece)
+    return codebook.block(Rows.of(table, reader.choice) if table.n_rows else None)

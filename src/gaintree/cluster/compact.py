@@ -60,9 +60,7 @@ def _search(blocks: list[Block], codebook: Codebook, method: Method, share: floa
     labels = Column(method.target, "category", block.labels.astype(np.int32), method.known_classes)
     spellings = {each.name: each.spelling for each in codebook.features if each.spelling}
     examples = Examples(columns, labels, block.weights, list(method.header), spellings)
-    learner = Learner(examples, replace(method.options, n_jobs=1))
-    tree = learner.search(share)
-    return learner.model(tree.nodes, tree.probabilities)
+    return Learner(examples, replace(method.options, n_jobs=1)).learn(share)
 
 
 def _with_every_category(model: Model, codebook: Codebook) -> Model:

@@ -1,6 +1,7 @@
 """A table in pieces: the partitions of a Dask DataFrame, or spans of many files."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -35,7 +36,17 @@ class Place(NamedTuple):
     def __str__(self) -> str:
         return self.source + f" (from row {self.first_row:,})" * (self.first_row > 1)
 
-    def locate(self, message: str) -> str:
+    @contextmanager
+    def locating(self) -> Iterator[list[str]]:
+        """Hold the block's notices, and make them and any error say where they are from."""
+        try:
+            with holding_notices() as notices:
+                yield notices
+        except DataError as error:
+            raise DataError(self._located(str(error))) from None
+        notices[:] = map(self._located, notices)
+
+    def _located(self, message: str) -> str:
         return message if self.source in message else f"In {self}: {message}"
 
 
@@ -75,10 +86,9 @@ class Partitions:
 
 
 def _naming(work: Callable[..., Any], place: Place, piece: Any, *arguments: Any) -> Any:
-    try:
+    """Pieces are read several times, so notices are dropped unless `work` collects them."""
+    with place.locating():
         return work(place, piece, *arguments)
-    except DataError as error:
-        raise DataError(place.locate(str(error))) from None
 
 
 def no_rows(source: Any) -> DataError:

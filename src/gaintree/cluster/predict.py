@@ -15,7 +15,7 @@ from gaintree.data.files.options import ReadOptions
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.sources import file_tables
 from gaintree.data.table import as_table
-from gaintree.errors import DataError, holding_notices
+from gaintree.errors import DataError
 from gaintree.explain.predictions import prediction_frames
 from gaintree.kernel import Array
 from gaintree.model.model import Model
@@ -27,9 +27,9 @@ _WAITING_PER_THREAD = 2
 
 def _run(work: Work, place: Place, piece: Any, model: Model) -> tuple[list[Any], Unseen, list[str]]:
     unseen = Unseen()
-    with holding_notices() as notices:
+    with place.locating() as notices:
         results = list(work(piece, model, unseen))
-    return results, unseen, [place.locate(message) for message in notices]
+    return results, unseen, notices
 
 
 def _in_order(

@@ -23,7 +23,7 @@ from gaintree.data.files.options import ReadOptions
 from gaintree.data.files.read import read_cells, read_file
 from gaintree.data.schema import Feature, Spelling
 from gaintree.data.table import Table, as_table
-from gaintree.errors import DataError, holding_notices, notify
+from gaintree.errors import holding_notices, notify
 
 SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 200_000, 5_000, 4_000_000
 _RARE_VALUES = 20
@@ -70,8 +70,7 @@ def header_of(parts: Partitions, options: ReadOptions) -> list[str]:
 
 
 def _header(_: Place, piece: FilePiece, options: ReadOptions) -> list[str]:
-    with holding_notices():
-        return [column.name for column in read_cells(piece.path, options, Findings(), piece.span)]
+    return [column.name for column in read_cells(piece.path, options, Findings(), piece.span)]
 
 
 def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reader:
@@ -85,15 +84,12 @@ def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reade
         if own := [sample[name] for sample in samples if name in sample]:
             cells, rows = pl.concat([c.cells for c in own]), pl.concat([c.rows for c in own])
             columns.append(replace(own[0], cells=cells, rows=rows, findings=findings))
-    as_written, where = {*choice.categorical, *choice.ordered}, Place("a sample of the files")
-    try:
-        with holding_notices() as notices:
-            typed, spellings = type_columns(columns, as_written, {str(choice.target)})
-            findings.report(choice.used, _FOUND_ONLY_BY_TYPING)
-    except DataError as error:
-        raise DataError(where.locate(str(error))) from None
+    as_written = {*choice.categorical, *choice.ordered}
+    with Place("a sample of the files").locating() as notices:
+        typed, spellings = type_columns(columns, as_written, {str(choice.target)})
+        findings.report(choice.used, _FOUND_ONLY_BY_TYPING)
     for message in notices:
-        notify(where.locate(message))
+        notify(message)
     features = [
         _feature(name, typed.get(name, []), name in {*as_written, choice.target}, spellings)
         for name in choice.used
@@ -103,8 +99,7 @@ def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reade
 
 def _sample(reader: Reader, quota: int, _: Place, piece: FilePiece) -> dict[str, Column]:
     """Return by column some of the cells that are not empty."""
-    with holding_notices():
-        columns = read_cells(piece.path, reader.options, Findings(), piece.span)
+    columns = read_cells(piece.path, reader.options, Findings(), piece.span)
     sample, rng, used = {}, np.random.default_rng(0), set(reader.choice.used)
     for column in (each for each in columns if each.name in used):
         filled = column.cells.is_not_null().arg_true()

@@ -24,7 +24,7 @@ from gaintree.data.identifiers import is_identifier
 from gaintree.data.matrix import NOUNS
 from gaintree.data.schema import Kind, Value
 from gaintree.data.table import Table
-from gaintree.errors import DataError, holding_notices
+from gaintree.errors import DataError
 from gaintree.kernel import Array, Floats
 
 MOST_NUMBERS = 4_096
@@ -213,10 +213,10 @@ class Survey:
 
 
 def survey(quota: int, place: Place, piece: Any, reader: Reader) -> Survey:
-    with holding_notices() as notices:
+    with place.locating() as notices:
         table = reader(piece)
         found = _survey(Rows.of(table, reader.choice), place, quota) if table.n_rows else Survey()
-    found.notices = [place.locate(message) for message in notices]
+    found.notices = notices
     return found
 
 

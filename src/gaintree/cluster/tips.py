@@ -11,13 +11,12 @@ from gaintree.cluster.blocks import Parcel
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.cluster.store import Store
 from gaintree.cluster.trunk import Trunk
-from gaintree.learn.columns import code_columns, most_tabled_values
 from gaintree.learn.draft import Draft, reachable
 from gaintree.learn.grow import grafted, grow
 from gaintree.learn.method import Method, tested
 from gaintree.learn.passes import recount
 from gaintree.learn.thresholds import look_up_values
-from gaintree.learn.workspace import new_frames, plant
+from gaintree.learn.workspace import plant_root
 from gaintree.threads import Threads
 
 
@@ -38,11 +37,8 @@ def _by_node(parcels: list[list[Parcel]]) -> Iterator[tuple[int, Block]]:
 
 
 def _grown(block: Block, depth: int, total: float, codebook: Codebook, method: Method) -> Draft:
-    n_rows, alone = len(block.labels), Threads(1)
-    coded = code_columns(codebook.ranks(block), total, alone, most_tabled_values(n_rows))
-    frames = new_frames([n_rows])
-    frames["depth"] = depth
-    return grow(plant(coded, method.rules, frames, block.row_weights, None, alone), alone)
+    ranks, alone = codebook.ranks(block), Threads(1)
+    return grow(plant_root(ranks, block.row_weights, method.rules, total, depth, alone)[0], alone)
 
 
 def _grow_tips(

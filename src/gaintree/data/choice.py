@@ -32,6 +32,11 @@ class Choice:
         reserved = (self.target, self.weight, self.frequency)
         return [*self.features, *(name for name in reserved if name is not None)]
 
+    def left_out(self, header: list[str]) -> dict[str, str]:
+        """Return the columns that have no role, and why."""
+        used = set(self.used)
+        return {name: "as asked" for name in header if name not in used}
+
 
 def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
     """Return each role's columns. `target` is a name, a position, None for the last, or labels."""

@@ -18,6 +18,7 @@ from gaintree.options import Roles
 from gaintree.threads import Threads, thread_count
 
 MAX_CLASSES = 2_000
+NO_ROWS = "The table is empty. A tree needs at least one row to learn from."
 NO_WEIGHT = "Every weight is zero. Give at least one row a positive weight."
 _FEW_DECIMALS = 20
 _FEW_INTEGERS = 100
@@ -69,7 +70,7 @@ def select_examples(
     scikit-learn expects, every column is used and rows of zero weight go without a notice.
     """
     if not table.n_rows or not table.names:
-        raise DataError("The table is empty. A tree needs at least one row to learn from.")
+        raise DataError(NO_ROWS)
     choice = choose_columns(table.names, target, roles)
     labels = label_column(table, choice.target, target)
     if labels.name not in choice.categorical:
@@ -81,8 +82,7 @@ def select_examples(
     with Threads(thread_count(n_jobs, n_cells)) as threads:
         columns = threads.map(lambda name: feature_column(table, name, choice), choice.features)
     examples = Examples(columns, labels, None, table.names, dict(table.spellings), table.array)
-    used = set(choice.used)
-    examples.left_out = {name: "as asked" for name in table.names if name not in used}
+    examples.left_out = choice.left_out(table.names)
     if not as_given:
         if choice.target is None and labels.name in set(choice.features) - choice.insisted:
             notify(f"Left out the column {labels.name!r}, which has the same name as the labels.")

@@ -12,7 +12,6 @@ from gaintree.data.examples import Examples, exact_sum
 from gaintree.data.matrix import Matrix
 from gaintree.errors import counted
 from gaintree.kernel import Floats
-from gaintree.learn.columns import code_columns, most_tabled_values
 from gaintree.learn.costs import Steering
 from gaintree.learn.draft import Draft
 from gaintree.learn.grow import grow
@@ -21,7 +20,7 @@ from gaintree.learn.passes import recount
 from gaintree.learn.scores import COMPACT, Rules
 from gaintree.learn.thresholds import look_up_values, snapped
 from gaintree.learn.weights import checked_grain, on_grain
-from gaintree.learn.workspace import Workspace, new_frames, plant
+from gaintree.learn.workspace import Workspace, plant_root
 from gaintree.memory import require_memory
 from gaintree.model.model import Model
 from gaintree.options import Options
@@ -61,9 +60,9 @@ class Learner(Method):
         self.true_weights, self.weights = weights, self.steered(weights, dataset.labels)
         self._values: dict[int, Floats] = {}
 
-    def learn(self) -> Model:
+    def learn(self, sampled: float = 1.0) -> Model:
         if self.rules.algorithm == COMPACT:
-            tree = self.search()
+            tree = self.search(sampled)
             return self.model(tree.nodes, tree.probabilities)
         with self._threads() as threads:
             progress.report("Sorting")
@@ -76,10 +75,9 @@ class Learner(Method):
 
     def planted(self, rules: Rules, threads: Threads) -> Workspace:
         """Return a workspace with the columns tabled or sorted, and the root on its stack."""
-        n_rows, total = self.dataset.n_rows, float(self.weights.sum())
-        table = code_columns(self.dataset, total, threads, most_tabled_values(n_rows))
-        self._values = table.values
-        return plant(table, rules, new_frames([n_rows]), self.weights, None, threads)
+        total = float(self.weights.sum())
+        work, self._values = plant_root(self.dataset, self.weights, rules, total, 0, threads)
+        return work
 
     def search(self, sampled: float = 1.0) -> "CompactTree":
         """Return a compact tree, sized for a table of which these rows are a `sampled` share."""

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.data.dataset import Dataset
 from gaintree.data.distinct import BYTE_VALUES
 from gaintree.kernel import Array, Floats, inline, kernel, read_only
-from gaintree.learn.columns import Coded, Columns
+from gaintree.learn.columns import Coded, Columns, code_columns, most_tabled_values
 from gaintree.learn.cuts import most_blocks
 from gaintree.learn.draft import Draft, add_leaf, padded
 from gaintree.learn.presort import SortedList, sort_into
@@ -203,6 +204,19 @@ def plant(
     )
     _count_roots(work, frames)
     return work
+
+
+def plant_root(
+    dataset: Dataset, weights: Floats, rules: Rules, total: float, depth: int, threads: Threads
+) -> tuple[Workspace, dict[int, Floats]]:
+    """Return a workspace whose one root has every row, and the values of its tabled numbers.
+
+    The root may lie at some `depth` in the tree of a larger table, whose weight is `total`.
+    """
+    table = code_columns(dataset, total, threads, most_tabled_values(dataset.n_rows))
+    frames = new_frames([dataset.n_rows])
+    frames["depth"] = depth
+    return plant(table, rules, frames, weights, None, threads), table.values
 
 
 def _rows(codes: Array, labels: Array, origin: Array) -> Rows:

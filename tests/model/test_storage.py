@@ -10,7 +10,7 @@ from gaintree import GaintreeError, ModelError, Tree
 from gaintree.model.storage import from_json, to_json
 from tests.tables import random_options, random_table
 
-VERSION_1 = Path(__file__).with_name("version-1.json")
+VERSION_1 = Path(__file__).with_name("version-1") / "c4.5.json"
 
 
 def test_a_version_1_model_still_opens_whole():

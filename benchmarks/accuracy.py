@@ -18,7 +18,7 @@ import numpy as np
 import polars as pl
 
 import gaintree
-from gaintree.data.folds import held_out_shares
+from gaintree.evaluation.folds import held_out_shares
 
 BUSINESS = {
     "telco-churn": ("csv/telco-churn.csv", "Churn", ["customerID"]),

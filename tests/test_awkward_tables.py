@@ -184,7 +184,7 @@ def test_a_boolean_mask_picks_columns():
 
 
 def test_a_runaway_tree_is_refused(monkeypatch):
-    monkeypatch.setattr("gaintree.learn.grow._NODES_ALWAYS_ALLOWED", 0)
+    monkeypatch.setattr("gaintree.learn.grow.driver._NODES_ALWAYS_ALLOWED", 0)
     rng = np.random.default_rng(0)
     words = np.where(rng.random((1500, 3)) < 0.3, None, rng.integers(0, 150, (1500, 3)).astype(str))
     with pytest.raises(DataError, match="The tree passed 12,000 nodes"):

@@ -7,8 +7,8 @@ from gaintree.errors import ClusterError, DataError, GaintreeError, ModelError, 
 
 if TYPE_CHECKING:
     from gaintree.api import entropy, evaluate, fit, load, steps
-    from gaintree.data.files.read import read_table
     from gaintree.estimators import C45Classifier, CompactTreeClassifier, ID3Classifier
+    from gaintree.files.read import read_table
     from gaintree.tree import Tree
 
 __all__ = [
@@ -40,7 +40,7 @@ _HOMES = {
     "evaluate": "api",
     "fit": "api",
     "load": "api",
-    "read_table": "data.files.read",
+    "read_table": "files.read",
     "steps": "api",
 }
 

@@ -8,29 +8,29 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gaintree.algorithms import AlgorithmName
 from gaintree.atomic import StrPath
 from gaintree.data.column import MISSING
 from gaintree.data.containers import to_column
 from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, checked_weights, select_examples
-from gaintree.data.sources import (
+from gaintree.errors import OptionError
+from gaintree.explain.importance import entropies
+from gaintree.files.inputs import (
     READ_OPTIONS,
     read_options,
     refuse_column_names,
     source_paths,
     training_table,
 )
-from gaintree.errors import OptionError
-from gaintree.explain.importance import entropies
-from gaintree.explain.summary import ALGORITHM_NAMES
 from gaintree.learn.learner import Learner
 from gaintree.model.conditions import printable
 from gaintree.model.storage import read_model
-from gaintree.options import ROLES, Algorithm, Options, Roles
+from gaintree.options import ROLES, Options, Roles
 from gaintree.tree import Tree
 
 if TYPE_CHECKING:
-    from gaintree.explain.report import Report
+    from gaintree.evaluation.report import Report
     from gaintree.explain.steps import Steps
 
 Names = Sequence[str | int] | str
@@ -40,7 +40,7 @@ def fit(
     data: Any,
     target: Any = None,
     *,
-    algorithm: Algorithm = "c4.5",
+    algorithm: AlgorithmName = "c4.5",
     features: Names | None = None,
     ignore: Names = (),
     include: Names = (),
@@ -126,9 +126,9 @@ def steps(data: Any, target: Any = None, *, depth: int | None = None, **options:
     readable. `to_frame()` has every node.
     """
     from gaintree.explain.steps import Steps
-    from gaintree.learn.journal import keep_journal
+    from gaintree.learn.trace import trace_learning
 
-    worked = Steps(keep_journal(Learner(*prepare(data, target, **options))), depth)
+    worked = Steps(trace_learning(Learner(*prepare(data, target, **options))), depth)
     worked.sources = source_paths(data)
     return worked
 
@@ -147,16 +147,16 @@ def evaluate(
     The arguments are those of `fit`. The folds are stratified, and shuffled by `seed`. `sizes`
     lists values of `max_leaves` to compare as well; True means 2, 4, 8 and so on.
     """
-    from gaintree.explain.evaluation import cross_validate
-    from gaintree.explain.report import Report
+    from gaintree.evaluation.report import Report
+    from gaintree.evaluation.trials import cross_validate
 
     examples, settings = prepare(data, target, **options)
     trials = cross_validate(examples, settings, folds, seed)
-    subject = f"{ALGORITHM_NAMES[settings.algorithm]} for {printable(examples.labels.name)}"
+    subject = f"{settings.preset.title} for {printable(examples.labels.name)}"
     report = Report(trials, f"{len(trials)}-fold cross-validation of {subject}")
     report.sources = source_paths(data)
     if sizes is True:
-        grown = math.ceil(max(report.n_leaves, 32 if settings.algorithm == "compact" else 2))
+        grown = math.ceil(max(report.n_leaves, 32 if settings.preset.pruner == "search" else 2))
         largest = settings.max_leaves or 1 << (grown - 1).bit_length()
         sizes = [*(2**power for power in range(1, (largest - 1).bit_length())), largest]
     for size in sorted(sizes or ()):

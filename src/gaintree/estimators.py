@@ -10,12 +10,13 @@ from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from gaintree.algorithms import AlgorithmName
 from gaintree.data.containers import library_of, to_column
 from gaintree.data.examples import checked_weights, exact_sum, scaled_to_total, select_examples
 from gaintree.data.table import Table, as_table
 from gaintree.errors import DataError
 from gaintree.learn.learner import Learner
-from gaintree.options import OPTIONS, Algorithm, Options, Roles
+from gaintree.options import OPTIONS, Options, Roles
 from gaintree.tree import Tree
 
 Names = Sequence[str | int]
@@ -23,7 +24,7 @@ _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
 class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    _algorithm: ClassVar[Algorithm]
+    _algorithm: ClassVar[AlgorithmName]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the tree on every column of `X`, which may hold text and missing values.

@@ -1,4 +1,4 @@
-"""The decorators that compile gaintree's kernels, and the array types kernels take.
+"""The decorators that compile gaintree's kernels.
 
 Kernels release the GIL, allocate nothing and never recurse; their callers own all memory. A
 constant that a kernel uses must live here or in a module with compiled functions, because the
@@ -14,22 +14,13 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from gaintree import compiler
-
-Array = NDArray[Any]
-Floats = NDArray[np.float64]
-Record = Any
-"""One element of a structured array, which a kernel reads and writes by attribute."""
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 wide = cast(Callable[[Any], int], np.int64)
 """Makes any number a 64-bit integer within a kernel, where `int` keeps a narrower type."""
-
-EPSILON = 1e-6
-"""C4.5 takes two weights or scores that differ by no more than this as equal."""
 
 _COMPILES = re.compile(rb"\n@(kernel|routine|inline)\b|\n(EPSILON|_OPTIONS) =")
 
@@ -69,10 +60,3 @@ def inline(function: F) -> F:
     """Compile a small function into each kernel that calls it."""
     compiler.link(function, function, always_inline=True)
     return function
-
-
-def read_only(array: Array) -> Array:
-    """Return a contiguous read-only view; a kernel would compile again for any other flags."""
-    view = np.ascontiguousarray(array).view()
-    view.flags.writeable = False
-    return view

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from types import NoneType
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
+from gaintree.algorithms import ALGORITHMS, Algorithm, AlgorithmName
 from gaintree.errors import OptionError, suggestion
 
 T = TypeVar("T")
-Algorithm = Literal["id3", "c4.5", "compact"]
 
 
 def option(default: T, help: str, **metadata: Any) -> T:
@@ -103,7 +103,7 @@ class Roles:
 class Options:
     """How a tree is grown and pruned."""
 
-    algorithm: Algorithm = option("c4.5", "How to grow the tree.")
+    algorithm: AlgorithmName = option("c4.5", "How to grow the tree.")
     max_depth: int | None = option(None, "Ask at most this many questions of any row.")
     max_leaves: int | None = option(None, "Keep the best tree with at most this many leaves.")
     costs: Mapping[Any, float] | None = option(
@@ -125,8 +125,8 @@ class Options:
     n_jobs: int | None = option(None, "Threads; by default every core. Never changes the tree.")
 
     def __post_init__(self) -> None:
-        if self.algorithm not in get_args(Algorithm):
-            hint = suggestion(self.algorithm, get_args(Algorithm), "algorithms")
+        if self.algorithm not in ALGORITHMS:
+            hint = suggestion(self.algorithm, ALGORITHMS, "algorithms")
             raise OptionError(f"There is no algorithm {self.algorithm!r}. {hint}")
         if self.costs is not None:
             object.__setattr__(self, "costs", _costs(self.costs))
@@ -156,6 +156,11 @@ class Options:
                     "Leave it out, or change the algorithm."
                 )
         return options
+
+    @property
+    def preset(self) -> Algorithm:
+        """The settings that the chosen algorithm stands for."""
+        return ALGORITHMS[self.algorithm]
 
     def takes(self, name: str) -> bool:
         """Say whether the chosen algorithm uses an option."""

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from gaintree.atomic import StrPath, atomic_write, check_output
 from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.schema import Feature, Value
-from gaintree.data.sources import read_options, refuse_column_names, source_paths, tables_to_score
 from gaintree.errors import DataError, OptionError, counted
 from gaintree.explain.importance import importances
 from gaintree.explain.text import tree_text
+from gaintree.files.inputs import read_options, refuse_column_names, source_paths, tables_to_score
 from gaintree.model import storage, textbook
 from gaintree.model.conditions import printable
 from gaintree.model.model import Model
@@ -22,9 +22,9 @@ from gaintree.model.predict import Predictor
 from gaintree.options import Options
 
 if TYPE_CHECKING:
+    from gaintree.evaluation.report import Report
     from gaintree.explain.document import Document
     from gaintree.explain.reasons import Explanation
-    from gaintree.explain.report import Report
     from gaintree.explain.rules import Rules
 
 D = TypeVar("D", bound="Document")
@@ -132,8 +132,8 @@ class Tree:
         `target` is the column of labels, by default named as in training. `weight` and `frequency`
         name columns, as in `gaintree.fit`.
         """
-        from gaintree.explain.evaluation import try_on
-        from gaintree.explain.report import Report
+        from gaintree.evaluation.report import Report
+        from gaintree.evaluation.trials import try_on
 
         model, target = self.model, target or self.model.target
         needed = [*model.features, Feature(target, "category", model.classes)]

@@ -16,7 +16,7 @@ from distributed import Client
 import gaintree
 from gaintree import ClusterError, memory, progress
 from gaintree.cli.main import main
-from gaintree.cluster import crew
+from gaintree.cluster import workers
 from tests.cluster.conftest import start_workers
 from tests.cluster.parts import assert_same, loans, write_parts
 
@@ -75,7 +75,7 @@ def test_an_interrupted_fit_leaves_nothing_on_the_cluster(client, hand_over_at, 
 
 def test_a_cluster_that_loses_every_worker_is_an_error(tmp_path, monkeypatch):
     write_parts(loans(300), tmp_path, [100])
-    monkeypatch.setattr(crew, "SECONDS_TO_FIND_A_WORKER", 1)
+    monkeypatch.setattr(workers, "SECONDS_TO_FIND_A_WORKER", 1)
     with start_workers() as cluster, Client(cluster, set_as_default=False) as client:
 
         def dismiss_the_workers(stage, _):
@@ -143,7 +143,8 @@ def test_a_local_cluster_stays_on_loopback_and_leaves_nothing(stop, tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     # The command waits for a line while the workers hold the table.
     script = (
-        "import signal; from gaintree.cli import main; from gaintree.cluster.trunk import Trunk\n"
+        "import signal; from gaintree.cli import main\n"
+        "from gaintree.cluster.top_levels import Trunk\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it\n"
         "grow = Trunk.grow\n"
         "Trunk.grow = lambda *given: (print('ready', flush=True), input(), grow(*given))\n"
@@ -177,7 +178,7 @@ def test_a_table_too_large_for_memory_is_refused_beforehand(suffix, tmp_path, mo
     source = pl.concat([loans(1000)] * 1000)
     if suffix:
         getattr(source, f"write_{suffix}")(source := tmp_path / f"large.{suffix}")
-    monkeypatch.setattr("gaintree.data.files.source.BLOCK_CHARS", 1_000_000)
+    monkeypatch.setattr("gaintree.files.source.BLOCK_CHARS", 1_000_000)
     monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)
     monkeypatch.setattr(memory, "_room", lambda: 5e6)
     work = "Reading .*large" if suffix else "A tree of 1,000,000 rows"

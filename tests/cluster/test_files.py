@@ -6,10 +6,10 @@ import pytest
 
 from gaintree import DataError, GaintreeError, Notice
 from gaintree.cluster.listing import check_outside, table_files
-from gaintree.data.files.column import Findings
-from gaintree.data.files.options import ReadOptions
-from gaintree.data.files.read import read_cells
-from gaintree.data.files.spans import outline
+from gaintree.files.byte_ranges import outline
+from gaintree.files.options import ReadOptions
+from gaintree.files.read import read_cells
+from gaintree.files.typing.text_column import Findings
 
 
 def rows_of(path, spans):

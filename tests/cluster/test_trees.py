@@ -7,7 +7,7 @@ import pytest
 
 import gaintree
 from gaintree import progress
-from gaintree.cluster import compact, partitions, trunk
+from gaintree.cluster import compact, partitions, top_levels
 from tests.cluster.parts import assert_same, loans, random_cuts, write_parts
 from tests.tables import random_options, random_table
 
@@ -37,7 +37,7 @@ def test_many_levels_are_grown_across_the_workers(client, hand_over_at, tmp_path
     frame, stages = loans(6000), set()
     frame.write_parquet(tmp_path / "one.parquet", row_group_size=700)
     monkeypatch.setattr(partitions, "CELLS_PER_PIECE", 8_000)
-    monkeypatch.setattr(trunk, "CELLS_PER_ROUND", 1_000)
+    monkeypatch.setattr(top_levels, "CELLS_PER_ROUND", 1_000)
     hand_over_at(400)
 
     with progress.watching(lambda stage, _: stages.add(stage)):

@@ -6,9 +6,9 @@ import pytest
 
 import gaintree
 from gaintree import DataError, Notice, Tree
-from gaintree.data.files.options import ReadOptions
 from gaintree.data.matrix import Unseen
 from gaintree.explain.predictions import prediction_frames
+from gaintree.files.options import ReadOptions
 from tests.tables import random_options, random_table, repeated
 
 AGES = repeated("age y", (9, (30, "no")), (8, (45, "yes")), (2, (45, "no")), (12, (60, "no")))

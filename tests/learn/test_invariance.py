@@ -9,7 +9,7 @@ import pytest
 
 import gaintree
 from gaintree import threads
-from gaintree.learn import grow
+from gaintree.learn.grow import driver
 from gaintree.model.storage import to_json
 from tests.reference import Reference
 from tests.tables import random_options, random_table, repeated
@@ -39,7 +39,7 @@ def test_threads_and_subtree_size_change_nothing(seed, monkeypatch):
     alone = saved(table, n_jobs=1, **options)
 
     monkeypatch.setattr(threads, "_CELLS_PER_THREAD", 10)
-    monkeypatch.setattr(grow, "SUBTREE_CELLS", 200)
+    monkeypatch.setattr(driver, "SUBTREE_CELLS", 200)
 
     assert saved(table, n_jobs=1, **options) == alone
     assert saved(table, n_jobs=3, **options) == alone

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from gaintree.arrays import read_only
 from gaintree.data.matrix import Matrix
-from gaintree.kernel import read_only
-from gaintree.learn.estimate import Pessimism, pessimistic_errors
-from gaintree.learn.presort import row_shift_for, sort_into
-from gaintree.learn.thresholds import snapped
+from gaintree.learn.criteria.sorted_lists import row_shift_for, sort_into
+from gaintree.learn.grow.thresholds import snapped
+from gaintree.learn.prune.pessimism import Pessimism, pessimistic_errors
 from gaintree.threads import Threads
 
 COLUMNS = {

@@ -5,8 +5,8 @@ import pytest
 
 import gaintree
 from gaintree.data.distinct import few_values
-from gaintree.learn import columns, workspace
-from gaintree.learn.scores import fill_logs
+from gaintree.learn.criteria.scores import fill_logs
+from gaintree.learn.grow import columns, workspace
 from tests.learn.test_against_reference import assert_same_as_reference
 from tests.learn.test_invariance import saved
 from tests.tables import random_options, random_table

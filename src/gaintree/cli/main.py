@@ -11,8 +11,8 @@ from gaintree.atomic import check_output
 from gaintree.cli.export import export
 from gaintree.cli.flags import flags_for, typed
 from gaintree.cli.terminal import terminal
-from gaintree.data.files.options import ReadOptions
 from gaintree.errors import OptionError, holding_notices
+from gaintree.files.options import ReadOptions
 from gaintree.options import Options, Roles
 
 target_flag = click.option(
@@ -116,9 +116,9 @@ def predict(
     """
     with terminal():
         from gaintree.api import load
-        from gaintree.data.files.write import write_batches
         from gaintree.data.matrix import Unseen
         from gaintree.explain.predictions import prediction_frames
+        from gaintree.files.write import write_batches
 
         options, inputs = ReadOptions(**typed(flags)), [model, *_inputs(data, cluster, output)]
         fitted, unseen = load(model).model, Unseen()
@@ -155,7 +155,7 @@ def evaluate(data: str, model: str | None, as_json: bool, output: str | None, **
     given = typed(flags)
     with terminal() as shown:
         from gaintree import api
-        from gaintree.data.sources import READ_OPTIONS
+        from gaintree.files.inputs import READ_OPTIONS
 
         if output:
             check_output(output, [data, *filter(None, [model])])

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.codebook import Block, Codebook
-from gaintree.kernel import Array, Floats, kernel, read_only
+from gaintree.kernel import kernel
 from gaintree.learn.draft import Draft
-from gaintree.learn.method import Method, tested
-from gaintree.learn.walk import Walk, spans_below
+from gaintree.learn.prune.route_rows import Walk, spans_below
+from gaintree.learn.recipe import Recipe, tested
 
 
 @dataclass
@@ -22,20 +23,24 @@ class Route:
     depth: int
     stops: dict[int, int]
     """Each node's place in the result: its row of a tally, or its job."""
-    is_steered: bool
+    is_cost_weighted: bool
 
     def arrivals(
-        self, block: Block, codebook: Codebook, method: Method
+        self, block: Block, codebook: Codebook, recipe: Recipe
     ) -> Iterator[tuple[int, Array, Floats]]:
         """Yield each of the nodes, with the rows that reach it and their weights there."""
         weights, labels = block.row_weights, block.labels.copy()
         matrix = codebook.matrix(block, tested(self.draft.nodes["feature"][self.is_passed]))
-        routing = method.routing(
-            matrix, labels, method.steered(weights, labels) if self.is_steered else weights
+        training_rows = recipe.training_rows(
+            matrix,
+            labels,
+            recipe.cost_weighted(weights, labels) if self.is_cost_weighted else weights,
         )
         # At worst, every row is set aside at every test.
         room = len(self.is_passed) + self.depth * len(labels) // 16 + 1
-        return spans_below(Walk.of(routing, room), self.draft.with_room(0), self.is_passed.copy())
+        return spans_below(
+            Walk.of(training_rows, room), self.draft.with_room(0), self.is_passed.copy()
+        )
 
 
 class Tally(NamedTuple):
@@ -62,13 +67,13 @@ def _count(
 
 
 def tally(
-    n_tabled: int, blocks: list[Block], route: Route, codebook: Codebook, method: Method
+    n_tabled: int, blocks: list[Block], route: Route, codebook: Codebook, recipe: Recipe
 ) -> Tally:
-    n_nodes, n_classes = len(route.stops), method.rules.n_classes
+    n_nodes, n_classes = len(route.stops), recipe.settings.n_classes
     tables = np.zeros((n_tabled, codebook.places[-1], n_classes))
     total = Tally(np.zeros(n_nodes, np.int64), np.zeros((n_nodes, n_classes)), tables)
     for block in blocks:
-        for node, rows, weights in route.arrivals(block, codebook, method):
+        for node, rows, weights in route.arrivals(block, codebook, recipe):
             at, labels = route.stops[node], block.labels.take(rows)
             total.n_rows[at] += len(rows)
             total.counts[at] += np.bincount(labels, weights, n_classes)
@@ -95,13 +100,13 @@ class Parcel(NamedTuple):
 
 
 def deal(
-    n_jobs: int, blocks: list[Block], route: Route, codebook: Codebook, method: Method
+    n_jobs: int, blocks: list[Block], route: Route, codebook: Codebook, recipe: Recipe
 ) -> list[list[Parcel]]:
     """Return the parcels for each job."""
     parcels: list[list[Parcel]] = [[] for _ in range(n_jobs)]
     for block in blocks:
         arrived: dict[int, list[tuple[int, Array, Floats]]] = {}
-        for node, rows, weights in route.arrivals(block, codebook, method):
+        for node, rows, weights in route.arrivals(block, codebook, recipe):
             if len(rows):
                 arrived.setdefault(route.stops[node], []).append(
                     (node, rows.copy(), weights.copy())

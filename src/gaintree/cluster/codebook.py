@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.partitions import Place
 from gaintree.cluster.reading import Reader
 from gaintree.cluster.survey import Rows
@@ -16,7 +17,7 @@ from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.schema import Feature
 from gaintree.data.table import Table
 from gaintree.errors import DataError
-from gaintree.kernel import Array, Floats, kernel, read_only
+from gaintree.kernel import kernel
 from gaintree.learn.weights import on_grain
 
 CHANGED = (

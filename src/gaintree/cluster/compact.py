@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.cluster.store import Store
 from gaintree.data.column import Column
@@ -12,11 +13,10 @@ from gaintree.data.examples import Examples
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.table import Table
 from gaintree.errors import notify
-from gaintree.kernel import Floats
 from gaintree.learn.compact.learner import shrunk_rates
 from gaintree.learn.compact.shapes import counted
 from gaintree.learn.learner import Learner
-from gaintree.learn.method import Method
+from gaintree.learn.recipe import Recipe
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 
@@ -25,7 +25,7 @@ _MOST_SAMPLED = 4_000_000
 
 def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
     # The search needs about twice the memory of growing.
-    crew, share = store.crew, min(most_rows / 2, _MOST_SAMPLED, n_rows) / n_rows
+    workers, share = store.workers, min(most_rows / 2, _MOST_SAMPLED, n_rows) / n_rows
     samples = store.blocks
     if share < 1:
         notify(
@@ -33,14 +33,14 @@ def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
             "and its counts are of all. Workers with more memory take more, up to "
             f"{_MOST_SAMPLED:,}."
         )
-        samples = [crew.submit(partial(_sample, share, at), b) for at, b in enumerate(samples)]
-    search = crew.submit(_search, samples, store.shared_codebook, store.shared_method, share)
-    model: Model = crew.results([search], "Searching")[0]
+        samples = [workers.submit(partial(_sample, share, at), b) for at, b in enumerate(samples)]
+    search = workers.submit(_search, samples, store.shared_codebook, store.shared_recipe, share)
+    model: Model = workers.results([search], "Searching")[0]
     if share == 1:
         return model
     model = _with_every_category(model, store.codebook)
-    tasks = crew.near(store.blocks, _count, crew.shared(model), store.shared_codebook)
-    nodes = replace(model.nodes, counts=crew.combined(tasks, np.add, "Counting"))
+    tasks = workers.near(store.blocks, _count, workers.shared(model), store.shared_codebook)
+    nodes = replace(model.nodes, counts=workers.combined(tasks, np.add, "Counting"))
     return replace(model, nodes=nodes, shrunk=shrunk_rates(nodes, np.zeros_like(nodes.counts)))
 
 
@@ -54,13 +54,13 @@ def _sample(share: float, seed: int, block: Block) -> Block:
     return block.take(np.concatenate(rows), np.concatenate(weights))
 
 
-def _search(blocks: list[Block], codebook: Codebook, method: Method, share: float) -> Model:
+def _search(blocks: list[Block], codebook: Codebook, recipe: Recipe, share: float) -> Model:
     block = Block.joined(blocks)
     columns = [codebook.column(block, index) for index in range(len(codebook.features))]
-    labels = Column(method.target, "category", block.labels.astype(np.int32), method.known_classes)
+    labels = Column(recipe.target, "category", block.labels.astype(np.int32), recipe.known_classes)
     spellings = {each.name: each.spelling for each in codebook.features if each.spelling}
-    examples = Examples(columns, labels, block.weights, list(method.header), spellings)
-    return Learner(examples, replace(method.options, n_jobs=1)).learn(share)
+    examples = Examples(columns, labels, block.weights, list(recipe.header), spellings)
+    return Learner(examples, replace(recipe.options, n_jobs=1)).learn(share)
 
 
 def _with_every_category(model: Model, codebook: Codebook) -> Model:

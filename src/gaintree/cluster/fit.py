@@ -7,24 +7,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gaintree.cluster.agreement import specimen_of
+from gaintree.arrays import Floats
 from gaintree.cluster.codebook import CHANGED, Block, Codebook, code_partition
 from gaintree.cluster.compact import compact_model
-from gaintree.cluster.crew import Crew, hire
 from gaintree.cluster.partitions import Partitions, notify_some, open_partitions
 from gaintree.cluster.reading import header_of, reader_for, sample_quota
+from gaintree.cluster.schema import specimen_of
 from gaintree.cluster.store import Store
+from gaintree.cluster.subtree_jobs import finished_tree
 from gaintree.cluster.survey import Survey, survey
-from gaintree.cluster.tips import finished_tree
-from gaintree.cluster.trunk import Trunk
+from gaintree.cluster.top_levels import Trunk
+from gaintree.cluster.workers import Workers, workers_of
 from gaintree.data.choice import choose_columns
 from gaintree.data.dataset import Overview, build_dataset
-from gaintree.data.files.options import ReadOptions
 from gaintree.data.matrix import Matrix
 from gaintree.errors import DataError, OptionError
-from gaintree.kernel import Floats
-from gaintree.learn.method import Method
-from gaintree.learn.thresholds import snapped
+from gaintree.files.options import ReadOptions
+from gaintree.learn.grow.thresholds import snapped
+from gaintree.learn.recipe import Recipe
 from gaintree.learn.weights import checked_grain
 from gaintree.model.model import Model
 from gaintree.options import Options, Roles
@@ -42,15 +42,17 @@ class Fitted(NamedTuple):
     paths: list[Path]
 
 
-def rows_that_fit(crew: Crew, n_columns: int) -> int:
-    memory = crew.capacity()[1] * _MEMORY_SHARE
+def rows_that_fit(workers: Workers, n_columns: int) -> int:
+    memory = workers.capacity()[1] * _MEMORY_SHARE
     return max(int(memory / (_BYTES_PER_ROW + _BYTES_PER_CELL * n_columns)), 1)
 
 
-def rows_per_job(crew: Crew, n_rows: int, n_columns: int) -> int:
+def rows_per_job(workers: Workers, n_rows: int, n_columns: int) -> int:
     """Return the most rows of a node that one worker is left to finish."""
-    fair_share = n_rows // (_JOBS_PER_THREAD * crew.capacity()[0])
-    return min(rows_that_fit(crew, n_columns), max(fair_share, _CELLS_WORTH_SHARING // n_columns))
+    fair_share = n_rows // (_JOBS_PER_THREAD * workers.capacity()[0])
+    return min(
+        rows_that_fit(workers, n_columns), max(fair_share, _CELLS_WORTH_SHARING // n_columns)
+    )
 
 
 def fit_on_cluster(
@@ -58,47 +60,49 @@ def fit_on_cluster(
 ) -> Fitted:
     if not isinstance(target, str | int | np.integer | None):
         raise OptionError("With client, target names a column. Add the labels to the table as one.")
-    with hire(client) as crew:
-        parts = open_partitions(crew, source, reading)
+    with workers_of(client) as workers:
+        parts = open_partitions(workers, source, reading)
         store, overview = _load(parts, target, roles, options, reading)
         n_rows, n_columns = overview.n_rows, len(overview.features)
-        if options.algorithm == "compact":
-            model = compact_model(store, n_rows, rows_that_fit(crew, n_columns))
+        if options.preset.pruner == "search":
+            model = compact_model(store, n_rows, rows_that_fit(workers, n_columns))
             return Fitted(model, overview, parts.paths)
-        trunk, most_rows = Trunk(store), rows_per_job(crew, n_rows, n_columns)
+        trunk, most_rows = Trunk(store), rows_per_job(workers, n_rows, n_columns)
         trunk.grow(n_rows, most_rows)
         draft = finished_tree(trunk, store, most_rows)
     values, no_rows = dict(enumerate(store.codebook.values)), Matrix.of(np.empty((0, 0)))
     snap = partial(snapped, matrix=no_rows, threads=Threads(1), values=values)
-    return Fitted(store.method.finished(draft, snap), overview, parts.paths)
+    return Fitted(store.recipe.finished(draft, snap), overview, parts.paths)
 
 
 def _load(
     parts: Partitions, target: Any, roles: Roles, options: Options, reading: ReadOptions
 ) -> tuple[Store, Overview]:
     """Read the partitions twice: to agree on what they hold, and to code them."""
-    crew, header = parts.crew, header_of(parts, reading)
+    workers, header = parts.workers, header_of(parts, reading)
     reader = reader_for(parts, choose_columns(header, target, roles), reading)
-    quota, shared_reader = sample_quota(len(parts.pieces), len(header)), crew.shared(reader)
-    found: Survey = crew.combined(
+    quota, shared_reader = sample_quota(len(parts.pieces), len(header)), workers.shared(reader)
+    found: Survey = workers.combined(
         parts.map(partial(survey, quota), shared_reader), add, "Surveying"
     )
     notify_some(found.notices)
     specimen = specimen_of(found, reader, header)
-    dataset = build_dataset(specimen, options.algorithm == "id3")
+    dataset = build_dataset(specimen, options.preset.few_integers_are_categories)
     grain = checked_grain(found.frequency)
     codebook = Codebook.of(dataset, specimen.labels.name, found.frequency / found.weight, grain)
-    if options.algorithm != "compact":
+    if options.preset.pruner != "search":
         _check_table_size(codebook)
 
-    blocks = parts.map(code_partition, shared_reader, crew.shared(codebook))
-    crew.wait(blocks, "Coding")
-    tasks = crew.near(blocks, partial(_totals, len(dataset.classes)))
-    totals = crew.combined(tasks, np.add, "Counting")
+    blocks = parts.map(code_partition, shared_reader, workers.shared(codebook))
+    workers.wait(blocks, "Coding")
+    tasks = workers.near(blocks, partial(_totals, len(dataset.classes)))
+    totals = workers.combined(tasks, np.add, "Counting")
     n_rows, counts = int(totals[0]), totals[1:]
     if n_rows != found.counts["usable"]:
         raise DataError(CHANGED)
-    store = Store(crew, blocks, codebook, Method(specimen, dataset, options, grain, lambda: counts))
+    store = Store(
+        workers, blocks, codebook, Recipe(specimen, dataset, options, grain, lambda: counts)
+    )
     kept = (each for each in found.columns[:-1] if each.name not in specimen.left_out)
     gaps = {each.name: n_rows - each.n_known for each in kept}
     return store, Overview(n_rows, counts, dataset.features, gaps, specimen.left_out)

@@ -7,13 +7,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from gaintree.cluster.crew import Crew, Future
 from gaintree.cluster.listing import table_files
+from gaintree.cluster.workers import Future, Workers
 from gaintree.data.containers import library_of
-from gaintree.data.files.options import ReadOptions
-from gaintree.data.files.source import Span
-from gaintree.data.files.spans import Outline, outline
-from gaintree.data.sources import is_path
 from gaintree.errors import (
     DataError,
     OptionError,
@@ -22,6 +18,10 @@ from gaintree.errors import (
     listed,
     notify,
 )
+from gaintree.files.byte_ranges import Outline, outline
+from gaintree.files.inputs import is_path
+from gaintree.files.options import ReadOptions
+from gaintree.files.source import Span
 
 CELLS_PER_PIECE = 8_000_000
 _MOST_NOTICES = 8
@@ -59,7 +59,7 @@ class FilePiece(NamedTuple):
 class Partitions:
     """`pieces` are FilePieces, or Dask's lazy partitions."""
 
-    crew: Crew
+    workers: Workers
     pieces: list[Any]
     places: list[Place]
     paths: list[Path] = field(default_factory=list)
@@ -78,11 +78,11 @@ class Partitions:
         chosen = range(len(self.pieces)) if only is None else only
         tasks = [(partial(_naming, work, self.places[at]), self.pieces[at]) for at in chosen]
         if self.paths:
-            return [self.crew.submit(partial(task, piece), *arguments) for task, piece in tasks]
+            return [self.workers.submit(partial(task, piece), *arguments) for task, piece in tasks]
         from dask.delayed import delayed
 
         lazy = [delayed(task, pure=False)(piece, *arguments) for task, piece in tasks]
-        return self.crew.owned(self.crew.client.compute(lazy))
+        return self.workers.owned(self.workers.client.compute(lazy))
 
 
 def _naming(work: Callable[..., Any], place: Place, piece: Any, *arguments: Any) -> Any:
@@ -105,11 +105,11 @@ def notify_some(notices: Sequence[str]) -> None:
 
 
 def open_partitions(
-    crew: Crew, source: Any, options: ReadOptions, must_match: bool = True
+    workers: Workers, source: Any, options: ReadOptions, must_match: bool = True
 ) -> Partitions:
     """Return a source's pieces. If they `must_match`, all files have the same columns."""
     if is_path(source):
-        return _open_files(crew, source, options, must_match)
+        return _open_files(workers, source, options, must_match)
     if (
         library_of(source) != "dask"
         or getattr(source, "ndim", 0) != 2
@@ -123,7 +123,7 @@ def open_partitions(
         raise OptionError("Reading options only apply to files. Leave them out for a table.")
     pieces = source.to_delayed()
     return Partitions(
-        crew,
+        workers,
         pieces,
         [Place(f"partition {at}") for at in range(len(pieces))],
         columns=list(source.columns),
@@ -135,12 +135,14 @@ def _outlined(path: Path, options: ReadOptions, most_cells: int) -> Outline:
         return outline(path, options, most_cells)
 
 
-def _open_files(crew: Crew, source: Any, options: ReadOptions, must_match: bool) -> Partitions:
+def _open_files(
+    workers: Workers, source: Any, options: ReadOptions, must_match: bool
+) -> Partitions:
     paths = table_files(source)
     # Spark writes an empty partition as a CSV file of no bytes; a Parquet file always has some.
     filled = [path for path in paths if path.stat().st_size or path.suffix == ".parquet"]
-    tasks = [crew.submit(partial(_outlined, path, options, CELLS_PER_PIECE)) for path in filled]
-    outlines = dict(zip(filled, crew.results(tasks, "Opening"), strict=True))
+    tasks = [workers.submit(partial(_outlined, path, options, CELLS_PER_PIECE)) for path in filled]
+    outlines = dict(zip(filled, workers.results(tasks, "Opening"), strict=True))
     pieces = [FilePiece(path, span) for path in filled for span in outlines[path].spans]
     if not pieces:
         raise no_rows(source)
@@ -148,7 +150,7 @@ def _open_files(crew: Crew, source: Any, options: ReadOptions, must_match: bool)
     for path in filled if must_match else ():
         _check_alike(path, outlines[path], first, outlines[first], options)
     places = [Place(str(path), span.first_row) for path, span in pieces]
-    return Partitions(crew, pieces, places, paths, outlines[first].separator is not None)
+    return Partitions(workers, pieces, places, paths, outlines[first].separator is not None)
 
 
 def _check_alike(

@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 
 from gaintree import progress
-from gaintree.cluster.crew import hire
+from gaintree.arrays import Array
 from gaintree.cluster.partitions import FilePiece, Place, no_rows, notify_some, open_partitions
-from gaintree.data.files.options import ReadOptions
+from gaintree.cluster.workers import workers_of
 from gaintree.data.matrix import Unseen, encode
-from gaintree.data.sources import file_tables
 from gaintree.data.table import as_table
 from gaintree.errors import DataError
 from gaintree.explain.predictions import prediction_frames
-from gaintree.kernel import Array
+from gaintree.files.inputs import file_tables
+from gaintree.files.options import ReadOptions
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 
@@ -37,14 +37,19 @@ def _in_order(
 ) -> Iterator[tuple[Place, Any]]:
     """Yield each result with its partition's place. Only a few wait for their turn at a time."""
     unseen, notices = Unseen(), []
-    with hire(client) as crew:
-        parts, shared = open_partitions(crew, source, options, must_match=False), crew.shared(model)
+    with workers_of(client) as workers:
+        parts, shared = (
+            open_partitions(workers, source, options, must_match=False),
+            workers.shared(model),
+        )
         n_pieces, task = len(parts.pieces), partial(_run, work)
         # A DataFrame's partitions may share work, so they are started together.
-        ahead = min(_WAITING_PER_THREAD * crew.capacity()[0] if parts.paths else n_pieces, n_pieces)
+        ahead = min(
+            _WAITING_PER_THREAD * workers.capacity()[0] if parts.paths else n_pieces, n_pieces
+        )
         waiting = deque(parts.map(task, shared, only=range(ahead)))
         for at, place in enumerate(parts.places):
-            results, own_unseen, own_notices = crew.results([waiting.popleft()])[0]
+            results, own_unseen, own_notices = workers.results([waiting.popleft()])[0]
             if at + ahead < n_pieces:
                 waiting.append(parts.start(at + ahead, task, shared))
             for column, (count, example) in own_unseen.found.items():
@@ -72,7 +77,7 @@ def _scores(
 def scores_on_cluster(
     client: Any, source: Any, options: ReadOptions, model: Model, score: Callable[..., Array]
 ) -> Array:
-    """Return for every row what `score`, a method of Predictor, gives."""
+    """Return for every row what `score`, a recipe of Predictor, gives."""
     work = partial(_scores, score, options)
     arrays = [array for _, array in _in_order(client, source, options, model, work)]
     if not arrays:

@@ -15,15 +15,15 @@ import polars as pl
 from gaintree.cluster.partitions import FilePiece, Partitions, Place, no_rows
 from gaintree.data.choice import Choice
 from gaintree.data.containers import to_column
-from gaintree.data.files.batches import read_batches
-from gaintree.data.files.categories import MOST_COMPARED
-from gaintree.data.files.column import Column, Finding, Findings
-from gaintree.data.files.infer import type_columns
-from gaintree.data.files.options import ReadOptions
-from gaintree.data.files.read import read_cells, read_file
 from gaintree.data.schema import Feature, Spelling
 from gaintree.data.table import Table, as_table
 from gaintree.errors import holding_notices, notify
+from gaintree.files.batches import read_batches
+from gaintree.files.options import ReadOptions
+from gaintree.files.read import read_cells, read_file
+from gaintree.files.typing.categories import MOST_COMPARED
+from gaintree.files.typing.infer import type_columns
+from gaintree.files.typing.text_column import Finding, Findings, TextColumn
 
 SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 200_000, 5_000, 4_000_000
 _RARE_VALUES = 20
@@ -64,7 +64,7 @@ def header_of(parts: Partitions, options: ReadOptions) -> list[str]:
     if not parts.paths:
         return [str(name) for name in parts.columns]
     for at in range(len(parts.pieces)):
-        if header := parts.crew.results([parts.start(at, _header, options)])[0]:
+        if header := parts.workers.results([parts.start(at, _header, options)])[0]:
             return list(header)
     raise no_rows(parts.paths[0].parent)
 
@@ -78,7 +78,7 @@ def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reade
         return Reader(choice, options)
     quota = sample_quota(len(parts.pieces), len(choice.used))
     tasks = parts.map(partial(_sample, Reader(choice, options), quota))
-    samples = parts.crew.results(tasks, "Sampling")
+    samples = parts.workers.results(tasks, "Sampling")
     findings, columns = Findings(), []
     for name in choice.used:
         if own := [sample[name] for sample in samples if name in sample]:
@@ -97,7 +97,7 @@ def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reade
     return Reader(choice, options, features, spellings)
 
 
-def _sample(reader: Reader, quota: int, _: Place, piece: FilePiece) -> dict[str, Column]:
+def _sample(reader: Reader, quota: int, _: Place, piece: FilePiece) -> dict[str, TextColumn]:
     """Return by column some of the cells that are not empty."""
     columns = read_cells(piece.path, reader.options, Findings(), piece.span)
     sample, rng, used = {}, np.random.default_rng(0), set(reader.choice.used)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from gaintree.arrays import Array, Floats
 from gaintree.cluster.partitions import Place
 from gaintree.cluster.reading import Reader
 from gaintree.data.choice import Choice
@@ -25,7 +26,6 @@ from gaintree.data.matrix import NOUNS
 from gaintree.data.schema import Kind, Value
 from gaintree.data.table import Table
 from gaintree.errors import DataError
-from gaintree.kernel import Array, Floats
 
 MOST_NUMBERS = 4_096
 MOST_CATEGORIES = 1_000_000

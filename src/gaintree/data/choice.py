@@ -51,7 +51,7 @@ def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
             and -len(header) <= int(name) < len(header)
         ):
             return header[int(name)]
-        from gaintree.data.files.text import folded
+        from gaintree.files.text import folded
 
         if len(alike := [each for each in header if folded(each) == folded(str(name))]) == 1:
             return alike[0]

@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats
 from gaintree.data import temporal
 from gaintree.data.distinct import BYTE_VALUES, few_values
 from gaintree.data.schema import Kind, Value
 from gaintree.errors import DataError, notify
-from gaintree.kernel import Array, Floats
 
 MISSING = -1
 """The code of a missing category."""

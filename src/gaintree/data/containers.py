@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import Array
 from gaintree.data import column as columns
 from gaintree.data.column import MISSING, Column
 from gaintree.errors import DataError
-from gaintree.kernel import Array
 
 
 def library_of(value: object) -> str:

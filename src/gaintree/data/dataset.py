@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats
 from gaintree.data import temporal
 from gaintree.data.column import MISSING, Column
 from gaintree.data.distinct import few_values
@@ -14,7 +15,6 @@ from gaintree.data.examples import MAX_CLASSES, Examples
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Spelling, Value
 from gaintree.errors import DataError
-from gaintree.kernel import Array, Floats
 from gaintree.threads import Threads, thread_count
 
 _ID3_CATEGORIES = 10

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats, kernel, read_only
+from gaintree.arrays import Array, Floats, read_only
+from gaintree.kernel import kernel
 
 BYTE_VALUES = 256
 _SLOT_BITS = 12

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats
 from gaintree.data.choice import Choice, choose_columns
 from gaintree.data.column import MISSING, Column
 from gaintree.data.containers import to_column
@@ -13,7 +14,6 @@ from gaintree.data.identifiers import is_identifier
 from gaintree.data.schema import Spelling
 from gaintree.data.table import Table, as_table
 from gaintree.errors import DataError, counted, listed, notify
-from gaintree.kernel import Array, Floats
 from gaintree.options import Roles
 from gaintree.threads import Threads, thread_count
 

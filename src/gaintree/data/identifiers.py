@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.data.column import Column
-from gaintree.kernel import Floats
 
 # Distinct values per row: a few repeats do not make a customer number a measurement.
 NEARLY_ALL = 0.9

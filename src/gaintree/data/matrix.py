@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats, read_only
 from gaintree.data import temporal
 from gaintree.data.column import Column
 from gaintree.data.schema import Feature, Value
 from gaintree.data.table import Table
 from gaintree.errors import DataError, counted, notify
-from gaintree.kernel import Array, Floats, read_only
 
 _MOMENTS = ("date", "datetime")
 NOUNS = {

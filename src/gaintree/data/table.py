@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import Array
 from gaintree.data.column import Column
 from gaintree.data.containers import library_of, to_column
 from gaintree.data.schema import Spelling
 from gaintree.errors import DataError, counted, listed, suggestion
-from gaintree.kernel import Array
 
 
 @dataclass

@@ -1,11 +1,11 @@
 """What surrounds a drawn tree: its heading, the legend, and notes on how to read it."""
 
+from gaintree.arrays import EPSILON
 from gaintree.draw.canvas import BODY, HEADING, SMALL, Canvas
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import MISSING_SIGN, Scene
 from gaintree.errors import counted
 from gaintree.explain.figures import cost_note, rows_text
-from gaintree.kernel import EPSILON
 from gaintree.model.conditions import printable, value_text
 
 _MARGIN, _NARROWEST, _SPACE = 28, 320, 18

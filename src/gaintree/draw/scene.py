@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from gaintree.arrays import EPSILON, Floats
 from gaintree.draw.canvas import BODY, INK, LINE, NAME, PAPER, RULE, Canvas, tint
 from gaintree.draw.folding import Item, visible_items
 from gaintree.draw.palette import OTHER, class_colours
 from gaintree.errors import counted
 from gaintree.explain.figures import label_text, percent
-from gaintree.kernel import EPSILON, Floats
 from gaintree.model.conditions import branch_condition, printable
 from gaintree.model.model import Model
 

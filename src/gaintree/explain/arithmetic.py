@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
+from gaintree.arrays import EPSILON, Floats
 from gaintree.explain.figures import count_text
 from gaintree.explain.importance import entropies
-from gaintree.kernel import EPSILON, Floats
 
 _MOST_TERMS = 8
 

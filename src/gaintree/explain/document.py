@@ -174,7 +174,7 @@ class Document:
             raise OptionError(f"Cannot tell the format of {path}. End it in {', '.join(formats)}.")
         content = write()
         if hasattr(content, "to_series"):
-            from gaintree.data.files.write import write_batches
+            from gaintree.files.write import write_batches
 
             write_batches([content], path, self.sources)
             return

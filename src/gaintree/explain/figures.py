@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.data.schema import Value
-from gaintree.kernel import Floats
 from gaintree.model.conditions import value_text
 from gaintree.model.model import Model
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gaintree.kernel import Floats
+from gaintree.arrays import Floats
 from gaintree.model.model import Model
 
 

@@ -6,13 +6,13 @@ import polars as pl
 
 from gaintree import progress
 from gaintree.atomic import StrPath
-from gaintree.data.files.batches import read_batches
-from gaintree.data.files.options import ReadOptions
-from gaintree.data.files.source import Span
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.table import Table
 from gaintree.errors import OptionError
 from gaintree.explain.reason_column import ReasonWriter
+from gaintree.files.batches import read_batches
+from gaintree.files.options import ReadOptions
+from gaintree.files.source import Span
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 

@@ -6,37 +6,37 @@ from collections.abc import Callable
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Grid, Heading
 from gaintree.explain.figures import count_text
-from gaintree.learn.journal import Journal
-from gaintree.learn.prune import KEPT, MADE_LEAF
+from gaintree.learn.prune.error_based import KEPT, MADE_LEAF
+from gaintree.learn.trace import Trace
 
 
-def pruning_blocks(journal: Journal, depth: int, place: Callable[[int], str]) -> list[Block]:
+def pruning_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
     """Describe the nodes down to `depth`. `place` words a node's conditions."""
     blocks: list[Block] = [Heading("Pruning")]
-    if journal.collapsed:
-        blocks += _collapse_blocks(journal, depth, place)
-    if len(journal.decisions):
-        blocks += _decision_blocks(journal, depth, place)
-    if not journal.final.options["prune"]:
+    if trace.collapsed:
+        blocks += _collapse_blocks(trace, depth, place)
+    if len(trace.decisions):
+        blocks += _decision_blocks(trace, depth, place)
+    if not trace.final.options["prune"]:
         blocks.append("Error-based pruning is switched off.")
-    before, after = journal.grown.n_leaves, journal.final.n_leaves
+    before, after = trace.grown.n_leaves, trace.final.n_leaves
     change = "Nothing was removed" if before == after else f"{before:,} leaves became {after:,}"
     return [*blocks, f"{change}."]
 
 
-def _collapse_blocks(journal: Journal, depth: int, place: Callable[[int], str]) -> list[Block]:
-    nodes = journal.grown.nodes
+def _collapse_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
+    nodes = trace.grown.nodes
     rows = [
         [
             str(node),
             place(node),
             count_text(errors),
-            count_text(_errors(journal, node)),
+            count_text(_errors(trace, node)),
         ]
-        for node, errors in journal.collapsed.items()
+        for node, errors in trace.collapsed.items()
         if nodes.depth[node] <= depth
     ]
-    n_subtrees = counted(len(journal.collapsed), "subtree")
+    n_subtrees = counted(len(trace.collapsed), "subtree")
     blocks: list[Block] = [
         f"Collapsed into a leaf: {n_subtrees} that made no fewer training errors than one."
     ]
@@ -44,15 +44,15 @@ def _collapse_blocks(journal: Journal, depth: int, place: Callable[[int], str]) 
     return [*blocks, Grid(header, rows, "rlrr")] if rows else blocks
 
 
-def _errors(journal: Journal, node: int) -> float:
-    counts, costs = journal.grown.nodes.counts[node], journal.grown.costs
+def _errors(trace: Trace, node: int) -> float:
+    counts, costs = trace.grown.nodes.counts[node], trace.grown.costs
     return float(counts.sum() - counts.max() if costs is None else (counts @ costs).min())
 
 
-def _decision_blocks(journal: Journal, depth: int, place: Callable[[int], str]) -> list[Block]:
+def _decision_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
     rows: list[list[str]] = []
     marked = []
-    shown = journal.decisions[journal.grown.nodes.depth[journal.decisions["origin"]] <= depth]
+    shown = trace.decisions[trace.grown.nodes.depth[trace.decisions["origin"]] <= depth]
     for node, outcome, raised, *estimates in shown.tolist():
         if outcome != KEPT:
             marked.append(len(rows))
@@ -61,12 +61,12 @@ def _decision_blocks(journal: Journal, depth: int, place: Callable[[int], str]) 
         rows.append([str(node), place(node), *figures, words])
     method = (
         "From the leaves up, each test's errors on new rows are estimated pessimistically, at "
-        f"confidence {journal.final.options['confidence']}: as it is, as a leaf, and with its "
+        f"confidence {trace.final.options['confidence']}: as it is, as a leaf, and with its "
         "heaviest branch raised. The simpler form wins unless it is worse by over 0.1. "
         "A raised branch is pruned again."
     )
     header = ["Node", "Where it was grown", "As it is", "As a leaf", "Raised", "Outcome"]
     blocks: list[Block] = [method, Grid(header, rows, "rlrrrl", marked)]
-    if n_hidden := len(journal.decisions) - len(shown):
+    if n_hidden := len(trace.decisions) - len(shown):
         blocks.append(f"Not shown: {counted(n_hidden, 'decision')} below depth {depth}.")
     return blocks

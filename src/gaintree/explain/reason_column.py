@@ -8,11 +8,11 @@ import math
 import numpy as np
 import polars as pl
 
+from gaintree.arrays import Array
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature
 from gaintree.explain.figures import percent
 from gaintree.explain.reasons import MISSING_WORD, evidence_text, own_value_text
-from gaintree.kernel import Array
 from gaintree.model.conditions import Paths
 from gaintree.model.predict import Predictor
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from gaintree.arrays import EPSILON
 from gaintree.errors import OptionError, counted
 from gaintree.explain.arithmetic import figure, worked_test
 from gaintree.explain.document import Block, Document, Grid, Heading, Lines
@@ -14,11 +15,10 @@ from gaintree.explain.figures import count_text, label_text, rows_text
 from gaintree.explain.importance import entropies
 from gaintree.explain.pruning_steps import pruning_blocks
 from gaintree.explain.rules import joined
-from gaintree.explain.summary import ALGORITHM_NAMES
 from gaintree.explain.text import tree_text
-from gaintree.kernel import EPSILON
-from gaintree.learn import scores
-from gaintree.learn.journal import Journal
+from gaintree.learn.criteria import scores
+from gaintree.learn.settings import BRANCH_EACH
+from gaintree.learn.trace import Trace
 from gaintree.model.conditions import Condition, Paths, branch_condition, printable, value_text
 
 if TYPE_CHECKING:
@@ -37,15 +37,13 @@ class Steps(Document):
     Nodes are numbered level by level in the tree as grown, the root being 0.
     """
 
-    def __init__(self, journal: Journal, depth: int | None = None) -> None:
-        self._journal, self._model = journal, journal.grown
-        self._row_of = {node: row for row, node in enumerate(journal.scored.tolist())}
+    def __init__(self, trace: Trace, depth: int | None = None) -> None:
+        self._trace, self._model = trace, trace.grown
+        self._row_of = {node: row for row, node in enumerate(trace.scored.tolist())}
         self._paths = Paths(self._model)
-        self._by_ratio = journal.rules.algorithm == scores.C45
-        self._is_searched = journal.rules.algorithm == scores.COMPACT
-        self.title = (
-            f"{ALGORITHM_NAMES[self._model.algorithm]} steps for {printable(self._model.target)}"
-        )
+        self._by_ratio = trace.settings.by_gain_ratio
+        self._is_searched = trace.algorithm.pruner == "search"
+        self.title = f"{trace.algorithm.title} steps for {printable(self._model.target)}"
         self.depth = _checked_depth(depth)
         if depth is None:
             levels = self._model.nodes.levels
@@ -65,10 +63,10 @@ class Steps(Document):
         """
         import polars as pl
 
-        journal, features = self._journal, self._model.features
-        candidates, n_rows = journal.candidates.ravel(), len(journal.scored)
+        trace, features = self._trace, self._model.features
+        candidates, n_rows = trace.candidates.ravel(), len(trace.scored)
         node, feature = (
-            journal.scored.repeat(len(features)),
+            trace.scored.repeat(len(features)),
             np.tile(np.arange(len(features)), n_rows),
         )
         is_numeric = np.array([each.kind != "category" for each in features])[feature]
@@ -83,7 +81,7 @@ class Steps(Document):
             **{name: figures[name] for name in ("gain", "split_info", "gain_ratio")},
             "chosen": self._model.nodes.feature[node] == feature,
             "admissible": np.isin(candidates["verdict"], (scores.ADMISSIBLE, scores.BELOW_AVERAGE)),
-            "threshold": np.where(is_numeric, journal.values.ravel(), np.nan),
+            "threshold": np.where(is_numeric, trace.values.ravel(), np.nan),
             "penalty": figures["penalty"],
             "depth": self._model.nodes.depth[node],
             "rows": self._model.nodes.weight[node],
@@ -92,11 +90,11 @@ class Steps(Document):
         return pl.DataFrame(columns, nan_to_null=True)
 
     def _is_scored(self, candidates: Any, is_numeric: Any) -> Any:
-        needs_cut = is_numeric | self._journal.rules.binary_splits
+        needs_cut = is_numeric | (self._trace.settings.categories != BRANCH_EACH)
         return ~((candidates["verdict"] == scores.TOO_FEW_CASES) & needs_cut)
 
     def blocks(self) -> list[Block]:
-        nodes, final = self._model.nodes, self._journal.final
+        nodes, final = self._model.nodes, self._trace.final
         blocks: list[Block] = [Heading(self.title)]
         blocks.append("Entropies and gains are in bits. Nodes are numbered level by level.")
         blocks += self._method()
@@ -111,8 +109,8 @@ class Steps(Document):
                 f"Not shown: {counted(n_hidden, 'node')} below depth {self.depth}, down to depth "
                 f"{nodes.depth[-1]}. Give --depth, or depth= in Python, to see more."
             )
-        if self._by_ratio:
-            blocks += pruning_blocks(self._journal, self.depth, self._place)
+        if self._trace.algorithm.pruner == "error-based":
+            blocks += pruning_blocks(self._trace, self.depth, self._place)
         blocks.append(Heading("The tree"))
         if (budget := final.options.get("max_leaves")) and not self._is_searched:
             blocks.append(
@@ -123,7 +121,7 @@ class Steps(Document):
         return [*blocks, Lines(lines if len(lines) <= most else [*lines[:most], "…"])]
 
     def _method(self) -> list[Block]:
-        journal = self._journal
+        trace = self._trace
         if self._is_searched:
             return [
                 "A compact tree is found by a search over whole trees, so a test need not have "
@@ -131,13 +129,13 @@ class Steps(Document):
                 "there at best, on the training rows."
             ]
         notes: list[Block] = []
-        if journal.candidates["penalty"].any():
+        if trace.candidates["penalty"].any():
             notes.append(
                 "C4.5 takes a charge of log₂(cuts)/rows off a threshold's gain. Gain is shown "
                 "after that, so add the charge back to compare it with a textbook's."
             )
-        if journal.class_weights is not None:
-            pairs = zip(self._model.classes, journal.class_weights.tolist(), strict=True)
+        if trace.class_weights is not None:
+            pairs = zip(self._model.classes, trace.class_weights.tolist(), strict=True)
             weights = ", ".join(f"{value_text(label)} {count_text(each)}" for label, each in pairs)
             notes.append(
                 f"Because of the costs, a row counts here as: {weights}. "
@@ -166,7 +164,7 @@ class Steps(Document):
 
     def _score_blocks(self, node: int) -> list[Block]:
         candidates, chosen = (
-            self._journal.candidates[self._row_of[node]],
+            self._trace.candidates[self._row_of[node]],
             self._model.nodes.feature[node],
         )
         best = np.argsort(-candidates["gain"], kind="stable")[:_MOST_ATTRIBUTES]
@@ -190,7 +188,7 @@ class Steps(Document):
 
     def _score_row(self, node: int, index: int) -> list[str]:
         row, feature = self._row_of[node], self._model.features[index]
-        candidate, value = self._journal.candidates[row, index], self._journal.values[row, index]
+        candidate, value = self._trace.candidates[row, index], self._trace.values[row, index]
         test = "by category" if feature.kind == "category" else ""
         if math.isinf(value) and self._is_searched:
             test = "is known"
@@ -204,22 +202,25 @@ class Steps(Document):
 
     def _outcome(self, node: int, index: int) -> str:
         candidates, chosen = (
-            self._journal.candidates[self._row_of[node]],
+            self._trace.candidates[self._row_of[node]],
             self._model.nodes.feature[node],
         )
-        candidate, rules = candidates[index], self._journal.rules
+        candidate, settings = candidates[index], self._trace.settings
         score, words = ("gain_ratio", "gain ratio") if self._by_ratio else ("gain", "gain")
         if self._is_searched:
             return "chosen by the search" * int(index == chosen)
         if index == chosen:
             return f"chosen: highest {words}"
         if candidate["verdict"] == scores.TOO_FEW_CASES:
-            is_multiway = self._model.features[index].kind == "category" and not rules.binary_splits
+            is_multiway = (
+                self._model.features[index].kind == "category"
+                and settings.categories == BRANCH_EACH
+            )
             if not self._by_ratio or (is_multiway and candidate["split_info"] < EPSILON):
                 return "not allowed: one value here"
             if self._model.features[index].kind != "category":
                 return "not allowed: no cut leaves enough rows on both sides"
-            return f"not allowed: no two branches hold {rows_text(rules.min_cases)} each"
+            return f"not allowed: no two branches hold {rows_text(settings.min_cases)} each"
         if candidate["verdict"] == scores.NOT_WORTH_A_THRESHOLD:
             return f"not allowed: no gain after the cost of {counted(candidate['n_cuts'], 'cut')}"
         aside = "; many-valued" * bool(self._by_ratio and candidate["many_valued"])
@@ -232,7 +233,7 @@ class Steps(Document):
 
     def _arithmetic(self, node: int) -> list[str]:
         nodes, row = self._model.nodes, self._row_of[node]
-        unknown = self._journal.unknown[row]
+        unknown = self._trace.unknown[row]
         branches = {
             str(branch_condition(self._model, child)): np.maximum(
                 nodes.counts[child] - nodes.share[child] * unknown, 0
@@ -240,11 +241,11 @@ class Steps(Document):
             for child in nodes.children(node)
             if not nodes.is_empty[child]
         }
-        candidate = self._journal.candidates[row, nodes.feature[node]]
+        candidate = self._trace.candidates[row, nodes.feature[node]]
         return worked_test(branches, unknown, candidate, self._by_ratio)
 
     def _why_leaf(self, node: int) -> str:
-        nodes, rules = self._model.nodes, self._journal.rules
+        nodes, settings = self._model.nodes, self._trace.settings
         if self._is_searched:
             return (
                 "no further test is worth its leaf"
@@ -257,12 +258,13 @@ class Steps(Document):
                 if self._by_ratio
                 else "no column separates its rows"
             )
-        reason = scores.stop_reason(rules, nodes.counts[node], int(nodes.depth[node]))
+        least_to_split = count_text(2 * settings.min_cases)
+        reason = scores.stop_reason(settings, nodes.counts[node], int(nodes.depth[node]))
         return {
             scores.PURE: _PURE,
-            scores.TOO_DEEP: f"it is at max_depth, {rules.max_depth}",
+            scores.TOO_DEEP: f"it is at max_depth, {settings.max_depth}",
             scores.NEARLY_PURE: "its errors weigh less than one row",
-            scores.TOO_SMALL: f"too few rows to split; it takes {count_text(2 * rules.min_cases)}",
+            scores.TOO_SMALL: f"too few rows to split; it takes {least_to_split}",
         }[reason]
 
 

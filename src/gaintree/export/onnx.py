@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import EPSILON, Array
 from gaintree.data.schema import Feature
 from gaintree.errors import GaintreeError, notify
-from gaintree.kernel import EPSILON, Array
 from gaintree.model.model import Model
 
 try:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.data.schema import Value
 from gaintree.errors import OptionError, suggestion
-from gaintree.kernel import Floats
 
 # A class that costs nothing to miss still needs some weight, or its rows would vanish.
 _LEAST_WEIGHT = 1e-6
@@ -53,7 +53,7 @@ def cost_matrix(
     return matrix
 
 
-class Steering(NamedTuple):
+class CostWeights(NamedTuple):
     class_weights: Floats
     """What each class's rows are multiplied by. The total weight stays the same."""
     mistakes: Floats
@@ -65,7 +65,7 @@ class Steering(NamedTuple):
         return min(float(self.class_weights.min()), 1.0)
 
     @classmethod
-    def of(cls, costs: Floats | None, class_counts: Floats) -> "Steering":
+    def of(cls, costs: Floats | None, class_counts: Floats) -> "CostWeights":
         n_classes = len(class_counts)
         regrets = None if costs is None else costs - costs.min(axis=1, keepdims=True)
         if regrets is None or not regrets.any():

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats, inline, kernel
-from gaintree.model.nodes import LEAF, Nodes
+from gaintree.arrays import Array, Floats
+from gaintree.kernel import inline, kernel
+from gaintree.model.nodes import LEAF
 
 NODE = np.dtype(
     [
@@ -131,23 +132,13 @@ def _copy_breadth_first(
 
 def reachable(draft: Draft) -> Draft:
     """Return a copy of the nodes that the root leads to, with no room to spare."""
-    return _copied(draft, np.zeros(draft.trimmed().nodes["feature"].max() + 1, np.int64)).with_room(
-        0
-    )
+    return breadth_first(
+        draft, np.zeros(draft.trimmed().nodes["feature"].max() + 1, np.int64)
+    ).with_room(0)
 
 
-def _copied(draft: Draft, n_categories: Array, root: int = 0) -> Draft:
+def breadth_first(draft: Draft, n_categories: Array, root: int = 0) -> Draft:
     capacity = 2 * max(draft.used[0].item())
     out = Draft.empty(capacity, draft.counts.shape[1])
     _copy_breadth_first(draft, root, n_categories, out, np.empty(capacity, np.int64))
     return out.trimmed()
-
-
-def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Array]:
-    """Return the finished nodes, and the grown node that each came from."""
-    records, counts, codes, _ = _copied(draft, n_categories, root)
-    fields = ("feature", "threshold", "n_children", "share")
-    feature, threshold, n_children, share = (records[name].copy() for name in fields)
-    n_codes = records["n_codes"].copy()
-    nodes = Nodes(feature, threshold, n_children, share, counts.copy(), n_codes, codes.copy())
-    return nodes, records["origin"].copy()

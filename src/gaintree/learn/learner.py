@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gaintree import progress
+from gaintree.arrays import Floats
 from gaintree.data.dataset import build_dataset
 from gaintree.data.examples import Examples, exact_sum
 from gaintree.data.matrix import Matrix
 from gaintree.errors import counted
-from gaintree.kernel import Floats
-from gaintree.learn.costs import Steering
+from gaintree.learn.costs import CostWeights
 from gaintree.learn.draft import Draft
-from gaintree.learn.grow import grow
-from gaintree.learn.method import Method, Snap, tested
-from gaintree.learn.passes import recount
-from gaintree.learn.scores import COMPACT, Rules
-from gaintree.learn.thresholds import look_up_values, snapped
+from gaintree.learn.grow.driver import grow
+from gaintree.learn.grow.thresholds import look_up_values, snapped
+from gaintree.learn.grow.workspace import Workspace, plant_root
+from gaintree.learn.prune.driver import recount
+from gaintree.learn.recipe import Recipe, Snap, tested
+from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import checked_grain, on_grain
-from gaintree.learn.workspace import Workspace, plant_root
 from gaintree.memory import require_memory
 from gaintree.model.model import Model
 from gaintree.options import Options
@@ -36,7 +36,7 @@ _LEAST_HINT_ROWS, _FEW_HINTS, _MOST_HINT_CELLS = 2_000, 3, 4_000_000
 _LEAST_BYTES_PER_ROW, _LEAST_BYTES_PER_CELL = 50, 4
 
 
-class Learner(Method):
+class Learner(Recipe):
     """Grows and prunes one tree."""
 
     def __init__(self, examples: Examples, options: Options) -> None:
@@ -46,7 +46,9 @@ class Learner(Method):
             f"A tree of {counted(n_rows, 'row')} and {counted(n_columns, 'column')}",
         )
         self.examples = examples
-        self.dataset = dataset = build_dataset(examples, options.algorithm == "id3", options.n_jobs)
+        self.dataset = dataset = build_dataset(
+            examples, options.preset.few_integers_are_categories, options.n_jobs
+        )
         given = dataset.weights
         grain = checked_grain(n_rows if given is None else exact_sum(given))
         weights = np.broadcast_to(1.0, n_rows) if given is None else on_grain(given, grain)
@@ -57,26 +59,26 @@ class Learner(Method):
             grain,
             lambda: np.bincount(dataset.labels, weights).astype(float),
         )
-        self.true_weights, self.weights = weights, self.steered(weights, dataset.labels)
+        self.true_weights, self.weights = weights, self.cost_weighted(weights, dataset.labels)
         self._values: dict[int, Floats] = {}
 
     def learn(self, sampled: float = 1.0) -> Model:
-        if self.rules.algorithm == COMPACT:
+        if self.algorithm.pruner == "search":
             tree = self.search(sampled)
             return self.model(tree.nodes, tree.probabilities)
         with self._threads() as threads:
             progress.report("Sorting")
-            draft = grow(self.planted(self.rules, threads), threads)
+            draft = grow(self.planted(self.settings, threads), threads)
             matrix = self.dataset.matrix(tested(draft.trimmed().nodes["feature"]), threads)
             look_up_values(draft, matrix)
-            routing = self.routing(matrix, self.dataset.labels, self.weights)
-            draft, _ = self.cut_back(draft, routing, threads)
+            training_rows = self.training_rows(matrix, self.dataset.labels, self.weights)
+            draft, _ = self.cut_back(draft, training_rows, threads)
             return self.finished(self.recounted(draft, matrix), self.snap(matrix, threads))
 
-    def planted(self, rules: Rules, threads: Threads) -> Workspace:
+    def planted(self, settings: GrowthSettings, threads: Threads) -> Workspace:
         """Return a workspace with the columns tabled or sorted, and the root on its stack."""
         total = float(self.weights.sum())
-        work, self._values = plant_root(self.dataset, self.weights, rules, total, 0, threads)
+        work, self._values = plant_root(self.dataset, self.weights, settings, total, 0, threads)
         return work
 
     def search(self, sampled: float = 1.0) -> "CompactTree":
@@ -84,14 +86,14 @@ class Learner(Method):
         from gaintree.learn.compact.learner import learn_compact
 
         dataset, options, weights = self.dataset, self.options, self.true_weights
-        steering = self.steering or Steering.of(None, np.empty(len(dataset.classes)))
+        cost_weights = self.cost_weights or CostWeights.of(None, np.empty(len(dataset.classes)))
         with self._threads(_SEARCH_EFFORT) as threads:
             hints, seed = self._hints(), options.random_state or 0
             return learn_compact(
                 dataset,
                 weights,
-                self.rules,
-                steering,
+                self.settings,
+                cost_weights,
                 hints,
                 options.max_leaves,
                 seed,
@@ -100,11 +102,11 @@ class Learner(Method):
             )
 
     def recounted(self, draft: Draft, matrix: Matrix) -> Draft:
-        """Return the tree with its true counts, where costs steered it."""
-        if not self.steering:
+        """Return the tree with its true counts, where costs cost_weighted it."""
+        if not self.cost_weights:
             return draft
-        routing = self.routing(matrix, self.dataset.labels, self.true_weights)
-        return recount(draft, routing, self.pessimism)
+        training_rows = self.training_rows(matrix, self.dataset.labels, self.true_weights)
+        return recount(draft, training_rows, self.pessimism)
 
     def snap(self, matrix: Matrix, threads: Threads) -> Snap:
         return partial(snapped, matrix=matrix, threads=threads, values=self._values)

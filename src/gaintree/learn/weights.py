@@ -9,8 +9,9 @@ import math
 
 import numpy as np
 
+from gaintree.arrays import EPSILON, Floats
 from gaintree.errors import DataError
-from gaintree.kernel import EPSILON, Floats, inline
+from gaintree.kernel import inline
 
 _STEPS = 2.0**52
 MAX_TOTAL_WEIGHT = 2.0**50

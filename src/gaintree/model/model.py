@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.algorithms import AlgorithmName
+from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import ModelError
-from gaintree.kernel import EPSILON, Array, Floats
 from gaintree.model.nodes import LEAF, Nodes
-from gaintree.options import Algorithm
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +27,7 @@ class Model:
     """The columns that the learner could choose from, which name an array's at prediction."""
     header: tuple[str, ...]
     """Every column of the training table."""
-    algorithm: Algorithm | None
+    algorithm: AlgorithmName | None
     """None for a tree made from a dict. Its `counts` only mark each leaf's class."""
     laplace: bool = False
     options: Mapping[str, Any] = field(default_factory=dict)

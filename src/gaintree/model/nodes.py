@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gaintree.kernel import EPSILON, Array, Floats
+from gaintree.arrays import EPSILON, Array, Floats
 
 LEAF = -1
 

@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats, Record
 from gaintree.data.matrix import Matrix
 from gaintree.errors import ModelError
-from gaintree.kernel import Array, Floats, Record, inline, kernel, wide
+from gaintree.kernel import inline, kernel, wide
 from gaintree.model.model import Model, decide
 from gaintree.model.nodes import LEAF, Nodes
 
@@ -27,7 +28,7 @@ _ROWS_TOGETHER, _STEPS_TOGETHER = 32, 3
 _BATCH = 1 << 16
 
 
-class Routes(NamedTuple):
+class RoutingTable(NamedTuple):
     """The tree laid out for the kernels. Each test has a span of `exits`, which are nodes.
 
     A threshold has two, and a leaf leads to itself. A category test has one per code up to the
@@ -42,7 +43,7 @@ class Routes(NamedTuple):
     has_categories: bool
 
     @classmethod
-    def of(cls, nodes: Nodes) -> "Routes":
+    def of(cls, nodes: Nodes) -> "RoutingTable":
         child = np.repeat(np.arange(len(nodes)), nodes.n_codes)
         order = np.lexsort((nodes.codes, nodes.parent[child]))
         child, code = child[order], nodes.codes[order]
@@ -73,7 +74,7 @@ class Routes(NamedTuple):
 
 
 @inline
-def _child(routes: Routes, step: Record, value: float) -> int:
+def _child(routes: RoutingTable, step: Record, value: float) -> int:
     """Return the child that a value leads to, or _UNKNOWN."""
     if value != value:
         return _UNKNOWN
@@ -93,7 +94,7 @@ def _child(routes: Routes, step: Record, value: float) -> int:
 
 
 @kernel
-def _descend(routes: Routes, matrix: Matrix, rows: Array, stops: Array, lanes: Array) -> None:
+def _descend(routes: RoutingTable, matrix: Matrix, rows: Array, stops: Array, lanes: Array) -> None:
     """Many rows take a step each in turn, so that the processor can overlap their work.
 
     A row that has stopped steps on the spot, until it is dropped from its lane.
@@ -121,7 +122,7 @@ def _descend(routes: Routes, matrix: Matrix, rows: Array, stops: Array, lanes: A
             n_moving = wide(kept)
 
 
-def descend(routes: Routes, matrix: Matrix, rows: Array, starts: Array | int = 0) -> Array:
+def descend(routes: RoutingTable, matrix: Matrix, rows: Array, starts: Array | int = 0) -> Array:
     """Return the node at which each row stops: its leaf, or a test of a value that it lacks."""
     stops = np.empty(len(rows), np.int64)
     stops[:] = starts
@@ -138,7 +139,7 @@ class _Trail(NamedTuple):
 
 
 @kernel
-def _follow(routes: Routes, matrix: Matrix, row: int, trail: _Trail) -> int:
+def _follow(routes: RoutingTable, matrix: Matrix, row: int, trail: _Trail) -> int:
     """List every node that a row reaches, parents first; return how many there are."""
     at, done, size = row * matrix.row_step, 0, 1
     trail.nodes[0], trail.portions[0] = 0, 1.0
@@ -161,7 +162,7 @@ def _follow(routes: Routes, matrix: Matrix, row: int, trail: _Trail) -> int:
 
 @kernel
 def _mix(
-    routes: Routes, matrix: Matrix, rows: Array, outputs: Floats, mixed: Floats, trail: _Trail
+    routes: RoutingTable, matrix: Matrix, rows: Array, outputs: Floats, mixed: Floats, trail: _Trail
 ) -> None:
     """Add up the outputs of every leaf that each row reaches, by its portion in each."""
     for index in range(len(rows)):
@@ -173,7 +174,7 @@ def _mix(
 
 @kernel
 def _largest_portions(
-    routes: Routes, matrix: Matrix, rows: Array, trail: _Trail, out: _Trail, n_leaves: Array
+    routes: RoutingTable, matrix: Matrix, rows: Array, trail: _Trail, out: _Trail, n_leaves: Array
 ) -> None:
     """Keep in each row of `out`, which starts at zero, the leaves that get most of that row."""
     for index in range(len(rows)):
@@ -193,7 +194,7 @@ class Predictor:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.routes = Routes.of(model.nodes)
+        self.routes = RoutingTable.of(model.nodes)
         self._is_test = model.nodes.feature != LEAF
 
     def stops(self, matrix: Matrix) -> Array:

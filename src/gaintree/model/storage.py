@@ -11,14 +11,14 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
+from gaintree.algorithms import AlgorithmName
+from gaintree.arrays import Floats
 from gaintree.atomic import StrPath
 from gaintree.data import temporal
 from gaintree.data.schema import Feature, Kind, Spelling, Value
 from gaintree.errors import ModelError
-from gaintree.kernel import Floats
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
-from gaintree.options import Algorithm
 
 FORMAT, VERSION = "gaintree", 1
 
@@ -51,7 +51,7 @@ class _Node(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=F
 
 
 class _File(_Stamp, forbid_unknown_fields=True):
-    algorithm: Algorithm | None
+    algorithm: AlgorithmName | None
     options: dict[str, Value | None]
     target: str
     classes: tuple[Value, ...]

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import EPSILON, Floats
 from gaintree.data.schema import Feature
 from gaintree.draw.palette import class_colours
 from gaintree.errors import counted
 from gaintree.explain.figures import count_text, missing_note, percent, rows_text
 from gaintree.explain.summary import tree_summary
-from gaintree.kernel import EPSILON, Floats
 from gaintree.model.conditions import Paths, branch_condition, number_text, printable, value_text
 from gaintree.model.model import Model
 

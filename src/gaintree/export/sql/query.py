@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sqlglot import exp
 
+from gaintree.arrays import EPSILON
 from gaintree.errors import OptionError
 from gaintree.export.sql import limits
 from gaintree.export.sql.inputs import SOURCE, Input, among
@@ -13,7 +14,6 @@ from gaintree.export.sql.names import dialect_named
 from gaintree.export.sql.shared import Mixer, chained
 from gaintree.export.sql.whole import LeafFinder
 from gaintree.export.sql.writer import Writer, column, identifier, of_one_type, verbatim
-from gaintree.kernel import EPSILON
 from gaintree.model.model import Model
 
 _Columns = dict[str, exp.Expr]

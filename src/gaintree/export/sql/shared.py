@@ -12,9 +12,9 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.export.sql.inputs import Input
 from gaintree.export.sql.writer import Writer
-from gaintree.kernel import Floats
 from gaintree.model.conditions import Condition, branch_condition
 from gaintree.model.model import Model
 

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats
 from gaintree.data.column import MISSING
 from gaintree.data.dataset import Dataset
 from gaintree.data.schema import Feature, Kind
-from gaintree.kernel import Array, Floats
-from gaintree.learn.columns import ALWAYS_TABLED
 from gaintree.learn.compact.shapes import Test, counted, flattened, nodes_of, split_at, whole
+from gaintree.learn.grow.columns import ALWAYS_TABLED
 from gaintree.model.nodes import Nodes
 
 MOST_BINS = ALWAYS_TABLED - 1
@@ -24,7 +24,7 @@ _LEAST_ROWS_PER_CATEGORY = 2
 
 
 @dataclass
-class Source:
+class BinnedColumn:
     """The column behind one or two of the view's."""
 
     index: int
@@ -58,13 +58,13 @@ class Source:
         return next(fitting, float(math.floor(middle)) if is_whole and middle < high else low)
 
 
-class View:
+class BinnedTable:
     """`codes` has a row per source. `dataset` lays any such codes out for the grower."""
 
     def __init__(self, original: Dataset, weights: Floats, hints: dict[int, Floats]) -> None:
         """`hints` has, by feature, values at which a bin should end, the most important first."""
         self.original, rows = original, []
-        self.sources: list[Source] = []
+        self.sources: list[BinnedColumn] = []
         for index, feature in enumerate(original.features):
             if feature.kind != "category":
                 source, codes = _binned(index, feature, original.numbers(index), hints.get(index))
@@ -139,19 +139,21 @@ class View:
         return Test(source.index, math.inf, ()), False, True
 
 
-def _pooled(index: int, feature: Feature, codes: Array, weights: Floats) -> tuple[Source, Array]:
+def _pooled(
+    index: int, feature: Feature, codes: Array, weights: Floats
+) -> tuple[BinnedColumn, Array]:
     """Return a category column's codes. If most rows have their own, the rare share one."""
     n_values = len(feature.categories)
     codes, rare = np.where(codes == MISSING, n_values, codes), np.empty(0, np.int64)
     if n_values * _LEAST_ROWS_PER_CATEGORY > max(weights.sum(), 2 * MOST_BINS):
         rare = np.flatnonzero(np.bincount(codes, weights)[:n_values] <= _LEAST_ROWS_PER_CATEGORY)
         codes[np.isin(codes, rare)] = rare[:1]
-    return Source(index, feature, n_values, np.empty(0), np.empty(0), rare.tolist()), codes
+    return BinnedColumn(index, feature, n_values, np.empty(0), np.empty(0), rare.tolist()), codes
 
 
 def _binned(
     index: int, feature: Feature, values: Floats, hints: Floats | None
-) -> tuple[Source, Array]:
+) -> tuple[BinnedColumn, Array]:
     distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     ends = np.arange(len(distinct))
     if len(distinct) > MOST_BINS:
@@ -162,5 +164,5 @@ def _binned(
         ends = np.searchsorted(even, even[-1] * np.arange(1, n_even) / n_even)
         ends = np.unique([*ends, *np.searchsorted(distinct, wanted), len(distinct) - 1])
     lowest = distinct[np.concatenate([[0], ends[:-1] + 1])] if len(ends) else distinct
-    source = Source(index, feature, len(ends), distinct[ends], lowest)
+    source = BinnedColumn(index, feature, len(ends), distinct[ends], lowest)
     return source, np.searchsorted(source.highest, values)

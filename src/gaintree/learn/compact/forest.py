@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree import progress
+from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix
-from gaintree.kernel import Array, Floats
-from gaintree.learn.columns import code_columns
-from gaintree.learn.draft import finish
-from gaintree.learn.grow import grow_alone
-from gaintree.learn.scores import GREEDY, Rules
-from gaintree.learn.thresholds import look_up_values
-from gaintree.learn.workspace import new_frames, plant
+from gaintree.learn.criteria.scores import GREEDY
+from gaintree.learn.finish import finish
+from gaintree.learn.grow.columns import code_columns
+from gaintree.learn.grow.driver import grow_alone
+from gaintree.learn.grow.thresholds import look_up_values
+from gaintree.learn.grow.workspace import new_frames, plant
+from gaintree.learn.settings import GrowthSettings
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 
@@ -33,7 +34,7 @@ class Job:
     seed: int = 0
 
 
-class Nursery:
+class BatchGrower:
     """Grows trees on rows of a dataset that has no missing values."""
 
     def __init__(self, dataset: Dataset, threads: Threads) -> None:
@@ -43,7 +44,7 @@ class Nursery:
         self.matrix = Matrix.over(cells, range(len(dataset.columns)))
         self._coded = code_columns(dataset, dataset.n_rows, threads)
 
-    def grow(self, jobs: Sequence[Job], rules: Rules) -> list[tuple[Nodes, int]]:
+    def grow(self, jobs: Sequence[Job], settings: GrowthSettings) -> list[tuple[Nodes, int]]:
         """Return for each job some nodes, shared with other jobs, and its root among them."""
         if not jobs:
             return []
@@ -53,14 +54,14 @@ class Nursery:
         batches = [
             jobs[start:stop] for start, stop in zip(starts, [*starts[1:], None], strict=True)
         ]
-        forests = self.threads.map(lambda batch: self._grow_together(batch, rules), batches)
+        forests = self.threads.map(lambda batch: self._grow_together(batch, settings), batches)
         return [
             (nodes, 1 + at)
             for nodes, batch in zip(forests, batches, strict=True)
             for at in range(len(batch))
         ]
 
-    def _grow_together(self, jobs: Sequence[Job], rules: Rules) -> Nodes:
+    def _grow_together(self, jobs: Sequence[Job], settings: GrowthSettings) -> Nodes:
         """Return the jobs' trees as the children of a root that stands for nothing."""
         frames = new_frames([len(job.rows) for job in jobs])
         for name in ("depth", "n_passed_over", "least_share", "seed"):
@@ -71,7 +72,7 @@ class Nursery:
         )
         with progress.watching(None):
             draft = grow_alone(
-                plant(self._coded, rules, frames, weights, rows, Threads(1)), self.threads
+                plant(self._coded, settings, frames, weights, rows, Threads(1)), self.threads
             )
         look_up_values(draft, self.matrix)
         if draft.used["nodes"][0] == len(draft.nodes):

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from gaintree import progress
+from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.data.dataset import Dataset
-from gaintree.kernel import EPSILON, Array, Floats
-from gaintree.learn.compact.binning import View
-from gaintree.learn.compact.forest import Nursery
+from gaintree.learn.compact.binning import BinnedTable
+from gaintree.learn.compact.forest import BatchGrower
 from gaintree.learn.compact.objective import Objective
 from gaintree.learn.compact.search import Search
 from gaintree.learn.compact.shapes import Cutting, counted, flattened, nodes_of
-from gaintree.learn.compact.teacher import MOST_SHARE, Lessons, invent
-from gaintree.learn.costs import Steering
-from gaintree.learn.scores import Rules
+from gaintree.learn.compact.teacher import MOST_SHARE, TrainingSet, invent
+from gaintree.learn.costs import CostWeights
+from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
@@ -31,7 +31,7 @@ class CompactTree:
     nodes: Nodes
     """On the dataset's own features."""
     probabilities: Floats
-    view: View
+    view: BinnedTable
     leaves: Array
     """Each training row's."""
 
@@ -39,8 +39,8 @@ class CompactTree:
 def learn_compact(
     dataset: Dataset,
     weights: Floats,
-    rules: Rules,
-    steering: Steering,
+    settings: GrowthSettings,
+    cost_weights: CostWeights,
     hints: dict[int, Floats],
     max_leaves: int | None,
     random_state: int,
@@ -48,25 +48,25 @@ def learn_compact(
     sampled: float,
 ) -> CompactTree:
     n_cases, n_real = float(weights.sum()), len(weights)
-    view = View(dataset, weights, hints)
-    lessons = Lessons(view.codes, dataset.labels, weights)
+    view = BinnedTable(dataset, weights, hints)
+    training = TrainingSet(view.codes, dataset.labels, weights)
     nodes, leaves = nodes_of([None]), np.zeros(n_real, np.int64)
     if view.sources and len(dataset.classes) > 1:
         progress.report("Searching", 0)
         rng = np.random.default_rng(random_state)
-        if invented := invent(view, lessons, rules, rng, threads):
-            pairs = zip(lessons, invented, strict=True)
-            lessons = Lessons(*(np.concatenate(pair, axis=-1) for pair in pairs))
+        if invented := invent(view, training, settings, rng, threads):
+            pairs = zip(training, invented, strict=True)
+            training = TrainingSet(*(np.concatenate(pair, axis=-1) for pair in pairs))
         # The less of the weight is the forest's, the more of what a test gains is noise.
-        noisiness = max(0.0, 1 - (lessons.weights.sum() / n_cases - 1) / MOST_SHARE) ** 2
-        steered = lessons.weights * steering.class_weights[lessons.labels]
+        noisiness = max(0.0, 1 - (training.weights.sum() / n_cases - 1) / MOST_SHARE) ** 2
+        cost_weighted = training.weights * cost_weights.class_weights[training.labels]
         search = Search(
-            Nursery(view.dataset(lessons.codes, lessons.labels), threads),
-            on_grain(steered * (n_cases / steered.sum()), rules.grain),
-            _search_rules(rules, steering, noisiness),
+            BatchGrower(view.dataset(training.codes, training.labels), threads),
+            on_grain(cost_weighted * (n_cases / cost_weighted.sum()), settings.grain),
+            _search_settings(settings, cost_weights, noisiness),
             Objective.of(
-                np.bincount(dataset.labels, weights) * steering.class_weights,
-                steering.mistakes,
+                np.bincount(dataset.labels, weights) * cost_weights.class_weights,
+                cost_weights.mistakes,
                 max_leaves,
                 sampled,
             ),
@@ -74,30 +74,34 @@ def learn_compact(
         if noisiness > 0.1 and n_real >= _LEAST_TO_HOLD_OUT:
             search.guard_against_noise(n_real, _TRUST_IN_HOLDOUT * noisiness, rng)
         nodes = search.best()
-        nodes = _count(nodes, search.leaves(nodes), lessons, slice(n_real), rules)
-        nodes = _without_thin_branches(nodes, rules.min_cases)
+        nodes = _count(nodes, search.leaves(nodes), training, slice(n_real), settings)
+        nodes = _without_thin_branches(nodes, settings.min_cases)
         leaves = search.leaves(nodes)
-    real = _count(nodes, leaves, lessons, slice(n_real), rules)
-    votes = _count(nodes, leaves, lessons, slice(n_real, None), rules).counts
+    real = _count(nodes, leaves, training, slice(n_real), settings)
+    votes = _count(nodes, leaves, training, slice(n_real, None), settings).counts
     restored, order = view.restored(view.with_plain_gap_tests(real, leaves[:n_real]))
     return CompactTree(
         restored, shrunk_rates(restored, votes[order]), view, np.argsort(order)[leaves[:n_real]]
     )
 
 
-def _search_rules(rules: Rules, steering: Steering, noisiness: float) -> Rules:
-    """Return the rules for growing on the lessons. `min_cases` is enforced on real rows later."""
-    return rules._replace(
-        min_cases=0.75 * rules.min_cases * steering.lightest,
-        least_errors=0.3 * steering.lightest,
+def _search_settings(
+    settings: GrowthSettings, cost_weights: CostWeights, noisiness: float
+) -> GrowthSettings:
+    """Return the settings for growing. `min_cases` is enforced on real rows later."""
+    return settings._replace(
+        min_cases=0.75 * settings.min_cases * cost_weights.lightest,
+        least_errors=0.3 * cost_weights.lightest,
         threshold_charge=0.35 + 0.65 * noisiness,
         grouping_charge=0.8 + 0.2 * noisiness,
     )
 
 
-def _count(nodes: Nodes, leaves: Array, lessons: Lessons, part: slice, rules: Rules) -> Nodes:
+def _count(
+    nodes: Nodes, leaves: Array, training: TrainingSet, part: slice, settings: GrowthSettings
+) -> Nodes:
     return counted(
-        nodes, leaves[part], lessons.labels[part], lessons.weights[part], rules.n_classes
+        nodes, leaves[part], training.labels[part], training.weights[part], settings.n_classes
     )
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats
+from gaintree.arrays import Array, Floats
 from gaintree.learn.compact.shapes import nodes_of
-from gaintree.learn.subtrees import Budgets, at_price, reached
+from gaintree.learn.prune.budget import Budgets, at_price, reached
 from gaintree.model.nodes import Nodes
 
 _PER_BIT, _PER_DEVIATION, _PER_CLASS = 0.3, 0.5, 0.4

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix
-from gaintree.kernel import Array, Floats, kernel
+from gaintree.kernel import kernel
 from gaintree.learn.compact.binning import MOST_BINS
 from gaintree.learn.compact.shapes import Test, flattened, nodes_of, whole
 from gaintree.model.nodes import Nodes
-from gaintree.model.predict import Routes, descend
+from gaintree.model.predict import RoutingTable, descend
 from gaintree.threads import Threads
 
 _N_CODES = MOST_BINS + 2
@@ -104,7 +105,7 @@ def refined(
 
     `leaves` has each row's leaf, and is kept up to date. `row_losses` is by leaf and class.
     """
-    routes, tests = Routes.of(nodes), flattened(whole(nodes))[0]
+    routes, tests = RoutingTable.of(nodes), flattened(whole(nodes))[0]
     place, rows_at = _places(nodes), {0: np.arange(len(leaves))}
 
     def improve(node: int) -> bool:

@@ -1,4 +1,4 @@
-"""The search for a small tree that fits some lessons well: grow, cut back, refine, and again."""
+"""The search for a small tree that fits some training well: grow, cut back, refine, and again."""
 
 import math
 from collections.abc import Mapping
@@ -7,16 +7,16 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree import progress
-from gaintree.kernel import Array, Floats
-from gaintree.learn.compact.forest import Job, Nursery
+from gaintree.arrays import Array, Floats
+from gaintree.learn.compact.forest import BatchGrower, Job
 from gaintree.learn.compact.objective import Objective
 from gaintree.learn.compact.refine import Cells, refined
 from gaintree.learn.compact.shapes import Cutting, counted, flattened, nodes_of, whole
-from gaintree.learn.scores import Rules
-from gaintree.learn.subtrees import at_price
+from gaintree.learn.prune.budget import at_price
+from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
 from gaintree.model.nodes import Nodes
-from gaintree.model.predict import Routes, descend
+from gaintree.model.predict import RoutingTable, descend
 
 _SWEEPS = 3
 # Trying other roots pays when leaves are scarce. Otherwise it mostly finds noise.
@@ -27,31 +27,31 @@ _PROBED_LEAVES, _PROBED_ROWS, _PROBED_CELLS = 2, 2_000, 20_000_000
 
 
 class Search:
-    """Every tree that it returns is counted on the lessons."""
+    """Every tree that it returns is counted on the training."""
 
     def __init__(
-        self, nursery: Nursery, weights: Floats, rules: Rules, objective: Objective
+        self, grower: BatchGrower, weights: Floats, settings: GrowthSettings, objective: Objective
     ) -> None:
-        self._nursery, self._weights, self._rules, self._objective = (
-            nursery,
+        self._grower, self._weights, self._settings, self._objective = (
+            grower,
             weights,
-            rules,
+            settings,
             objective,
         )
-        self._labels, self._rows = nursery.dataset.labels, np.arange(len(weights))
-        self._cells = Cells.of(nursery.dataset)
+        self._labels, self._rows = grower.dataset.labels, np.arange(len(weights))
+        self._cells = Cells.of(grower.dataset)
 
     def guard_against_noise(self, n_real: int, strength: float, rng: np.random.Generator) -> None:
         """Set a least price per leaf, by a greedy tree and a quarter of the rows it never saw."""
         is_held_out = rng.permutation(n_real) % 4 == 0
         rows, held_out = np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
         weights = self._weights[:n_real] * (self._objective.n_cases / self._weights[:n_real].sum())
-        ((forest, root),) = self._nursery.grow(
-            [Job(rows, on_grain(weights[rows], self._rules.grain))], self._rules
+        ((forest, root),) = self._grower.grow(
+            [Job(rows, on_grain(weights[rows], self._settings.grain))], self._settings
         )
         nodes = self._subtree(whole(forest, root))
         leaves, labels = self.leaves(nodes)[held_out], self._labels[held_out]
-        counts = counted(nodes, leaves, labels, weights[held_out], self._rules.n_classes).counts
+        counts = counted(nodes, leaves, labels, weights[held_out], self._settings.n_classes).counts
         price = self._objective.validated_price(nodes, counts)
         self._objective = replace(self._objective, least_price=strength * price)
 
@@ -61,13 +61,13 @@ class Search:
             jobs += [replace(jobs[0], n_passed_over=rank) for rank in range(1, _OTHER_ROOTS + 1)]
             jobs += [replace(jobs[0], seed=seed) for seed in _SEEDS]
             # Growing stops where a node's errors are far too few to earn one of the leaves.
-            self._rules = self._rules._replace(
+            self._settings = self._settings._replace(
                 least_errors=max(
-                    self._rules.least_errors, self._objective.per_doubling / budget / 4
+                    self._settings.least_errors, self._objective.per_doubling / budget / 4
                 )
             )
         starts: list[Nodes] = []
-        for nodes, root in self._nursery.grow(jobs, self._rules):
+        for nodes, root in self._grower.grow(jobs, self._settings):
             progress.report("Searching", (len(starts) + 1) / (len(jobs) + 2))
             starts.append(self._refined(self._cut_back(self._subtree(whole(nodes, root)), True)))
         trees = map(self._improved, sorted(starts, key=self._value)[:_FINALISTS])
@@ -79,7 +79,7 @@ class Search:
         return tree
 
     def leaves(self, nodes: Nodes) -> Array:
-        return descend(Routes.of(nodes), self._nursery.matrix, self._rows)
+        return descend(RoutingTable.of(nodes), self._grower.matrix, self._rows)
 
     def _value(self, nodes: Nodes) -> float:
         return self._objective.best_subtree(nodes)[1]
@@ -103,10 +103,10 @@ class Search:
         return self._counted(nodes, self.leaves(nodes))
 
     def _counted(self, nodes: Nodes, leaves: Array) -> Nodes:
-        return counted(nodes, leaves, self._labels, self._weights, self._rules.n_classes)
+        return counted(nodes, leaves, self._labels, self._weights, self._settings.n_classes)
 
     def _refined(self, nodes: Nodes) -> Nodes:
-        leaves, matrix, objective = self.leaves(nodes), self._nursery.matrix, self._objective
+        leaves, matrix, objective = self.leaves(nodes), self._grower.matrix, self._objective
         for _ in range(_SWEEPS):
             losses, price = objective.row_losses(nodes), objective.price(nodes)
             better = refined(
@@ -118,7 +118,7 @@ class Search:
                 self._labels,
                 self._weights,
                 price,
-                self._nursery.threads,
+                self._grower.threads,
             )
             if better is None:
                 break
@@ -143,7 +143,7 @@ class Search:
         jobs = [
             Job(rows, self._weights[rows], int(nodes.depth[leaf])) for leaf, rows in rows_of.items()
         ]
-        grown = self._nursery.grow(jobs, self._rules)
+        grown = self._grower.grow(jobs, self._settings)
         cuttings = {forest: whole(forest) for forest in dict(grown)}
         grafts = (cuttings[forest]._replace(root=root) for forest, root in grown)
         return self._assembled(whole(nodes), dict(zip(rows_of, grafts, strict=True)))
@@ -153,14 +153,14 @@ class Search:
 
         Each column in turn is made to split a leaf near its middle, however little that gains.
         """
-        grafts, n_columns = {}, len(self._nursery.dataset.features)
+        grafts, n_columns = {}, len(self._grower.dataset.features)
         for leaf, every_row in list(self._lossy_leaves(nodes).items())[:_PROBED_LEAVES]:
             step, depth = len(every_row) // _PROBED_ROWS + 1, int(nodes.depth[leaf])
             rows = np.random.default_rng(0).permutation(every_row)[::step]
             ranks = range(min(n_columns, max(_PROBED_CELLS // (len(rows) * n_columns), 4)))
             jobs = [Job(rows, self._weights[rows], depth, rank, least_share=0.3) for rank in ranks]
-            rules = self._rules._replace(max_depth=min(depth + 2, self._rules.max_depth))
-            grown = self._nursery.grow(jobs, rules)
+            settings = self._settings._replace(max_depth=min(depth + 2, self._settings.max_depth))
+            grown = self._grower.grow(jobs, settings)
             losses = {forest: self._objective.losses(forest) for forest in dict(grown)}
             least = {forest: at_price(forest, losses[forest], 0)[0] for forest in losses}
             forest, root = min(grown, key=lambda each: least[each[0]][each[1]])

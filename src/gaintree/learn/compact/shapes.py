@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats
+from gaintree.arrays import Array, Floats
 from gaintree.model.nodes import LEAF, Nodes
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.kernel import Array, Floats, kernel
-from gaintree.learn.compact.binning import View
-from gaintree.learn.compact.forest import Job, Nursery
-from gaintree.learn.scores import Rules
+from gaintree.arrays import Array, Floats
+from gaintree.kernel import kernel
+from gaintree.learn.compact.binning import BinnedTable
+from gaintree.learn.compact.forest import BatchGrower, Job
+from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import grain_for
-from gaintree.model.predict import Routes, descend
+from gaintree.model.predict import RoutingTable, descend
 from gaintree.threads import Threads
 
 # A second class gets a row of its own with at least this weight, by lot if its share is smaller.
@@ -27,7 +28,7 @@ _MOST_WEIGHT = 0.15
 _FROM_SAME_CLASS, _FROM_ANY_ROW = 0.3, 0.1
 
 
-class Lessons(NamedTuple):
+class TrainingSet(NamedTuple):
     """Rows to learn from, as a view's codes."""
 
     codes: Array
@@ -36,21 +37,25 @@ class Lessons(NamedTuple):
 
 
 def invent(
-    view: View, real: Lessons, rules: Rules, rng: np.random.Generator, threads: Threads
-) -> Lessons | None:
+    view: BinnedTable,
+    real: TrainingSet,
+    settings: GrowthSettings,
+    rng: np.random.Generator,
+    threads: Threads,
+) -> TrainingSet | None:
     """Return invented rows, or None if there are real ones enough."""
     total = float(real.weights.sum())
     n_rows = int(
         min(
             _MOST_ROWS,
             _ROWS_PER_REAL_ROW * total,
-            _MOST_CELLS / (len(real.codes) + rules.n_classes),
+            _MOST_CELLS / (len(real.codes) + settings.n_classes),
         )
     )
     if total > 0.75 * n_rows:
         return None
     codes = _neighbours(real, n_rows, rng)
-    votes = _votes(view, real, codes, rules, rng, threads)
+    votes = _votes(view, real, codes, settings, rng, threads)
     # The likeliest class takes the row. Another, drawn by its votes, stands for all the rest.
     rows, likeliest = np.arange(n_rows), votes.argmax(axis=1)
     doubt = 1 - votes[rows, likeliest]
@@ -60,14 +65,14 @@ def invent(
     other = (running < rng.random((len(doubted), 1)) * running[:, -1:]).sum(axis=1)
     shares, other_shares = np.ones(n_rows), np.maximum(doubt[doubted], _LEAST_SHARE)
     shares[doubted] -= other_shares
-    return Lessons(
+    return TrainingSet(
         np.concatenate([codes, codes[:, doubted]], axis=1),
         np.concatenate([likeliest, other]).astype(np.uint16),
         np.concatenate([shares, other_shares]) * min(MOST_SHARE * total / n_rows, _MOST_WEIGHT),
     )
 
 
-def _neighbours(real: Lessons, n_rows: int, rng: np.random.Generator) -> Array:
+def _neighbours(real: TrainingSet, n_rows: int, rng: np.random.Generator) -> Array:
     """Return real rows with some cells taken from others, mostly of the same class."""
     running = real.weights.cumsum()
     # Evenly spaced draws give each real row its due, and a pool in which rows are equally likely.
@@ -95,17 +100,17 @@ def _add_votes(votes: Floats, leaves: Array, counts: Floats, weights: Floats) ->
 
 
 def _votes(
-    view: View,
-    real: Lessons,
+    view: BinnedTable,
+    real: TrainingSet,
     codes: Array,
-    rules: Rules,
+    settings: GrowthSettings,
     rng: np.random.Generator,
     threads: Threads,
 ) -> Floats:
     """Return the mean class shares that a random forest of the real rows gives to `codes`."""
     total = real.weights.sum()
     n_draws, jobs = max(round(total), 1), []
-    rules = rules._replace(
+    settings = settings._replace(
         min_cases=1.0,
         threshold_charge=0.0,
         grouping_charge=1.0,
@@ -116,10 +121,10 @@ def _votes(
     for seed in rng.integers(1, 2**62, _N_TREES).tolist():
         drawn = rng.multinomial(n_draws, real.weights / total)
         jobs.append(Job(drawn.nonzero()[0], drawn[drawn > 0].astype(float), seed=seed))
-    forest = Nursery(view.dataset(real.codes, real.labels), threads).grow(jobs, rules)
+    forest = BatchGrower(view.dataset(real.codes, real.labels), threads).grow(jobs, settings)
     rows = np.arange(codes.shape[1])
-    matrix, votes = view.dataset(codes, rows).matrix(), np.zeros((len(rows), rules.n_classes))
-    routes = {nodes: Routes.of(nodes) for nodes in dict(forest)}
+    matrix, votes = view.dataset(codes, rows).matrix(), np.zeros((len(rows), settings.n_classes))
+    routes = {nodes: RoutingTable.of(nodes) for nodes in dict(forest)}
     for nodes, root in forest:
         _add_votes(votes, descend(routes[nodes], matrix, rows, root), nodes.counts, nodes.weight)
     return votes / len(forest)

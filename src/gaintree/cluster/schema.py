@@ -1,0 +1,108 @@
+"""From a survey of the partitions to the features and classes that all of them share.
+
+Each column's distinct values make a small table, the *specimen*. It goes through the same steps as
+a table in memory, which therefore decide types, categories and their order here too.
+"""
+
+import numpy as np
+
+from gaintree.arrays import Floats
+from gaintree.cluster.reading import Reader
+from gaintree.cluster.survey import MOST_CATEGORIES, MOST_NUMBERS, Survey, Values
+from gaintree.data.column import MISSING, Column
+from gaintree.data.dataset import sort_key
+from gaintree.data.examples import (
+    NO_ROWS,
+    NO_WEIGHT,
+    Examples,
+    check_labelled,
+    check_not_continuous,
+    leave_out_identifiers,
+    notify_of_zeros,
+)
+from gaintree.data.identifiers import NEARLY_ALL, is_blank, is_identifier
+from gaintree.errors import DataError, listed, notify
+
+_TAIL_RANKS = (0, 1, 2, 4, 8, 16, 32)
+
+
+def specimen_of(survey: Survey, reader: Reader, header: list[str]) -> Examples:
+    """Return a column of distinct values for each feature, and tell the user what is left out."""
+    if not survey.columns:
+        raise DataError(NO_ROWS)
+    choice, n_rows, (*features, target) = reader.choice, survey.counts["usable"], survey.columns
+    notify_of_zeros(survey.zeros)
+    check_labelled(target.name, survey.counts["labelled"], survey.counts["all"])
+    if not n_rows:
+        raise DataError(NO_WEIGHT)
+    _check_few_enough(target)
+    labels = _column(target, n_rows)
+    if target.name not in choice.categorical:
+        check_not_continuous(labels, n_rows)
+    labels.categories = [*labels.categories, *survey.known_classes.difference(labels.categories)]
+    specimen = Examples([_column(each, n_rows) for each in features], labels, None, header)
+    specimen.spellings = reader.spellings
+    specimen.left_out = choice.left_out(header)
+    doubted = [each for each in features if each.name not in choice.insisted]
+    leave_out_identifiers(specimen, [v.name for v in doubted if _is_identifier(v, n_rows, header)])
+    kept = [each for each in features if each.name not in specimen.left_out]
+    for values in kept:
+        _check_few_enough(values)
+    if binned := [values.name for values in kept if values.has_too_many]:
+        notify(
+            f"Thresholds are chosen among {MOST_NUMBERS:,} values for the columns that have more: "
+            f"{listed(binned, 6)}."
+        )
+    return specimen
+
+
+def _check_few_enough(values: Values) -> None:
+    if values.has_too_many and not len(values.numbers):
+        raise DataError(
+            f"Column {values.name!r} has over {MOST_CATEGORIES:,} categories, the most that a "
+            "cluster takes. Leave it out, or merge its rare categories."
+        )
+
+
+def _is_identifier(values: Values, n_rows: int, header: list[str]) -> bool:
+    in_each_partition = 2 * values.n_identifying > n_rows
+    if in_each_partition and is_blank(values.name):
+        return True  # a frame's index, which starts again in every file
+    if values.has_too_many:
+        are_repeated = values.n_hashed < NEARLY_ALL * values.n_identifying
+        return in_each_partition and not (values.kind == "number" and are_repeated)
+    if 2 * values.n_known < n_rows:
+        return False
+    column = _column(values, values.n_known)
+    n_values = len(column.values)
+    frequencies = np.full(n_values, max(values.known_frequency, values.n_known) / n_values)
+    return is_identifier(column, frequencies, header)
+
+
+def _column(values: Values, n_rows: int) -> Column:
+    """Return a column with each value once, and a gap if any of `n_rows` rows has one."""
+    n_gaps = int(values.n_known < n_rows)
+    if values.kind not in ("category", "ordered"):
+        numbers = _bin_edges(values) if values.has_too_many else values.numbers
+        return Column(values.name, values.kind, np.append(numbers, [np.nan] * n_gaps))
+    categories = values.order or sorted(values.categories, key=sort_key)
+    if values.types == {int, float}:  # one gap makes pandas store a file's whole numbers as floats
+        categories = [float(each) if float(each) == each else each for each in categories]
+    codes = [code for code, category in enumerate(categories) if category in values.categories]
+    coded = np.array(codes + [MISSING] * n_gaps, np.int32)
+    return Column(values.name, values.kind, coded, categories, bool(values.order))
+
+
+def _bin_edges(values: Values) -> Floats:
+    """Return the values that a column with too many is rounded up to."""
+    drawn = np.concatenate([sample for sample, _ in values.samples])
+    weights = np.concatenate([np.full(len(sample), each) for sample, each in values.samples])
+    distinct, inverse = np.unique(drawn, return_inverse=True)
+    # Half the edges go by rows and half by values, so that one common value starves no others.
+    running = np.cumsum(np.bincount(inverse, weights) / weights.sum() + 1 / len(distinct))
+    n_even = MOST_NUMBERS - 2 * len(_TAIL_RANKS)
+    wanted = running[-1] * np.arange(1, n_even) / n_even
+    # Rare classes often lie in the tails.
+    ranks = np.minimum(_TAIL_RANKS, len(distinct) - 1)
+    edges = distinct[[*running.searchsorted(wanted), *ranks, *(-1 - ranks)]]
+    return np.union1d(edges, values.numbers)

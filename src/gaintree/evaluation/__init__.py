@@ -1,0 +1,1 @@
+"""Measuring trees on rows that they were not grown on."""

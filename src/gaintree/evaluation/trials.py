@@ -1,0 +1,198 @@
+"""Measuring trees on rows that they were not grown on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gaintree import progress
+from gaintree.arrays import Array, Floats
+from gaintree.data.column import Column
+from gaintree.data.dataset import sort_key
+from gaintree.data.examples import Examples, checked_weights, row_weights
+from gaintree.data.matrix import Unseen, encode
+from gaintree.data.schema import Value
+from gaintree.data.table import Table
+from gaintree.errors import DataError, OptionError, counted, listed, notify
+from gaintree.evaluation.folds import split_examples
+from gaintree.learn.costs import cost_matrix
+from gaintree.learn.learner import Learner
+from gaintree.model.model import Model
+from gaintree.model.predict import Predictor
+from gaintree.options import Options
+
+LEAST_PROBABILITY = 1e-6
+"""Log-loss counts any lower probability as this, so that one pure leaf cannot make it infinite."""
+
+
+@dataclass
+class Trial:
+    """One tree's results on its test rows, as sums of weight. Arrays are by `classes`."""
+
+    classes: list[Value]
+    confusion: Floats
+    """By true and predicted class."""
+    loss: float | None
+    ranked_right: Floats
+    """The pairs of a row of a class and a row of another in which the first scores higher."""
+    pairs: Floats
+    baseline_right: float
+    n_leaves: int
+    depth: int
+    cost: float | None
+    baseline_cost: float | None
+    """Of always predicting the class that was cheapest in training."""
+
+
+def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int) -> list[Trial]:
+    """Return a trial per fold. Categories, thresholds and pruning come from its training rows."""
+    if isinstance(n_folds, bool) or not isinstance(n_folds, int | np.integer) or n_folds < 2:
+        raise OptionError(f"folds must be a whole number, 2 or more, not {n_folds!r}.")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise OptionError(f"seed must be a whole number, 0 or more, not {seed!r}.")
+    n_rows = (
+        examples.n_rows
+        if examples.frequencies is None
+        else int(np.ceil(examples.frequencies).sum())
+    )
+    if n_rows < 2:
+        raise DataError("Cross-validation needs at least two rows.")
+    if n_rows < n_folds:
+        notify(f"There are only {n_rows} rows, so {n_rows} folds were used in place of {n_folds}.")
+        n_folds = n_rows
+    classes = _classes_in(examples.labels)
+    trials: list[Trial] = []
+    costs = (
+        cost_matrix(options.costs, classes, examples.labels.categories) if options.costs else None
+    )
+    for training, test in split_examples(examples, n_folds, seed):
+        progress.report("Cross-validating", len(trials) / n_folds)
+        with progress.watching(None):
+            predictor = Predictor(Learner(training, options).learn())
+        names = [column.name for column in test.columns]
+        table = Table(names, test.n_rows, test.columns.__getitem__)
+        # Categories that one fold lacks are a fact of cross-validation, not worth a notice.
+        scored = _score(predictor, table, Unseen())
+        trials.append(
+            _trial(
+                predictor.model, classes, _codes(test.labels, classes), test.weights, *scored, costs
+            )
+        )
+    return trials
+
+
+def try_on(
+    predictor: Predictor,
+    tables: Iterable[Table],
+    target: str,
+    weight: str | None,
+    frequency: str | None,
+) -> Trial:
+    """Return a tree's results on labelled tables."""
+    model, unseen, batches, labels = predictor.model, Unseen(), [], []
+    for table in tables:
+        table.require([target, *filter(None, [weight, frequency])])
+        labels.append(table.column(target, categorical=True))
+        factors = (
+            checked_weights(table.column(name)) if name else np.ones(table.n_rows)
+            for name in (weight, frequency)
+        )
+        batches.append((*factors, *_score(predictor, table, unseen)))
+    unseen.notify()
+    found = dict.fromkeys(label for column in labels for label in _classes_in(column))
+    strangers = [label for label in found if label not in model.classes]
+    if len(strangers) == len(found):
+        raise DataError(
+            f"Column {target!r} holds {listed(found) or 'nothing'}, but the tree predicts "
+            f"{listed(model.classes)}. Give a table labelled with those."
+        )
+    if strangers:
+        notify(f"The tree never predicts {listed(strangers)}, so those rows count as errors.")
+    classes = sorted([*model.classes, *strangers], key=sort_key)
+    truth = np.concatenate([_codes(column, classes) for column in labels])
+    if n_blank := int(np.count_nonzero(truth < 0)):
+        notify(f"Left out {counted(n_blank, 'row')} with no {target!r}.")
+    joined = (np.concatenate(parts)[truth >= 0] for parts in zip(*batches, strict=True))
+    relative, counts, decisions, probabilities = joined
+    weights = row_weights(relative, counts, np.ones(len(counts), bool))
+    costs = None
+    if model.costs is not None:
+        own, costs = [classes.index(label) for label in model.classes], 1 - np.eye(len(classes))
+        costs[np.ix_(own, own)] = model.costs
+    return _trial(model, classes, truth[truth >= 0], weights, decisions, probabilities, costs)
+
+
+def _classes_in(labels: Column) -> list[Value]:
+    present = np.flatnonzero(np.bincount(labels.values + 1)[1:]).tolist()
+    found = (labels.categories[code] for code in present)
+    return sorted((label for label in found if str(label).strip()), key=sort_key)
+
+
+def _codes(labels: Column, classes: Sequence[Value]) -> Array:
+    position = {label: index for index, label in enumerate(classes)}
+    return np.array([*(position.get(label, -1) for label in labels.categories), -1]).take(
+        labels.values
+    )
+
+
+def _score(predictor: Predictor, table: Table, unseen: Unseen) -> tuple[Array, Floats]:
+    matrix = encode(table, predictor.model.features, unseen)
+    stops = predictor.stops(matrix)
+    if not predictor.model.has_counts:
+        return predictor.decisions(matrix, stops), np.empty((table.n_rows, 0))
+    return predictor.decisions(matrix, stops), predictor.probabilities(matrix, stops)
+
+
+def _trial(
+    model: Model,
+    classes: list[Value],
+    truth: Array,
+    weights: Floats | None,
+    decisions: Array,
+    probabilities: Floats,
+    costs: Floats | None,
+) -> Trial:
+    weights = np.ones(len(truth)) if weights is None else weights
+    size, own = len(classes), np.array([classes.index(label) for label in model.classes])
+    confusion: Array = np.bincount(truth * size + own[decisions], weights, size * size).reshape(
+        size, size
+    )
+    totals = confusion.sum(axis=1)
+    loss, ranked_right, pairs = None, np.zeros(size), np.zeros(size)
+    if model.has_counts:
+        pairs = totals * (totals.sum() - totals)
+        ranked_right, of_truth = pairs / 2, np.zeros(len(truth))
+        for column, label in enumerate(own.tolist()):
+            is_label = truth == label
+            of_truth[is_label] = probabilities[is_label, column]
+            ranked_right[label] = _ranked_right(probabilities[:, column], is_label, weights)
+        loss = float(-weights @ np.log(np.clip(of_truth, LEAST_PROBABILITY, 1)))
+    # A tree from a dict has no commonest class of its own, so the test rows supply one.
+    baseline = totals[own[model.rates[0].argmax()]] if model.has_counts else totals.max()
+    cost = baseline_cost = None
+    if costs is not None:
+        cost = float((confusion * costs).sum())
+        baseline_cost = float(totals @ costs[:, own[model.decisions[0]]])
+    depth = len(model.nodes.levels) - 1
+    return Trial(
+        classes,
+        confusion,
+        loss,
+        ranked_right,
+        pairs,
+        float(baseline),
+        model.n_leaves,
+        depth,
+        cost,
+        baseline_cost,
+    )
+
+
+def _ranked_right(scores: Floats, is_positive: Array, weights: Floats) -> float:
+    """Return the weight of the positive-negative pairs in the right order; a tie counts half."""
+    _, rank = np.unique(scores, return_inverse=True)
+    positives, negatives = (
+        np.bincount(rank, weights * is_positive),
+        np.bincount(rank, weights * ~is_positive),
+    )
+    return float(positives @ (np.cumsum(negatives) - negatives / 2))

@@ -1,0 +1,1 @@
+"""Delimited text: its separator, its layout and its cells."""

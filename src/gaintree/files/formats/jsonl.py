@@ -1,0 +1,79 @@
+"""JSON Lines, or one JSON array of objects, read as text so that it is typed as CSV is."""
+
+import json
+from collections.abc import Iterator
+from itertools import chain
+
+from gaintree.errors import DataError
+from gaintree.files.raw_table import EVERY_COLUMN, Chunk, RawTable, check_width
+from gaintree.files.source import Source
+from gaintree.files.text import SPACES, trimmed
+
+# Numbers stay as they were written, so that no digit is lost before the column has a type.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+
+
+def read(source: Source) -> RawTable:
+    """Open a file of JSON objects. A key first seen in a later chunk is added to `names` then."""
+    names: list[str] = []
+    chunks = _chunks(source, names)
+    first = next(chunks)
+    if not names:
+        raise DataError(f"{source.name} has no columns. Check that it was saved in full.")
+    return RawTable(names, chain([first], chunks), has_null=True, native_numbers=EVERY_COLUMN)
+
+
+def _chunks(source: Source, names: list[str]) -> Iterator[Chunk]:
+    keys: dict[str, object] = {}
+    for objects in _blocks(source):
+        for each in objects.values():
+            keys.update(each)
+        check_width(len(keys), source.name)
+        names[:] = map(trimmed, keys)
+        rows = {number: [_text(each.get(key)) for key in keys] for number, each in objects.items()}
+        try:
+            yield Chunk.of(rows, len(keys))
+        except UnicodeError:
+            raise DataError(f"{source.name} has a \\u escape that is half a character.") from None
+
+
+def _blocks(source: Source) -> Iterator[dict[int, dict[str, object]]]:
+    number = 1
+    while text := source.block():
+        if number == 1 and text.lstrip().startswith("["):
+            items = _decoded(text + "".join(iter(source.block, "")), 1, source)
+            numbered = list(enumerate(items if isinstance(items, list) else [], 1))
+        else:
+            lines = text.removesuffix("\n").split("\n")
+            filled = ((at, line) for at, line in enumerate(lines, number) if line.strip(SPACES))
+            numbered = [(at, _decoded(line, at, source)) for at, line in filled]
+            number += len(lines)
+        yield {at: _as_object(item, at, source) for at, item in numbered}
+
+
+def _decoded(text: str, number: int, source: Source) -> object:
+    try:
+        return _DECODER.decode(text)
+    except json.JSONDecodeError as error:
+        number, reason = number + error.lineno - 1, error.msg
+    except RecursionError:
+        reason = "nested too deeply"
+    raise DataError(
+        f"Line {number:,} of {source.name} is not valid JSON ({reason}). "
+        'Each line must be one object, such as {"age": 41, "job": "nurse"}.'
+    )
+
+
+def _as_object(item: object, number: int, source: Source) -> dict[str, object]:
+    if not isinstance(item, dict):
+        raise DataError(
+            f"Row {number:,} of {source.name} is not a JSON object. "
+            'Write each row with its column names, as in {"age": 41, "job": "nurse"}.'
+        )
+    return item
+
+
+def _text(value: object) -> str | None:
+    return (
+        value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    )

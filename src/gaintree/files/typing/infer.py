@@ -1,0 +1,159 @@
+"""Choosing a type for each column of a training file, whatever its format."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import polars as pl
+
+from gaintree.data.declared import declared_categorical
+from gaintree.data.schema import Feature, Spelling
+from gaintree.errors import DataError, listed
+from gaintree.files.text import PLACEHOLDERS, SPACES
+from gaintree.files.typing.categories import Matcher, read_categories
+from gaintree.files.typing.dates import is_moment, read_moments
+from gaintree.files.typing.numbers import are_codes, are_whole, is_number, narrowest, read_numbers
+from gaintree.files.typing.spelling import DECIMALS, Readings, chosen, settle
+from gaintree.files.typing.text_column import Finding, TextColumn
+
+_ROWS_WORTH_THREADS = 20_000
+_FEW_VALUES = 10
+_FEW_CLASSES = 20
+_WHOLE = r"^(?:0|-?[1-9][0-9]*)(?:\.0{1,2})?$"
+_PLAIN = r"^-?(?:0|[1-9][0-9]{0,7})(?:\.0{1,2}|\.[0-9]{0,6}[1-9])?$"
+
+
+def type_columns(
+    columns: Sequence[TextColumn], categorical: Collection[str], targets: Collection[str]
+) -> tuple[dict[str, pl.Series], dict[str, Spelling]]:
+    """Return each column's values, and how the file spelt its numbers and dates."""
+
+    def read(column: TextColumn) -> pl.Series | Readings:
+        if column.name in targets and column.name not in column.table.declared:
+            return _read_target(column, column.name in categorical)
+        return _read(column, column.name in categorical)
+
+    if columns and len(columns[0].cells) >= _ROWS_WORTH_THREADS:
+        with ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1)) as pool:
+            drafts = list(pool.map(read, columns))
+    else:
+        drafts = [read(column) for column in columns]
+    shown = {draft.evident() for draft in drafts if isinstance(draft, Readings)}
+    typed, spellings = {}, {}
+    for column, draft in zip(columns, drafts, strict=True):
+        if isinstance(draft, pl.Series):
+            typed[column.name] = draft
+            continue
+        hints = [spelling for spelling in draft.spellings if spelling in shown]
+        declared = column.table.declared.get(column.name)
+        known = draft.evident() or (declared.spelling if declared else None)
+        values, spelling = settle(column, draft, known, hints[0] if len(hints) == 1 else None)
+        typed[column.name] = narrowest(column, values) if draft.spellings == DECIMALS else values
+        if spelling:
+            spellings[column.name] = spelling
+    return typed, spellings
+
+
+def _read(column: TextColumn, is_categorical: bool) -> pl.Series | Readings:
+    declared = column.table.declared.get(column.name)
+    kind = declared.kind if declared else None
+    if declared and kind in ("category", "ordered"):
+        return _read_declared(column, declared)
+    if is_categorical:
+        return _read_labels(column)
+    if kind == "number":
+        return read_numbers(column, None)
+    if kind:
+        return read_moments(column)
+    if _mostly(is_number, column.sample):
+        numbers = read_numbers(column, chosen(column, DECIMALS), one_unit=True)
+        if not are_codes(column, numbers.either) and _is_clean_enough(column, numbers):
+            return numbers
+    if _mostly(is_moment, column.sample) and not all(map(_only_resembles_date, column.sample)):
+        moments = read_moments(column)
+        if _is_clean_enough(column, moments):
+            return moments
+    return read_categories(column)
+
+
+def _mostly(holds: Callable[[str], bool], sample: list[str]) -> bool:
+    """Say whether a type is worth trying on the whole column."""
+    if len(sample) > 6 and all(map(holds, sample[:3])):
+        return True
+    verdicts = {text: holds(text) for text in set(sample)}
+    return 2 * sum(verdicts[text] for text in sample) >= len(sample) > 0
+
+
+def _only_resembles_date(text: str) -> bool:
+    """Say whether text is bare digits, or a season such as 2011-12."""
+    season = re.fullmatch(r"(\d{4})[-/](\d\d)", text)
+    return (int(season[1]) + 1) % 100 == int(season[2]) if season else text.isdecimal()
+
+
+def _is_clean_enough(column: TextColumn, readings: Readings) -> bool:
+    """Say whether the cells that gave no value are slips, and not categories such as 3+."""
+    values = readings.either
+    failed = None if readings.is_complete else column.unread(values)
+    n_read = values.count()
+    if not failed or not n_read:
+        return n_read > 0
+    is_dirty = ~failed.tidy().str.to_lowercase().is_in(list(PLACEHOLDERS))
+    n_dirty = int(is_dirty.sum())
+    has_many_values = values.head(1000).n_unique() > _FEW_VALUES or values.n_unique() > _FEW_VALUES
+    if n_dirty <= max((n_read + n_dirty) * (0.1 if has_many_values else 0.01), n_read > 1):
+        return True
+    if has_many_values and n_read >= 4 * n_dirty and readings.spellings == DECIMALS:
+        failed.where(is_dirty).note(Finding.NOT_NUMBERS)
+    return False
+
+
+def _read_target(column: TextColumn, is_categorical: bool) -> pl.Series | Readings:
+    """Return class labels as they are written: 10% is not 0.1, and a rare one is no slip."""
+    if not is_categorical and (measurements := _read_measurements(column)):
+        return measurements  # as numbers, so that they can be refused as continuous
+    labels = _read_labels(column)
+    if labels.null_count() > column.cells.null_count():
+        markers = list(column.markers - {""})
+        is_marker = column.cells.str.strip_chars(SPACES).is_in(markers)
+        column.where(is_marker & labels.is_null()).note(Finding.NO_LABEL)
+    if labels.dtype == pl.String and labels.count() and labels.unique().str.contains(_PLAIN).all():
+        return labels.cast(pl.Float64)
+    return labels
+
+
+def _read_measurements(column: TextColumn) -> Readings | None:
+    """Return the cells as numbers if they have too many values to be classes."""
+    if not _mostly(is_number, column.sample):
+        return None
+    numbers = read_numbers(column, chosen(column, DECIMALS))
+    values = numbers.either.drop_nulls()
+    most = max(_FEW_CLASSES, len(values) // 2) if are_whole(values) else _FEW_CLASSES
+    return numbers if values.n_unique() > most and not are_codes(column, values) else None
+
+
+def _read_labels(column: TextColumn) -> pl.Series:
+    """Return categories, as integers only if that changes nothing but a final .0."""
+    labels = read_categories(column)
+    if labels.dtype != pl.String or not labels.count():
+        return labels
+    distinct = labels.drop_nulls().unique()
+    if not distinct.str.contains(_WHOLE).all():
+        return labels
+    whole = labels.str.replace(r"\.0+$", "").cast(pl.Int64, strict=False)
+    return whole if whole.null_count() == labels.null_count() else labels
+
+
+def _read_declared(column: TextColumn, declared: Feature) -> pl.Series:
+    if not declared.categories:
+        return column.tidy()
+    categories = [str(each) for each in declared.categories if each not in column.options.missing]
+    values = Matcher(categories).read(column)
+    strays = column.where(~values.is_in(categories) & values.is_not_null())
+    if len(strays.cells):
+        raise DataError(
+            f"Column {column.name!r} holds {strays.example()}, which is not among its declared "
+            f"values, {listed(categories)}. Correct the cell, or add it to the declaration."
+        )
+    is_ordered = declared.kind == "ordered"
+    return values.cast(pl.Enum(categories) if is_ordered else declared_categorical(categories))

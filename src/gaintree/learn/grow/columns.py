@@ -1,0 +1,168 @@
+"""A dataset's columns as the grower holds them.
+
+A column with few values is *tabled*: a byte per row, counted into a table at each node. Any other
+is *listed*: sorted once, and kept sorted as rows are dealt to children.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import EPSILON, Array, Floats
+from gaintree.data.dataset import Dataset
+from gaintree.data.distinct import BYTE_VALUES, few_values
+from gaintree.data.schema import Feature
+from gaintree.errors import DataError
+from gaintree.kernel import kernel
+from gaintree.learn.criteria.scores import CANDIDATE, fill_logs
+from gaintree.learn.criteria.sorted_lists import row_shift_for
+from gaintree.threads import Threads
+
+ALWAYS_TABLED = 63
+"""A column with more values is tabled only if it has many rows for each."""
+_ROWS_PER_TABLED_VALUE = 32
+_CELLS_PLACED_TOGETHER = 1 << 18
+_MOST_LOGS = 1 << 21
+MAX_TABLE_CELLS = 1 << 28
+
+COLUMN = np.dtype(
+    [(name, "i4") for name in ("slot", "n_values", "is_listed", "is_category", "has_ties")]
+)
+
+
+class Columns(NamedTuple):
+    """What never changes about the columns."""
+
+    about: Array
+    tabled: Array
+    listed: Array
+    """The features of each kind, by slot."""
+    witnesses: Array
+    """By tabled slot and value, a row that holds it."""
+    places: Array
+    """Where each tabled slot's values start, if all stand side by side; then where they end."""
+    row_shift: int
+    most_branches: int
+    logs: Floats
+
+
+class Coded(NamedTuple):
+    """A dataset with its few-valued columns as bytes, from which any number of trees can grow."""
+
+    dataset: Dataset
+    columns: Columns
+    codes: Array
+    candidates: Array
+    values: dict[int, Floats]
+    """The sorted values of each tabled feature that is not a category."""
+
+
+class _Bytes(NamedTuple):
+    by_row: Array
+    order: Array
+    """The bytes that stand for a value, in the order of their values."""
+    values: Floats
+
+
+@kernel
+def _place_tabled(
+    values: Array, new_code: Array, codes: Array, slot: int, witness: Array, span: tuple[int, int]
+) -> None:
+    for row in range(np.uint64(span[0]), np.uint64(span[1])):
+        codes[row, np.uint64(slot)] = code = new_code[values[row]]
+        witness[code] = row
+
+
+def _few_values(dataset: Dataset, feature: int, most: int) -> _Bytes | None:
+    """Return a column as bytes if it has at most that many values."""
+    column, about = dataset.columns[feature], dataset.features[feature]
+    if about.kind == "category":
+        if len(about.categories) > min(most, BYTE_VALUES - 1):
+            return None
+        return _Bytes(column.astype(np.uint8), np.arange(len(about.categories)), np.empty(0))
+    limit = min(most + about.had_missing, BYTE_VALUES)
+    # A look at the first rows spares most columns a copy.
+    if len(column) > 4096 and not few_values(column[:1024], limit):
+        return None
+    if not (few := few_values(column, limit)):
+        return None
+    order = few.values.argsort()[: np.count_nonzero(few.values == few.values)]
+    return _Bytes(few.codes, order, few.values[order])
+
+
+def _describe(dataset: Dataset, few: list[_Bytes | None], total: float) -> Columns:
+    tabled = [feature for feature, values in enumerate(few) if values]
+    listed = [feature for feature, values in enumerate(few) if not values]
+    slots = {feature: slot for kind in (tabled, listed) for slot, feature in enumerate(kind)}
+    about = [
+        (
+            slots[index],
+            len(values.order if values else f.categories),
+            not values,
+            f.kind == "category",
+            True,
+        )
+        for index, (f, values) in enumerate(zip(dataset.features, few, strict=True))
+    ]
+    widest = max(dataset.features, key=lambda f: len(f.categories) * (f.kind == "category"))
+    if len(widest.categories) * len(dataset.classes) > MAX_TABLE_CELLS:
+        raise DataError(
+            f"Column {widest.name!r} has {len(widest.categories):,} categories and the target "
+            f"{len(dataset.classes):,} classes; their product may be at most "
+            f"{MAX_TABLE_CELLS:,}. Leave the column out, or merge its categories."
+        )
+    logs = np.empty(int(min(total, dataset.n_rows, _MOST_LOGS)) + 2)
+    fill_logs(logs)
+    return Columns(
+        about=np.array(about, COLUMN),
+        tabled=np.array(tabled, np.int64),
+        listed=np.array(listed, np.int64),
+        witnesses=np.empty((len(tabled), BYTE_VALUES), np.int32),
+        places=np.cumsum([0, *(len(values.order) + 1 for values in few if values)]),
+        row_shift=row_shift_for(len(dataset.classes)),
+        most_branches=max(2, len(widest.categories)),
+        logs=logs,
+    )
+
+
+def most_tabled_values(n_rows: int) -> int:
+    return max(ALWAYS_TABLED, n_rows // _ROWS_PER_TABLED_VALUE)
+
+
+def _interleaved(tabled: list[_Bytes], n_rows: int, witnesses: Array, threads: Threads) -> Array:
+    """Return the codes by row and slot, and fill in the witnesses."""
+    codes = np.empty((n_rows, len(tabled)), np.uint8)
+    new_codes = np.empty((len(tabled), BYTE_VALUES), np.uint8)
+    for new_code, (_, order, _) in zip(new_codes, tabled, strict=True):
+        new_code[:], new_code[order] = len(order) % BYTE_VALUES, np.arange(len(order))
+    step = max(_CELLS_PLACED_TOGETHER // max(len(tabled), 1), 4096)
+
+    def place(start: int) -> None:
+        span = start, min(start + step, n_rows)
+        for slot, column in enumerate(tabled):
+            _place_tabled(column.by_row, new_codes[slot], codes, slot, witnesses[slot], span)
+
+    threads.map(place, range(0, n_rows, step))
+    return codes
+
+
+def new_candidates(features: Sequence[Feature], total: float) -> Array:
+    """Return a blank candidate per feature, for a table of that total weight."""
+    candidates = np.zeros(len(features), CANDIDATE)
+    candidates["many_valued"] = [
+        feature.kind == "category" and 0.3 * total - len(feature.categories) <= EPSILON
+        for feature in features
+    ]
+    return candidates
+
+
+def code_columns(
+    dataset: Dataset, total: float, threads: Threads, most_tabled: int = ALWAYS_TABLED
+) -> Coded:
+    features = range(len(dataset.features))
+    few = threads.map(lambda feature: _few_values(dataset, feature, most_tabled), features)
+    columns = _describe(dataset, few, total)
+    codes = _interleaved([*filter(None, few)], dataset.n_rows, columns.witnesses, threads)
+    values = {at: each.values for at, each in enumerate(few) if each and len(each.values)}
+    return Coded(dataset, columns, codes, new_candidates(dataset.features, total), values)

@@ -1,0 +1,150 @@
+"""Growing a tree: large nodes with their columns shared among threads, then whole subtrees."""
+
+import threading
+from concurrent.futures import Future, wait
+
+import numpy as np
+
+from gaintree import progress
+from gaintree.arrays import Array
+from gaintree.errors import DataError
+from gaintree.kernel import kernel
+from gaintree.learn.draft import Draft
+from gaintree.learn.grow.apply_split import split_top
+from gaintree.learn.grow.best_split import focus_on_top, score_columns, top_frame
+from gaintree.learn.grow.partition import deal_lists
+from gaintree.learn.grow.workspace import Scratch, Workspace, detach, renumbered
+from gaintree.threads import Threads
+
+SUBTREE_CELLS = 1 << 20
+"""Nodes with fewer cells are grown to the end by one thread, within its own cache."""
+
+# A kernel returns after about this much work, so that Ctrl-C is heard.
+_CELLS_PER_CALL = 1 << 24
+# Only the sharing of missing values can give a tree more than two nodes a row.
+_NODES_ALWAYS_ALLOWED, _NODES_PER_ROW = 2_000_000, 8
+
+
+@kernel
+def _grow_for_a_while(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> bool:
+    """Split nodes until a budget is spent. Return False if the workspace must grow first."""
+    budget = _CELLS_PER_CALL
+    while work.focus.state[0].n_frames and budget > 0:
+        if not focus_on_top(work):
+            return False
+        budget -= (top_frame(work).size + 32) * len(work.columns.about)
+        score_columns(work, scratch, part, n_parts)
+        if split_top(work, scratch):
+            deal_lists(work, scratch, part, n_parts)
+    return True
+
+
+class _Meter:
+    """How far growing has got, over all threads."""
+
+    def __init__(self, work: Workspace) -> None:
+        self._lock, self._n_nodes, self._settled = threading.Lock(), 0, 0.0
+        self._total = _pending_weight(work) or 1.0
+        self._most_nodes = _NODES_ALWAYS_ALLOWED + _NODES_PER_ROW * int(work.pending["size"].sum())
+
+    def add(self, n_nodes: int, settled: float) -> None:
+        with self._lock:
+            self._n_nodes += n_nodes
+            self._settled += settled
+        if self._n_nodes > self._most_nodes:
+            raise DataError(
+                f"The tree passed {self._most_nodes:,} nodes, because rows with missing values are "
+                "shared among very many branches. Set max_depth, use C4.5, or leave out the "
+                "columns that have both many categories and many missing values."
+            )
+        progress.report("Growing", min(self._settled / self._total, 1.0))
+
+    def wait_for(self, subtree: Future[Draft]) -> Draft:
+        while not wait([subtree], timeout=0.2).done:
+            self.add(0, 0)
+        return subtree.result()
+
+
+def _pending_weight(work: Workspace) -> float:
+    return float(work.draft.counts[work.pending["node"]].sum())
+
+
+def _grow_alone(work: Workspace, threads: Threads, meter: _Meter) -> Draft:
+    scratch, n_nodes, pending = work.scratch(), 0, _pending_weight(work)
+    while pending and not threads.stopping:
+        if not _grow_for_a_while(work, scratch, 0, 1):
+            work = work.with_room()
+        before = n_nodes, pending
+        n_nodes, pending = work.draft.used[0].item()[0], _pending_weight(work)
+        meter.add(n_nodes - before[0], before[1] - pending)
+    return work.draft
+
+
+def split_together(work: Workspace, scratches: list[Scratch], threads: Threads) -> Workspace:
+    """Split the top node, with a share of the columns per scratch."""
+    while not focus_on_top(work):
+        work = work.with_room()
+    parts = range(len(scratches))
+    threads.map(lambda part: score_columns(work, scratches[part], part, len(parts)), parts)
+    if split_top(work, scratches[0]):
+        threads.map(lambda part: deal_lists(work, scratches[part], part, len(parts)), parts)
+    return work
+
+
+def _small_frames_on_top(pending: Array, most_rows: int) -> int:
+    """Return how many frames from the top of the stack together span at most `most_rows`."""
+    stop = pending["start"][-1] + pending["size"][-1]
+    return len(pending) - int(np.searchsorted(pending["start"], stop - most_rows))
+
+
+def grow_alone(work: Workspace, threads: Threads) -> Draft:
+    """Return the trees grown from the workspace's stack in the caller's thread."""
+    return _grow_alone(work, threads, _Meter(work))
+
+
+def grow(work: Workspace, threads: Threads) -> Draft:
+    """Return the tree grown from the nodes on the workspace's stack."""
+    n_rows, n_columns = len(work.rows.labels), len(work.columns.about)
+    most_rows = max(SUBTREE_CELLS // n_columns, 2)
+    # The larger the table, the sooner it pays to leave its far-flung rows for a subtree's own.
+    most_rows = max(most_rows, min(n_rows // 16, 4 * most_rows))
+    if threads.count > 1:
+        most_rows = min(most_rows, n_rows // (4 * threads.count))
+    meter = _Meter(work)
+    if n_rows <= most_rows:
+        return _grow_alone(work, threads, meter)
+
+    own = threading.local()
+
+    def grow_subtrees(part: Workspace) -> Draft:
+        if not hasattr(own, "new_row"):
+            own.new_row = np.empty(n_rows, np.uint32)
+        return _grow_alone(renumbered(part, own.new_row), threads, meter).with_room(0)
+
+    scratches = [work.scratch() for _ in range(threads.count)]
+    subtrees: list[tuple[Array, Future[Draft]]] = []
+    while len(work.pending):
+        if n_frames := _small_frames_on_top(work.pending, most_rows):
+            if len(subtrees) >= 2 * threads.count:
+                meter.wait_for(subtrees[-2 * threads.count][1])  # bounds the copies that wait
+            roots = work.pending["node"][-n_frames:].copy()
+            subtrees.append((roots, threads.submit(grow_subtrees, detach(work, n_frames))))
+        else:
+            work = split_together(work, scratches, threads)
+        meter.add(0, 0)
+    return grafted(work.draft, [(roots, meter.wait_for(job)) for roots, job in subtrees])
+
+
+def grafted(trunk: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
+    """Return one draft, in which the first nodes of each subtree draft replace its roots."""
+    draft = trunk.with_room(sum(max(part.used[0].item()) for _, part in subtrees))
+    for roots, part in subtrees:
+        n_nodes, n_codes = draft.used[0].item()
+        part.nodes["first_child"] += n_nodes - len(roots)
+        part.nodes["first_code"][len(roots) :] += n_codes
+        new = slice(n_nodes, n_nodes + len(part.nodes) - len(roots))
+        draft.nodes[roots], draft.nodes[new] = part.nodes[: len(roots)], part.nodes[len(roots) :]
+        draft.counts[new] = part.counts[len(roots) :]
+        draft.codes[n_codes : n_codes + len(part.codes)] = part.codes
+        draft.used[0] = new.stop, n_codes + len(part.codes)
+    return draft

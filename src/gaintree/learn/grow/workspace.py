@@ -1,0 +1,294 @@
+"""The memory that growing works in.
+
+Nodes waiting to be split form a stack. Each owns a block of the same positions in `rows`,
+`weights` and every row of `lists`, plus one position after it, which holds each list's length:
+
+    | largest child ... (the parent's old block) | other child | other child | free
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, read_only
+from gaintree.data.dataset import Dataset
+from gaintree.data.distinct import BYTE_VALUES
+from gaintree.kernel import inline, kernel
+from gaintree.learn.criteria.scores import GREEDY, stop_reason
+from gaintree.learn.criteria.sorted_cuts import most_blocks
+from gaintree.learn.criteria.sorted_lists import SortedList, sort_into
+from gaintree.learn.draft import Draft, add_leaf, padded
+from gaintree.learn.grow.columns import Coded, Columns, code_columns, most_tabled_values
+from gaintree.learn.settings import GrowthSettings
+from gaintree.threads import Threads
+
+TABLED_TOGETHER = 32
+CACHED_ROWS = 400_000
+"""With more rows, four share each byte of `Rows.sides`, so that it stays in cache."""
+
+FRAME = np.dtype(
+    [
+        ("node", "i8"),
+        ("start", "i8"),
+        ("size", "i8"),
+        ("depth", "i8"),
+        ("weighted", "i8"),
+        ("next_branch", "i8"),  # the first child not yet dealt
+        # The rest let a search steer the grower.
+        ("n_passed_over", "i8"),
+        ("least_share", "f8"),  # of the node's weight, on each side of its test
+        ("seed", "u8"),  # unless 0, picks at random the columns to score
+    ]
+)
+BRANCH = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
+STATE = np.dtype(
+    [(name, "i8") for name in ("n_frames", "n_classes", "start", "size", "n_branches", "n_takers")]
+)
+
+
+class Rows(NamedTuple):
+    """Arrays indexed by row."""
+
+    codes: Array
+    """By row and tabled slot. A missing value's code follows the column's last value's."""
+    labels: Array
+    origin: Array
+    """The row's number in the whole table."""
+    weight_of: Floats
+    branch_of: Array
+    sides: Array
+    """For a split in two, a bit for each child that the row is dealt to."""
+    set_aside: Array
+    """Room to list the rows whose value is unknown."""
+
+
+class Stack(NamedTuple):
+    frames: Array
+    rows: Array
+    weights: Floats
+    lists: Array
+
+
+class Focus(NamedTuple):
+    """What the stages of splitting one node hand to each other."""
+
+    state: Array
+    classes: Array
+    candidates: Array
+    branches: Array
+    takers: Array
+    """The branches being dealt that take a share of the rows of unknown value."""
+
+
+class Scratch(NamedTuple):
+    """What one thread needs to score and deal columns."""
+
+    table: Floats
+    sides: Floats
+    spare: Floats
+    cursors: Array
+    tallies: Floats
+    """By class and place. All zero between nodes."""
+    values: Array
+    marks: Array
+    """A bit per value, all zero between columns."""
+
+
+class Workspace(NamedTuple):
+    settings: GrowthSettings
+    columns: Columns
+    rows: Rows
+    stack: Stack
+    focus: Focus
+    draft: Draft
+
+    @property
+    def pending(self) -> Array:
+        return self.stack.frames[: self.focus.state["n_frames"][0]]
+
+    def scratch(self) -> Scratch:
+        n_blocks, n_classes = most_blocks(len(self.rows.labels)), self.settings.n_classes
+        branches = self.columns.most_branches
+        n_places = min(self.columns.places[-1], TABLED_TOGETHER * (BYTE_VALUES + 1))
+        return Scratch(
+            table=np.empty((max(n_blocks, branches + 1, BYTE_VALUES + 1), n_classes)),
+            sides=np.empty((n_blocks, 2)),
+            spare=np.empty((3, n_classes)),
+            cursors=np.empty((2, branches + 1), np.int64),
+            tallies=np.zeros((n_classes, n_places)),
+            values=np.empty(BYTE_VALUES + 1, np.int64),
+            marks=np.zeros(BYTE_VALUES // 64, np.int64),
+        )
+
+    def with_room(self) -> "Workspace":
+        """Return the workspace with room to split the node on top of the stack."""
+        branches, stack, top = self.columns.most_branches, self.stack, self.pending[-1]
+        draft = self.draft.with_room(len(self.draft.nodes) + branches)
+        stack = stack._replace(frames=padded(self.pending, len(draft.nodes)))
+        stop = int(top["start"] + top["size"]) + 1
+        if stop + top["size"] + branches > len(stack.rows):
+            room = stop // 2 + int(top["size"]) + branches
+            stack = stack._replace(**_positions(stack, 0, stop, room))
+        return self._replace(stack=stack, draft=draft)
+
+
+@inline
+def sorted_list(work: Workspace, slot: int, start: int, size: int, weighted: bool) -> SortedList:
+    entries = work.stack.lists[slot]
+    known = entries[start : start + np.int64(entries[start + size])]
+    has_ties = work.columns.about[work.columns.listed[slot]].has_ties != 0
+    return SortedList(known, work.columns.row_shift, work.rows.weight_of, weighted, has_ties)
+
+
+@kernel
+def _count_roots(work: Workspace, frames: Array) -> None:
+    """Add a node for each frame, count its rows, and stack the frames that may be split."""
+    stack, state = work.stack, work.focus.state[0]
+    for frame in frames:
+        frame.node = add_leaf(work.draft)
+        counts = work.draft.counts[frame.node]
+        for at in range(frame.start, frame.start + frame.size):
+            counts[work.rows.labels[stack.rows[at]]] += stack.weights[at]
+            frame.weighted |= stack.weights[at] != 1
+        if not stop_reason(work.settings, counts, frame.depth):
+            stack.frames[state.n_frames] = frame
+            state.n_frames += 1
+
+
+def new_frames(sizes: Sequence[int]) -> Array:
+    """Return frames that lie side by side and grow greedily."""
+    frames = np.zeros(len(sizes), FRAME)
+    frames["size"], frames["n_passed_over"] = sizes, GREEDY
+    frames["start"][1:] = (frames["size"][:-1] + 1).cumsum()
+    return frames
+
+
+def plant(
+    table: Coded,
+    settings: GrowthSettings,
+    frames: Array,
+    weights: Floats,
+    rows: Array | None,
+    threads: Threads,
+) -> Workspace:
+    """Return a workspace with a root for each frame, which are the draft's first nodes.
+
+    `rows` and `weights` are those of the frames, in order; by default one frame has every row.
+    """
+    columns, dataset, largest = table.columns, table.dataset, int(frames["size"].max())
+    length = len(weights) + len(frames) + largest + largest // 8 + 2 * columns.most_branches + 64
+    fits_32_bits = dataset.n_rows << columns.row_shift <= 1 << 32
+    lists = np.empty((len(columns.listed), length), np.uint32 if fits_32_bits else np.int64)
+    capacity = len(frames) + len(weights) // 16 + 2 * columns.most_branches + 256
+    stack = Stack(np.empty(capacity, FRAME), np.empty(length, np.uint32), np.empty(length), lists)
+    origin = np.arange(dataset.n_rows, dtype=np.uint32)
+    spans = [(start, start + size) for start, size in frames[["start", "size"]].tolist()]
+    for index, (start, stop) in enumerate(spans):
+        given = slice(start - index, stop - index)
+        stack.rows[start:stop] = origin if rows is None else rows[given]
+        stack.weights[start:stop] = weights[given]
+
+    def sort(slot: int) -> None:
+        values, shift = read_only(dataset.numbers(columns.listed[slot])), columns.row_shift
+        for start, stop in spans:
+            own = stack.rows[start:stop]
+            lists[slot, stop] = sort_into(lists[slot, start:], values, dataset.labels, shift, own)
+        if rows is None:
+            every_flag = np.bitwise_and.reduce(lists[slot, : lists[slot, len(weights)]]) & 1
+            columns.about["has_ties"][columns.listed[slot]] = not every_flag
+
+    threads.map(sort, range(len(lists)))
+    focus = _focus(settings, columns, table.candidates.copy())
+    draft = Draft.empty(capacity, settings.n_classes)
+    work = Workspace(
+        settings, columns, _rows(table.codes, dataset.labels, origin), stack, focus, draft
+    )
+    _count_roots(work, frames)
+    return work
+
+
+def plant_root(
+    dataset: Dataset,
+    weights: Floats,
+    settings: GrowthSettings,
+    total: float,
+    depth: int,
+    threads: Threads,
+) -> tuple[Workspace, dict[int, Floats]]:
+    """Return a workspace whose one root has every row, and the values of its tabled numbers.
+
+    The root may lie at some `depth` in the tree of a larger table, whose weight is `total`.
+    """
+    table = code_columns(dataset, total, threads, most_tabled_values(dataset.n_rows))
+    frames = new_frames([dataset.n_rows])
+    frames["depth"] = depth
+    return plant(table, settings, frames, weights, None, threads), table.values
+
+
+def _rows(codes: Array, labels: Array, origin: Array) -> Rows:
+    size = len(labels)
+    n_bytes = size if size <= CACHED_ROWS else size // 4 + 1
+    by_row = np.empty(size), np.empty(size, np.int32), np.empty(n_bytes, np.uint8)
+    return Rows(codes, labels, origin, *by_row, np.empty(size, np.uint32))
+
+
+def _focus(settings: GrowthSettings, columns: Columns, candidates: Array) -> Focus:
+    branches = np.empty(columns.most_branches, BRANCH)
+    classes, takers = np.empty(settings.n_classes, np.uint16), np.empty(len(branches), np.int64)
+    return Focus(np.zeros(1, STATE), classes, candidates, branches, takers)
+
+
+def _positions(stack: Stack, start: int, stop: int, room: int) -> dict[str, Array]:
+    """Return copies of a span of the stack's positions, with room after them."""
+    lists = np.empty((len(stack.lists), stop - start + room), stack.lists.dtype)
+    lists[:, : stop - start] = stack.lists[:, start:stop]
+    rows, weights = padded(stack.rows[start:stop], room), padded(stack.weights[start:stop], room)
+    return {"rows": rows, "weights": weights, "lists": lists}
+
+
+def detach(work: Workspace, n_frames: int) -> Workspace:
+    """Move the top frames to a stack of their own, whose draft starts with their nodes.
+
+    The result still shares `work`'s rows, and must be given its own by `renumbered`.
+    """
+    frames = work.pending[-n_frames:].copy()
+    work.focus.state["n_frames"] -= n_frames
+    start, stop = int(frames["start"][0]), int(frames["start"][-1] + frames["size"][-1]) + 1
+    branches = work.columns.most_branches
+    draft = Draft.empty(n_frames + (stop - start) // 8 + branches + 256, work.settings.n_classes)
+    draft.nodes[:n_frames] = work.draft.nodes[frames["node"]]
+    draft.counts[:n_frames] = work.draft.counts[frames["node"]]
+    draft.used["nodes"] = n_frames
+    frames["node"], frames["start"] = np.arange(n_frames), frames["start"] - start
+    positions = _positions(work.stack, start, stop, (stop - start) * 5 // 4 + branches + 64)
+    focus = _focus(work.settings, work.columns, work.focus.candidates.copy())
+    focus.state["n_frames"] = n_frames
+    stack = Stack(padded(frames, len(draft.nodes)), **positions)
+    return work._replace(stack=stack, focus=focus, draft=draft)
+
+
+@kernel
+def _renumber(work: Workspace, new_row: Array, old_row: Array) -> None:
+    shift, n_rows = work.columns.row_shift, 0
+    for frame in work.stack.frames[: work.focus.state[0].n_frames]:
+        rows = work.stack.rows[frame.start : frame.start + frame.size]
+        for at in range(len(rows)):
+            old_row[n_rows], new_row[rows[at]], rows[at] = rows[at], n_rows, n_rows
+            n_rows += 1
+        for slot in range(len(work.stack.lists)):
+            entries = sorted_list(work, slot, frame.start, frame.size, False).entries
+            for at in range(len(entries)):
+                row = new_row[np.uint64(entries[at] >> shift)]
+                entries[at] = row << shift | entries[at] & ((1 << shift) - 1)
+
+
+def renumbered(work: Workspace, new_row: Array) -> Workspace:
+    """Return a detached workspace with its rows numbered from 0, so that they fit in cache.
+
+    `new_row` is scratch space with an element per row of the whole table.
+    """
+    old_row = np.empty(work.pending["size"].sum(), np.int64)
+    _renumber(work, new_row, old_row)
+    codes, labels, origin = (by_row.take(old_row, axis=0) for by_row in work.rows[:3])
+    return work._replace(rows=_rows(codes, labels, origin))

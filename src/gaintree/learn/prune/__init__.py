@@ -1,0 +1,1 @@
+"""Cutting a grown tree back, and counting rows through it."""

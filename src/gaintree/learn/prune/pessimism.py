@@ -1,0 +1,80 @@
+"""C4.5's pessimistic estimate of a leaf's errors."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import EPSILON, Floats
+from gaintree.kernel import inline, kernel, routine
+
+
+class Pessimism(NamedTuple):
+    confidence: float
+    z: float
+    """The standard normal quantile at 1 - confidence."""
+    mistakes: Floats
+    """The errors that each prediction counts as for each class; empty if always 0 or 1."""
+
+    @classmethod
+    def at(cls, confidence: float, mistakes: Floats) -> "Pessimism":
+        is_plain = np.allclose(mistakes, 1 - np.eye(len(mistakes))) if len(mistakes) else True
+        needed = np.empty((0, 0)) if is_plain else mistakes
+        return cls(float(confidence), -NormalDist().inv_cdf(confidence), needed)
+
+
+@inline
+def _upper_limit(weight: float, errors: float, z: float) -> float:
+    corrected = errors + 0.5
+    if corrected >= weight:
+        return weight
+    deviation = z * math.sqrt(corrected * (1 - corrected / weight) + z * z / 4)
+    return weight * (corrected + z * z / 2 + deviation) / (weight + z * z)
+
+
+@kernel
+def pessimistic_errors(pessimism: Pessimism, weight: float, errors: float) -> float:
+    """Return the upper confidence limit on the errors of a leaf."""
+    if weight < EPSILON:
+        return 0.0
+    if errors >= 1:
+        return _upper_limit(weight, errors, pessimism.z)
+    # The normal approximation fails below one error, so interpolate from the exact limit at none.
+    at_none = weight * (1 - math.pow(pessimism.confidence, 1 / weight))
+    return (1 - errors) * at_none + errors * max(_upper_limit(weight, 1.0, pessimism.z), 1.0)
+
+
+@routine
+def weight_and_errors(pessimism: Pessimism, counts: Floats) -> tuple[float, float]:
+    weight = majority = 0.0
+    for count in counts:
+        weight += count
+        majority = max(majority, count)
+    errors = weight - majority if not len(pessimism.mistakes) else np.inf
+    for predicted in range(len(pessimism.mistakes)):
+        cost = 0.0
+        for label in range(len(counts)):
+            cost += counts[label] * pessimism.mistakes[label, predicted]
+        errors = min(errors, cost)
+    return weight, errors
+
+
+@routine
+def leaf_estimate(pessimism: Pessimism, counts: Floats) -> float:
+    weight, errors = weight_and_errors(pessimism, counts)
+    return pessimistic_errors(pessimism, weight, errors)
+
+
+@kernel
+def _fill_losses(counts: Floats, pessimism: Pessimism, is_estimate: bool, losses: Floats) -> None:
+    for node in range(len(counts)):
+        weight, errors = weight_and_errors(pessimism, counts[node])
+        losses[node] = pessimistic_errors(pessimism, weight, errors) if is_estimate else errors
+
+
+def leaf_losses(counts: Floats, pessimism: Pessimism, is_estimate: bool) -> Floats:
+    """Return each node's errors as a leaf: estimated for new rows, or else counted in training."""
+    losses = np.empty(len(counts))
+    _fill_losses(counts, pessimism, is_estimate, losses)
+    return losses

@@ -1,0 +1,133 @@
+"""Sending other rows through a subtree's tests, to make a copy with new counts."""
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Record
+from gaintree.kernel import inline, kernel, routine, wide
+from gaintree.learn.criteria.grouping import shell_sort
+from gaintree.learn.draft import Draft, add_code, add_leaf, has_room, node_weight
+from gaintree.learn.grow.thresholds import value_at
+from gaintree.learn.prune.pessimism import Pessimism, leaf_estimate
+from gaintree.learn.prune.route_rows import (
+    UNLISTED,
+    Walk,
+    begin_visit,
+    can_visit,
+    mark_codes,
+    next_branch,
+)
+from gaintree.learn.weights import branch_share, portion
+
+NO_ROOM = -1.0
+
+
+@inline
+def copy_node(draft: Draft, source: int, target: int) -> None:
+    """Make `target` a copy of `source` that shares its children, but keeps its own branch."""
+    node, copy = draft.nodes[source], draft.nodes[target]
+    copy.feature, copy.threshold, copy.origin = node.feature, node.threshold, node.origin
+    copy.first_child, copy.n_children = node.first_child, node.n_children
+    copy.estimate, copy.meets_unknown = node.estimate, node.meets_unknown
+    for label in range(draft.counts.shape[1]):
+        draft.counts[target, label] = draft.counts[source, label]
+
+
+@routine
+def _copy_children(walk: Walk, draft: Draft, node: Record, rows: Array) -> bool:
+    """Give a node its own copies of its children, and a leaf for each category new to it."""
+    first, n_children, n_new = node.first_child, node.n_children, 0
+    new_codes = walk.branches
+    has_branch_each = draft.nodes[first + n_children - 1].n_codes
+    if has_branch_each and n_children < walk.n_categories[node.feature]:
+        mark_codes(walk, draft, node, True)
+        for row in rows:
+            value = value_at(walk.matrix, node.feature, row)
+            if value == value and walk.branch_of_code[np.int64(value)] == UNLISTED:
+                walk.branch_of_code[np.int64(value)] = 0
+                new_codes[n_new] = value
+                n_new += 1
+        mark_codes(walk, draft, node, False)
+        shell_sort(new_codes[:n_new])
+    if not has_room(draft, n_children + n_new):
+        return False
+    node.first_child, node.n_children = draft.used[0].nodes, n_children + n_new
+    old = new = 0
+    while old < n_children or new < n_new:
+        source, copy = draft.nodes[first + min(old, n_children - 1)], add_leaf(draft)
+        if new < n_new and (old == n_children or new_codes[new] < draft.codes[source.first_code]):
+            add_code(draft, new_codes[new])
+            walk.branch_of_code[new_codes[new]] = UNLISTED
+            new += 1
+        else:
+            copy_node(draft, first + old, copy)
+            branch = draft.nodes[copy]
+            branch.first_code, branch.n_codes = source.first_code, source.n_codes
+            branch.share = source.share
+            old += 1
+    return True
+
+
+@inline
+def _count(walk: Walk, counts: Floats, start: int, stop: int) -> None:
+    for at in range(start, stop):
+        counts[walk.labels[walk.rows[np.uint64(at)]]] += walk.weights[np.uint64(at)]
+
+
+@routine
+def _count_children(walk: Walk, draft: Draft, visit: Record, adding: bool) -> None:
+    """Count a visit's rows into its children, and work out their shares again."""
+    node, start, known = draft.nodes[visit.node], visit.start + visit.n_unknown, 0.0
+    for branch in range(node.n_children):
+        counts, stop = (
+            draft.counts[node.first_child + branch],
+            start + walk.sizes[visit.sizes + branch],
+        )
+        for label in range(0 if adding else len(counts)):
+            counts[label] = 0.0
+        _count(walk, counts, start, stop)
+        known += node_weight(draft, node.first_child + branch)
+        start = stop
+    for child in range(node.first_child, node.first_child + node.n_children):
+        share = branch_share(node_weight(draft, child), known) if known else 1 / node.n_children
+        draft.nodes[child].share = share
+        for at in range(visit.aside, visit.aside + visit.n_unknown * (share > 0)):
+            weight = portion(walk.aside_weights[at], share, walk.grain)
+            draft.counts[child, walk.labels[walk.aside_rows[at]]] += weight
+
+
+@kernel
+def refill(
+    walk: Walk,
+    draft: Draft,
+    pessimism: Pessimism,
+    root: int,
+    span: tuple[int, int],
+    adding: bool,
+    bar: float,
+) -> float:
+    """Count a span of rows into copies of all the nodes below `root`; return their estimate.
+
+    The span is used up. If `adding`, its rows join those already counted, and branches that none
+    takes are shared with the original. That is only right if no tested value is unknown. More rows
+    never lower an estimate, so it gives up, with one too low, as soon as that passes `bar`.
+    """
+    tops, (start, stop) = walk.tops[0], span
+    outside, sizes_outside, aside_outside, index = tops.visits, tops.sizes, tops.aside, root
+    estimate = draft.nodes[root].estimate if adding else 0.0
+    while True:
+        if index >= 0 and not (adding and start == stop):
+            node = draft.nodes[index]
+            if not node.n_children:
+                estimate += leaf_estimate(pessimism, draft.counts[index]) - adding * node.estimate
+            else:
+                if not _copy_children(walk, draft, node, walk.rows[start:stop]):
+                    return NO_ROOM
+                if not can_visit(walk, wide(node.n_children), stop - start):
+                    return NO_ROOM
+                begin_visit(walk, draft, index, start, stop)
+                _count_children(walk, draft, walk.visits[tops.visits - 1], adding)
+        if estimate > bar:
+            tops.visits, tops.sizes, tops.aside = outside, sizes_outside, aside_outside
+        if tops.visits == outside:
+            return float(estimate)
+        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1], False)

@@ -1,0 +1,127 @@
+"""What the options mean for a table's columns and classes, wherever its rows are kept."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from gaintree.arrays import EPSILON, Array, Floats
+from gaintree.data.dataset import Dataset
+from gaintree.data.examples import Examples
+from gaintree.data.matrix import Matrix
+from gaintree.learn.costs import CostWeights, cost_matrix
+from gaintree.learn.draft import Draft
+from gaintree.learn.finish import finish
+from gaintree.learn.prune.budget import within_budget
+from gaintree.learn.prune.driver import prune
+from gaintree.learn.prune.error_based import Pruning, collapse
+from gaintree.learn.prune.pessimism import Pessimism, leaf_losses
+from gaintree.learn.prune.route_rows import TrainingRows
+from gaintree.learn.settings import GrowthSettings
+from gaintree.learn.weights import on_grain
+from gaintree.model.model import Model
+from gaintree.model.nodes import LEAF, Nodes
+from gaintree.options import OPTIONS, Options
+from gaintree.threads import Threads
+
+Snap = Callable[[Array, Floats], Floats]
+"""From features and midpoints to thresholds."""
+
+_RECORDED = [name for name in OPTIONS if name not in ("algorithm", "costs", "laplace", "n_jobs")]
+
+
+class Recipe:
+    """The stages after growing, and the settings of all. It keeps no rows."""
+
+    def __init__(
+        self,
+        examples: Examples,
+        dataset: Dataset,
+        options: Options,
+        grain: float,
+        class_counts: Callable[[], Floats],
+    ) -> None:
+        self.options, self.features, self.classes = options, dataset.features, dataset.classes
+        self.target, self.header = examples.labels.name, tuple(examples.header)
+        self.known_classes = tuple(dict.fromkeys((*self.classes, *examples.labels.categories)))
+        """Those that costs may name."""
+        self.n_categories = dataset.n_categories
+        self.algorithm = options.preset
+        self.settings = GrowthSettings.of(options, len(self.classes), grain)
+        self.costs, self.cost_weights = None, None
+        if options.costs:
+            self.costs = cost_matrix(options.costs, self.classes, self.known_classes)
+            self.cost_weights = CostWeights.of(self.costs, class_counts())
+            least_errors = self.settings.least_errors * self.cost_weights.lightest
+            self.settings = self.settings._replace(least_errors=least_errors)
+        mistakes = self.cost_weights.mistakes if self.cost_weights else np.empty((0, 0))
+        self.pessimism = Pessimism.at(options.confidence, mistakes)
+
+    def cost_weighted(self, weights: Floats, labels: Array) -> Floats:
+        """Return the weights that growing and pruning see."""
+        if not self.cost_weights:
+            return weights
+        return on_grain(weights * self.cost_weights.class_weights[labels], self.settings.grain)
+
+    def training_rows(self, matrix: Matrix, labels: Array, weights: Floats) -> TrainingRows:
+        return TrainingRows(matrix, labels, weights, self.settings.grain, self.n_categories)
+
+    def pruning(self, logged: bool = False) -> Pruning:
+        has_missing = np.array([feature.had_missing for feature in self.features])
+        return Pruning.of(self.pessimism, self.options.subtree_raising, has_missing, logged)
+
+    def cut_back(
+        self, draft: Draft, training_rows: TrainingRows, threads: Threads
+    ) -> tuple[Draft, float]:
+        """Return a grown tree collapsed and pruned, and the training errors that it had."""
+        if self.algorithm.pruner != "error-based":
+            return draft, 0.0
+        collapse(draft, self.pessimism, np.zeros(0, bool))
+        errors = float(draft.nodes["estimate"][0])
+        if self.options.prune:
+            draft, _ = prune(draft, training_rows, self.pruning(), threads)
+        return draft, errors
+
+    def finished(self, draft: Draft, snap: Snap) -> Model:
+        """Return the model of a pruned tree that has its true counts, within any budget."""
+        nodes = finish(draft, self.n_categories)[0]
+        if self.options.max_leaves:
+            counts = nodes.counts * (self.cost_weights.class_weights if self.cost_weights else 1)
+            losses = leaf_losses(counts, self.pessimism, self.algorithm.pruner == "error-based")
+            nodes = within_budget(nodes, losses, self.options.max_leaves)
+        return self.model(settled(nodes, snap))
+
+    def model(
+        self, nodes: Nodes, probabilities: Floats | None = None, every_feature: bool = False
+    ) -> Model:
+        """Return the model of finished nodes. By default it knows only the features they test."""
+        features, options = self.features, self.options
+        kept = np.arange(len(features)) if every_feature else tested(nodes.feature)
+        new_index = np.full(len(features) + 1, LEAF, np.int32)
+        new_index[kept] = np.arange(len(kept))
+        return Model(
+            nodes=replace(nodes, feature=new_index[nodes.feature]),
+            features=tuple(features[index] for index in kept),
+            classes=self.classes,
+            target=self.target,
+            columns=tuple(feature.name for feature in features),
+            header=self.header,
+            algorithm=options.algorithm,
+            laplace=options.laplace,
+            options={name: getattr(options, name) for name in _RECORDED if options.takes(name)},
+            costs=self.costs,
+            shrunk=probabilities,
+        )
+
+
+def settled(nodes: Nodes, snap: Snap) -> Nodes:
+    """Return the nodes with training values for thresholds, and shares by their final weights."""
+    # Growing gives no rows to a branch with a share below EPSILON, but prediction does.
+    siblings = np.bincount(nodes.parent[1:], nodes.weight[1:], len(nodes))[nodes.parent]
+    share = np.concatenate(([1.0], nodes.weight[1:] / np.maximum(siblings[1:], EPSILON)))
+    return replace(nodes, threshold=snap(nodes.feature, nodes.threshold), share=share)
+
+
+def tested(features: Array) -> Array:
+    """Return the features that some node tests."""
+    return np.bincount(features + 1)[1:].nonzero()[0]

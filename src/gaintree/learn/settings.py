@@ -1,0 +1,47 @@
+"""An algorithm and the user's options, as the plain numbers that the grower's kernels read."""
+
+from typing import NamedTuple
+
+from gaintree.arrays import EPSILON
+from gaintree.options import Options
+
+BRANCH_EACH, ONE_AGAINST_REST, TWO_GROUPS = range(3)
+NO_LIMIT = 1 << 62
+
+
+class GrowthSettings(NamedTuple):
+    """Each is independent of the others. `Algorithm` describes those of the same name."""
+
+    by_gain_ratio: bool
+    categories: int
+    """How categories are split: BRANCH_EACH, ONE_AGAINST_REST or TWO_GROUPS."""
+    takes_useless_tests: bool
+    scales_least_side: bool
+    min_cases: float
+    least_errors: float
+    max_depth: int
+    n_classes: int
+    grain: float
+    """What every weight is a multiple of; see `weights.py`."""
+    threshold_charge: float
+    grouping_charge: float = 1.0
+    """What is taken off a test's gain for each bit needed to name it."""
+    thorough: bool = False
+    """Find the best threshold even of an attribute that cannot win, for showing it."""
+
+    @classmethod
+    def of(cls, options: Options, n_classes: int, grain: float) -> "GrowthSettings":
+        algorithm = options.preset
+        categories = TWO_GROUPS if algorithm.categories == "two groups" else BRANCH_EACH
+        return cls(
+            by_gain_ratio=algorithm.choice == "gain ratio",
+            categories=ONE_AGAINST_REST if options.binary_splits else categories,
+            takes_useless_tests=algorithm.takes_useless_tests,
+            scales_least_side=algorithm.scales_least_side,
+            min_cases=float(options.min_cases) if options.takes("min_cases") else 2 * EPSILON,
+            least_errors=algorithm.least_errors,
+            max_depth=NO_LIMIT if options.max_depth is None else min(options.max_depth, NO_LIMIT),
+            n_classes=n_classes,
+            grain=grain,
+            threshold_charge=float(algorithm.charges_thresholds),
+        )

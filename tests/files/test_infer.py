@@ -1,0 +1,252 @@
+import random
+from datetime import UTC, date, datetime, time, timedelta
+
+import polars as pl
+import pytest
+
+from gaintree.errors import DataError, Notice
+from gaintree.files.options import ReadOptions
+from gaintree.files.read import read_file, read_table
+
+
+@pytest.fixture
+def typed(saved):
+    """Return a function that reads cells as one column of a tab-separated file."""
+
+    def read_cells(cells, **options):
+        text = "n\tx\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
+        return read_table(saved(text), **options)["x"]
+
+    return read_cells
+
+
+def exactly(values):
+    return [(type(value), value) for value in values]
+
+
+JAN_31, FEB_3 = date(2026, 1, 31), date(2026, 2, 3)
+EXAMPLES = [
+    (["1", "-2", "+3", "", "NA"], [1, -2, 3, None, None]),
+    (["1.0", "2.0"], [1, 2]),
+    (["2e-9", ".5", "0.30000000000000004", "NaN"], [2e-9, 0.5, 0.30000000000000004, None]),
+    (["9007199254740993", " 9007199254740995 "], [2**53 + 1, 2**53 + 3]),
+    (["12345678901234567890123", "1"], ["12345678901234567890123", "1"]),
+    (["00731", "02134", "90210"], ["00731", "02134", "90210"]),
+    (["1,250.5", "1,250", "1,23,456"], [1250.5, 1250.0, 123456.0]),
+    (["1.250,5", "1.250", "0,250", "1,5E+03"], [1250.5, 1250.0, 0.25, 1500.0]),
+    (["1 250,5", "2\xa0000", "3'000"], [1250.5, 2000.0, 3000.0]),
+    (["1,250,000", "1,250"], [1250000, 1250]),
+    (["1.125", "2.500"], [1.125, 2.5]),
+    (["12%", "0.7 %", "-5%"], [0.12, 0.007, -0.05]),
+    (["$5.50", "-$4", "$-3", "($1,200.00)", "7"], [5.5, -4.0, -3.0, -1200.0, 7.0]),
+    (["5,50 €", "12 €"], [5.5, 12.0]),
+    (["１２．５", "−3"], [12.5, -3.0]),
+    (["$5", "€5", "£5", "¥5"], ["$5", "€5", "£5", "¥5"]),
+    (["0", "1", "2", "3+", "3+", "1"], ["0", "1", "2", "3+", "3+", "1"]),
+    (["10²", "$5-$9", "1.2.10"], ["10²", "$5-$9", "1.2.10"]),
+    (["2010-11", "2011-12", "2012-13"], ["2010-11", "2011-12", "2012-13"]),
+    (["TRUE", "false", "True", "?"], [True, False, True, None]),
+    (["Yes", "No"], ["Yes", "No"]),
+    (["NA", "EU", "AS"], ["NA", "EU", "AS"]),
+    (["NA", "EMEA", "APAC"], ["NA", "EMEA", "APAC"]),
+    (["male", "female", "NA"], ["male", "female", None]),
+    (["None", "Basic", "-"], ["None", "Basic", "-"]),
+    (["sweet", " sweet", "sweet\u3000"], ["sweet"] * 3),
+    (["caf\xe9", "cafe\u0301"], ["caf\xe9"] * 2),
+    (["a", "A", "b", "a", "A"], ["a", "A", "b", "a", "A"]),
+    (["AaBb", "AABB", "aabb"], ["AaBb", "AABB", "aabb"]),
+    (["", "NA"], [None, None]),
+    (["2026-01-31", "2026-02-03", ""], [JAN_31, FEB_3, None]),
+    (["31/01/2026", "03/02/26"], [JAN_31, FEB_3]),
+    (["1/31/2026", "2/3/2026"], [JAN_31, FEB_3]),
+    (["2026年1月31日", "２０２６／２／３"], [JAN_31, FEB_3]),
+    (["31-JAN-26", "Tuesday, February 3rd, 2026"], [JAN_31, FEB_3]),
+    (["2026-01-31 00:00:00"], [JAN_31]),
+    (["2026-01-31T09:05:00.25"], [datetime(2026, 1, 31, 9, 5, 0, 250000)]),
+    (["1/31/2026 12:05 AM", "2026-02-03"], [datetime(2026, 1, 31, 0, 5), datetime(2026, 2, 3)]),
+    (["2026年1月31日 下午3:05"], [datetime(2026, 1, 31, 15, 5)]),
+    (
+        ["2026-01-31T09:00:00Z", "2026-01-31 09:00-05:30"],
+        [datetime(2026, 1, 31, 9, tzinfo=UTC), datetime(2026, 1, 31, 14, 30, tzinfo=UTC)],
+    ),
+    (["9:05", "1:30:15 pm"], [time(9, 5), time(13, 30, 15)]),
+]
+
+
+@pytest.mark.parametrize(("cells", "values"), EXAMPLES, ids=[" ".join(c) for c, _ in EXAMPLES])
+def test_cells_get_their_values(typed, cells, values):
+    assert exactly(typed(cells)) == exactly(values)
+
+
+@pytest.mark.parametrize("dirt", ["#DIV/0!", "about 7", "-"])
+@pytest.mark.parametrize("n_rows", [3, 50_000])
+def test_one_dirty_cell_is_missing_and_counted(typed, dirt, n_rows):
+    with pytest.warns(Notice, match=rf"1 cell of 'x' \('{dirt}' in row {n_rows + 2:,}\)"):
+        assert typed([*range(n_rows), dirt]).to_list() == [*range(n_rows), None]
+
+
+@pytest.mark.parametrize(("late", "value"), [("1.5", 1.5), (" ", None), ("1,5", 1.5)])
+def test_a_late_cell_keeps_a_column_numeric(typed, late, value):
+    assert typed([*range(50_000), late]).to_list() == [*range(50_000), value]
+
+
+def test_an_impossible_date_is_counted(typed):
+    with pytest.warns(Notice, match="'2026-02-30' in row 4"):
+        assert typed(["2026-01-31", "2026-02-03", "2026-02-30"]).to_list() == [JAN_31, FEB_3, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "flag", "options", "value"),
+    [
+        (["03/02/2026"], "--date-order", {"date_order": "day-first"}, FEB_3),
+        (["02/03/2026"], "--date-order", {"date_order": "month-first"}, FEB_3),
+        (["1,250", "7"], "--decimal", {"decimal": "point"}, 1250),
+        (["1,250", "7"], "--decimal", {"decimal": "comma"}, 1.25),
+    ],
+)
+def test_an_ambiguous_column_names_the_flag_that_settles_it(typed, cells, flag, options, value):
+    with pytest.raises(DataError, match=f"'x' holds '{cells[0]}' in row 2.*{flag}"):
+        typed(cells)
+    assert typed(cells, **options)[0] == value
+
+
+def test_a_column_in_two_date_orders_is_refused(typed):
+    with pytest.raises(DataError, match="--date-order"):
+        typed(["31/01/2026", "01/31/2026", "02/03/2026"])
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "message"),
+    [
+        ("x;y\n1.250;2,5\n", 1250, "decimal comma"),
+        ("x;y\n1.250;a\n", 1.25, "--decimal comma"),
+        ('x,y\n"1,250",a\n', 1250, "--decimal comma"),
+        ("x,y\n03/02/2026,31/01/2026\n", FEB_3, "day first"),
+        ("x,y\n03.02.2026,a\n", FEB_3, "day first"),
+        ("x,y\n70 kg,a\n80kg,b\n", 70, "Units"),
+        ("x,y\n12%,a\n15,b\n", 0.12, "percent sign"),
+    ],
+)
+def test_a_likely_reading_comes_with_a_notice(read, text, value, message):
+    with pytest.warns(Notice, match=message):
+        assert read(text)["x"][0] == value
+
+
+@pytest.mark.parametrize(
+    ("cells", "label"),
+    [
+        (["Yes", "yes", "Yes", "YES"], "Yes"),
+        (["Y", "y", "Y"], "Y"),
+        (["part time", "part  time", "part time.", "ｐart time", "part time"], "part time"),
+    ],
+)
+def test_variants_become_the_commonest_spelling(typed, cells, label):
+    with pytest.warns(Notice, match=f"read as one.*as '{label}'"):
+        assert set(typed(cells)) == {label}
+
+
+def test_a_rare_variant_of_a_code_is_kept_but_mentioned(typed):
+    with pytest.warns(Notice, match="separate categories.*'ny'"):
+        assert set(typed(["NY"] * 5 + ["ny", "CA"])) == {"NY", "ny", "CA"}
+
+
+def test_missing_replaces_the_markers(typed):
+    assert typed(["NA", "red", "none", ""], missing="none").to_list() == ["NA", "red", None, None]
+    assert typed(["1.5", "-999", "-999.0"], missing=[-999]).to_list() == [1.5, None, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1.10", "1.1"], ["1.10", "1.1"]),
+        (["03/02/2026"], ["03/02/2026"]),
+        (["1", "2", "other"], ["1", "2", "other"]),
+        (["3", "7.0", "NA"], [3, 7, None]),
+        (["true", "FALSE"], [True, False]),
+    ],
+)
+def test_a_categorical_column_is_not_reinterpreted(typed, cells, values):
+    assert exactly(typed(cells, categorical="x")) == exactly(values)
+
+
+def test_a_misspelt_categorical_column_gets_a_suggestion(read):
+    with pytest.raises(DataError, match="Did you mean 'grade'"):
+        read("grade\n1\n", categorical=["grdae"])
+
+
+def test_an_unwanted_column_stays_text_and_raises_nothing(saved):
+    path = saved("day;rate;start\n03/04/2026;1,5;1/31/2026\n")
+    frame, spellings = read_file(path, ReadOptions(), wanted=lambda names: names[1:])
+    assert frame.row(0) == ("03/04/2026", 1.5, JAN_31)
+    assert spellings == {"rate": "decimal-comma", "start": "month-first"}
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_formatted_numbers_come_back_exactly(typed, seed):
+    rng = random.Random(seed)
+    numbers = [round(rng.uniform(-1, 1) * 10 ** rng.randint(0, 9), 2) for _ in range(60)]
+    group, mark = rng.choice([(",", "."), (".", ","), (" ", ","), ("'", "."), ("", ",")])
+    dress = rng.choice(["{}", "${}", "{} €", " {} "])
+    marks = str.maketrans({",": group, ".": mark})
+    assert typed(dress.format(f"{n:,.2f}".translate(marks)) for n in numbers).to_list() == numbers
+
+
+@pytest.mark.parametrize(
+    "day", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y年%m月%d日"]
+)
+@pytest.mark.parametrize("clock", [" %H:%M:%S", " %I:%M:%S %p", "T%H:%M:%S.%f"])
+def test_formatted_datetimes_come_back_exactly(typed, day, clock):
+    rng = random.Random(day + clock)
+    stamps = [datetime(1970, 1, 1) + timedelta(seconds=rng.randrange(2**31)) for _ in range(60)]
+    column = typed(stamp.strftime(day + clock) for stamp in stamps)
+    assert column.dtype == pl.Datetime("us")
+    assert column.to_list() == stamps
+
+
+def test_codes_with_a_point_keep_their_zeros_but_padded_measurements_do_not(typed):
+    assert typed(["003.1", "003.10", "250"]).to_list() == ["003.1", "003.10", "250"]
+    assert typed(["03.1", "12.5"]).to_list() == [3.1, 12.5]
+
+
+@pytest.fixture
+def labels(saved):
+    """Return a function that reads cells as the target."""
+
+    def read_cells(cells, **options):
+        path = saved("n\ty\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)))
+        return read_file(path, ReadOptions(**options), targets={"y"}).frame["y"].to_list()
+
+    return read_cells
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["10%", "20%"],
+        ["$5", "$10"],
+        ["1 year", "2 years", "6 months"],
+        ["01", "1"],
+        ["1.1", "1.10"],
+        ["1", "2"] * 100 + ["other"],
+        ["1", "2", "None", "-", "unknown"],
+        ["Jan 2026", "Feb 2026"],
+        ["03/04/2026", "04/04/2026"],
+    ],
+)
+def test_labels_stay_as_written(labels, cells):
+    assert labels(cells) == cells
+
+
+def test_plain_numbers_are_labels_of_their_own_type(labels):
+    assert exactly(labels(["3", "7.0", ""])) == exactly([3, 7, None])
+    assert exactly(labels(["0.5", "1", ""])) == exactly([0.5, 1.0, None])
+
+
+def test_a_target_of_measurements_stays_numeric(labels):
+    assert labels([f"${n}.50" for n in range(50)]) == [n + 0.5 for n in range(50)]
+
+
+def test_a_label_that_is_a_missing_marker_is_named_and_can_be_kept(labels):
+    with pytest.warns(Notice, match="'N/A' in row 3.*--missing"):
+        assert labels(["pass", "N/A", ""]) == ["pass", None, None]
+    assert labels(["pass", "N/A", ""], missing="") == ["pass", "N/A", None]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.data.schema import Value
+from gaintree.data.variants import folded
 from gaintree.errors import DataError, OptionError, suggestion
 from gaintree.options import Roles
 
@@ -51,8 +52,6 @@ def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
             and -len(header) <= int(name) < len(header)
         ):
             return header[int(name)]
-        from gaintree.files.text import folded
-
         if len(alike := [each for each in header if folded(each) == folded(str(name))]) == 1:
             return alike[0]
         raise DataError(f"There is no column {name!r} {purpose}. {suggestion(name, header)}")

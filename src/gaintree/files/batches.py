@@ -9,12 +9,12 @@ import polars as pl
 
 from gaintree.atomic import StrPath
 from gaintree.data.schema import Feature, Spelling
+from gaintree.data.variants import folded
 from gaintree.errors import DataError, counted, listed, notify, suggestion
 from gaintree.files.formats.dispatch import open_table
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import column_names
 from gaintree.files.source import Span
-from gaintree.files.text import folded
 from gaintree.files.typing.categories import Matcher
 from gaintree.files.typing.dates import DTYPES, read_moments
 from gaintree.files.typing.numbers import read_numbers

@@ -8,12 +8,12 @@ import polars as pl
 
 from gaintree.atomic import StrPath
 from gaintree.data.schema import Spelling
+from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, notify, suggestion
 from gaintree.files.formats.dispatch import open_table
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import RawTable, column_names
 from gaintree.files.source import Span
-from gaintree.files.text import SPACES
 from gaintree.files.typing.infer import type_columns
 from gaintree.files.typing.text_column import Findings, TextColumn, blanked
 from gaintree.memory import require_memory

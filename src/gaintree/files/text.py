@@ -1,10 +1,7 @@
-"""What counts as space, as missing, and as the same word spelt another way."""
-
-import unicodedata
+"""What counts as missing in a file, and the ASCII forms of its digits and signs."""
 
 import polars as pl
 
-SPACES = " \t\n\r\v\f\0\x1a\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 MISSING_MARKERS = frozenset(
     {"", "?", "？", "NA", "na", "N/A", "n/a", "N/a", "N.A.", "n.a.", "#N/A", "<NA>", "\\N"}
     | {"NaN", "nan", "NAN", "NaT", "NULL", "Null", "null", "(null)"}
@@ -22,26 +19,6 @@ PLACEHOLDERS = frozenset(
 _NARROW = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 _NARROW |= {"−": "-", "–": "-", "’": "'", "。": "."} | dict.fromkeys("\xa0\u2009\u202f\u3000", " ")
 _NARROW_TABLE = str.maketrans(_NARROW)
-
-
-def trimmed(text: str) -> str:
-    """Return text without surrounding space, and with its accents composed."""
-    return unicodedata.normalize("NFC", text.strip(SPACES))
-
-
-def loose(text: str) -> str:
-    """Return text without the differences that typing makes, apart from letter case."""
-    return " ".join(unicodedata.normalize("NFKC", text.strip(SPACES)).split())
-
-
-def folded(text: str) -> str:
-    """Return a key shared by texts that differ only in case, spacing, form or a final stop.
-
-    >>> folded("Ｐart  Time.") == folded("part time")
-    True
-    """
-    key = loose(text).casefold()
-    return key.rstrip(".。").replace(" ", "") or key
 
 
 def narrow(text: str) -> str:

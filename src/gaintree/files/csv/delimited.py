@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice
 
+from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, counted, notify
 from gaintree.files.csv.fast_path import has_odd_quotes, read_regular
 from gaintree.files.csv.layout import (
@@ -21,7 +22,6 @@ from gaintree.files.csv.separator import find_separator, records
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import MOST_CELL_BYTES, Chunk, RawTable, check_width
 from gaintree.files.source import Source, Span
-from gaintree.files.text import SPACES
 from gaintree.files.typing.numbers import is_number
 
 _MOST_LINES_TO_CLOSE_A_QUOTE = 200

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from itertools import chain
 
+from gaintree.data.variants import SPACES, trimmed
 from gaintree.errors import DataError
 from gaintree.files.raw_table import EVERY_COLUMN, Chunk, RawTable, check_width
 from gaintree.files.source import Source
-from gaintree.files.text import SPACES, trimmed
 
 # Numbers stay as they were written, so that no digit is lost before the column has a type.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
+from gaintree.data.variants import folded
 from gaintree.errors import DataError, listed, notify, suggestion
 from gaintree.files.csv.layout import OPENING_ROWS, data_rows, find_layout
 from gaintree.files.formats.sheet_errors import error_cells
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import Chunk, RawTable
 from gaintree.files.source import Source
-from gaintree.files.text import folded
 from gaintree.files.typing.numbers import MAYBE_THOUSANDS
 
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 import polars as pl
 
 from gaintree.data.schema import Value
-from gaintree.files.text import SHEET_ERRORS, folded, loose, narrow, trimmed
+from gaintree.data.variants import folded, loose, trimmed
+from gaintree.files.text import SHEET_ERRORS, narrow
 from gaintree.files.typing.text_column import Finding, TextColumn, blanked, mapped
 
 MOST_COMPARED = 20_000

@@ -9,8 +9,9 @@ import polars as pl
 
 from gaintree.data.declared import declared_categorical
 from gaintree.data.schema import Feature, Spelling
+from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, listed
-from gaintree.files.text import PLACEHOLDERS, SPACES
+from gaintree.files.text import PLACEHOLDERS
 from gaintree.files.typing.categories import Matcher, read_categories
 from gaintree.files.typing.dates import is_moment, read_moments
 from gaintree.files.typing.numbers import are_codes, are_whole, is_number, narrowest, read_numbers

@@ -9,10 +9,11 @@ from typing import Any
 
 import polars as pl
 
+from gaintree.data.variants import SPACES
 from gaintree.errors import counted, notify
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import RawTable
-from gaintree.files.text import MISSING_MARKERS, PLACEHOLDERS, SPACES
+from gaintree.files.text import MISSING_MARKERS, PLACEHOLDERS
 
 _SAMPLE_SIZE = 40
 _MOST_COLUMNS_SHOWN = 8

@@ -13,7 +13,8 @@ from gaintree.atomic import StrPath
 from gaintree.data.column import MISSING
 from gaintree.data.containers import to_column
 from gaintree.data.dataset import Overview
-from gaintree.data.examples import Examples, checked_weights, select_examples
+from gaintree.data.examples import Examples, select_examples
+from gaintree.data.weights import checked_weights
 from gaintree.errors import OptionError
 from gaintree.explain.importance import entropies
 from gaintree.files.inputs import (

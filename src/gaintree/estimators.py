@@ -12,8 +12,9 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from gaintree.algorithms import AlgorithmName
 from gaintree.data.containers import library_of, to_column
-from gaintree.data.examples import checked_weights, exact_sum, scaled_to_total, select_examples
+from gaintree.data.examples import select_examples
 from gaintree.data.table import Table, as_table
+from gaintree.data.weights import checked_weights, exact_sum, scaled_to_total
 from gaintree.errors import DataError
 from gaintree.learn.learner import Learner
 from gaintree.options import OPTIONS, Options, Roles

@@ -9,14 +9,13 @@ from gaintree.cluster.listing import check_outside, table_files
 from gaintree.files.byte_ranges import outline
 from gaintree.files.options import ReadOptions
 from gaintree.files.read import read_cells
-from gaintree.files.typing.text_column import Findings
 
 
 def rows_of(path, spans):
     frames = [
         pl.DataFrame({"row": columns[0].rows} | {each.name: each.cells for each in columns})
         for span in spans
-        if (columns := read_cells(path, ReadOptions(), Findings(), span))
+        if (columns := read_cells(path, ReadOptions(), span).columns)
     ]
     return pl.concat(frames).rows()
 

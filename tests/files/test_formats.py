@@ -225,9 +225,7 @@ assert read_table(sys.argv[3]).height == 3
 
 
 def test_public_csv_files_need_no_options(shared):
-    folder = shared / "data" / "csv"
-    tables = {path.stem: read_table(path) for path in folder.glob("*.csv")}
-    assert {name: table.shape for name, table in tables.items()} == {
+    shapes = {
         "titanic": (891, 12),
         "penguins": (344, 8),
         "telco-churn": (7043, 21),
@@ -235,6 +233,8 @@ def test_public_csv_files_need_no_options(shared):
         "watermelon-2.0": (17, 8),
         "watermelon-3.0": (17, 10),
     }
+    tables = {name: read_table(shared / "data" / "csv" / f"{name}.csv") for name in shapes}
+    assert {name: table.shape for name, table in tables.items()} == shapes
     charges = tables["telco-churn"]["TotalCharges"]
     assert (charges.dtype, charges.null_count()) == (pl.Float64, 11)
     assert set(tables["telco-churn"]["Churn"]) == {"Yes", "No"}

@@ -6,18 +6,18 @@ import pytest
 
 from gaintree.errors import DataError, Notice
 from gaintree.files.options import ReadOptions
-from gaintree.files.read import read_file, read_table
+from gaintree.files.read import read_cells, read_table
 
 
 @pytest.fixture
 def typed(saved):
     """Return a function that reads cells as one column of a tab-separated file."""
 
-    def read_cells(cells, **options):
+    def read_column(cells, **options):
         text = "n\tx\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
         return read_table(saved(text), **options)["x"]
 
-    return read_cells
+    return read_column
 
 
 def exactly(values):
@@ -176,7 +176,7 @@ def test_a_misspelt_categorical_column_gets_a_suggestion(read):
 
 def test_an_unwanted_column_stays_text_and_raises_nothing(saved):
     path = saved("day;rate;start\n03/04/2026;1,5;1/31/2026\n")
-    frame, spellings = read_file(path, ReadOptions(), wanted=lambda names: names[1:])
+    frame, spellings = read_cells(path, ReadOptions()).typed(["rate", "start"])
     assert frame.row(0) == ("03/04/2026", 1.5, JAN_31)
     assert spellings == {"rate": "decimal-comma", "start": "month-first"}
 
@@ -212,11 +212,13 @@ def test_codes_with_a_point_keep_their_zeros_but_padded_measurements_do_not(type
 def labels(saved):
     """Return a function that reads cells as the target."""
 
-    def read_cells(cells, **options):
+    def read_column(cells, **options):
         path = saved("n\ty\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells)))
-        return read_file(path, ReadOptions(**options), targets={"y"}).frame["y"].to_list()
+        return (
+            read_cells(path, ReadOptions(**options)).typed(["y"], target="y").frame["y"].to_list()
+        )
 
-    return read_cells
+    return read_column
 
 
 @pytest.mark.parametrize(

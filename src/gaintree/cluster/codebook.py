@@ -8,13 +8,13 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.partitions import Place
-from gaintree.cluster.reading import Reader
-from gaintree.cluster.survey import Rows
+from gaintree.cluster.reading import PartitionReader, labelled_rows
 from gaintree.data import temporal
 from gaintree.data.column import MISSING, Column
 from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.schema import Feature
+from gaintree.data.selection import Selection
 from gaintree.data.table import Table
 from gaintree.errors import DataError
 from gaintree.kernel import kernel
@@ -87,27 +87,29 @@ class Codebook:
     grain: float
 
     @classmethod
-    def of(cls, specimen: Dataset, target: str, scale: float, grain: float) -> "Codebook":
-        numbers = map(specimen.numbers, range(len(specimen.features)))
+    def of(cls, distinct: Dataset, target: str, scale: float, grain: float) -> "Codebook":
+        """Return the codebook for a dataset that has each value of each feature."""
+        numbers = map(distinct.numbers, range(len(distinct.features)))
         values = [np.unique(each[~np.isnan(each)]) + 0.0 for each in numbers]
-        labels = Feature(target, "category", specimen.classes)
-        return cls(specimen.features, values, labels, scale, grain)
+        labels = Feature(target, "category", distinct.classes)
+        return cls(distinct.features, values, labels, scale, grain)
 
     @cached_property
     def places(self) -> Array:
         """Where each feature's codes start, if all stand side by side; then where they end."""
         return np.cumsum([0, *(len(values) + 1 for values in self.values)])
 
-    def block(self, rows: Rows | None) -> Block:
+    def block(self, table: Table, selection: Selection) -> Block:
         """Return a partition's usable rows, coded."""
         dtype = np.uint16 if max(map(len, self.values)) < 1 << 16 else np.uint32
-        if rows is None:
+        if not table.n_rows:
             return Block(np.empty((len(self.features), 0), dtype), np.empty(0, np.uint16), None)
+        rows = labelled_rows(table, selection)
         labels = _numbers(rows.labels.take(rows.usable), self.target).astype(np.uint16)
         codes = np.empty((len(self.features), len(labels)), dtype)
         ranks = np.empty(len(labels), np.uint32)
         for feature, values, out in zip(self.features, self.values, codes, strict=True):
-            numbers = _numbers(rows.column(feature.name), feature)
+            numbers = _numbers(selection.feature(table, feature.name).take(rows.usable), feature)
             if feature.kind == "category":
                 out[:] = np.fmin(numbers, len(values))
                 continue
@@ -117,8 +119,8 @@ class Codebook:
                 raise DataError(CHANGED)
             _rank(read_only(numbers), edges, len(values), ranks)
             out[:] = ranks
-        if (weights := rows.weights()) is not None:
-            weights = on_grain(weights * self.scale, self.grain)
+        if (weights := rows.unscaled_weights) is not None:
+            weights = on_grain(weights[rows.usable] * self.scale, self.grain)
         return Block(codes, labels, weights)
 
     def matrix(self, block: Block, wanted: Array) -> Matrix:
@@ -158,6 +160,5 @@ def _numbers(column: Column, feature: Feature) -> Floats:
     return numbers
 
 
-def code_partition(_: Place, piece: Any, reader: Reader, codebook: Codebook) -> Block:
-    table = reader(piece)
-    return codebook.block(Rows.of(table, reader.choice) if table.n_rows else None)
+def code_partition(_: Place, piece: Any, reader: PartitionReader, codebook: Codebook) -> Block:
+    return codebook.block(reader(piece), reader.selection)

@@ -12,15 +12,15 @@ from gaintree.cluster.codebook import CHANGED, Block, Codebook, code_partition
 from gaintree.cluster.compact import compact_model
 from gaintree.cluster.partitions import Partitions, notify_some, open_partitions
 from gaintree.cluster.reading import header_of, reader_for, sample_quota
-from gaintree.cluster.schema import specimen_of
+from gaintree.cluster.schema import distinct_values
 from gaintree.cluster.store import Store
 from gaintree.cluster.subtree_jobs import finished_tree
 from gaintree.cluster.survey import Survey, survey
 from gaintree.cluster.top_levels import Trunk
 from gaintree.cluster.workers import Workers, workers_of
-from gaintree.data.choice import choose_columns
 from gaintree.data.dataset import Overview, build_dataset
 from gaintree.data.matrix import Matrix
+from gaintree.data.selection import select_columns
 from gaintree.errors import DataError, OptionError
 from gaintree.files.options import ReadOptions
 from gaintree.learn.grow.thresholds import snapped
@@ -80,13 +80,13 @@ def _load(
 ) -> tuple[Store, Overview]:
     """Read the partitions twice: to agree on what they hold, and to code them."""
     workers, header = parts.workers, header_of(parts, reading)
-    reader = reader_for(parts, choose_columns(header, target, roles), reading)
+    reader = reader_for(parts, select_columns(header, target, roles), reading)
     quota, shared_reader = sample_quota(len(parts.pieces), len(header)), workers.shared(reader)
     found: Survey = workers.combined(
         parts.map(partial(survey, quota), shared_reader), add, "Surveying"
     )
     notify_some(found.notices)
-    specimen = specimen_of(found, reader, header)
+    specimen = distinct_values(found, reader, header)
     dataset = build_dataset(specimen, options.preset.few_integers_are_categories)
     grain = checked_grain(found.frequency)
     codebook = Codebook.of(dataset, specimen.labels.name, found.frequency / found.weight, grain)
@@ -98,7 +98,7 @@ def _load(
     tasks = workers.near(blocks, partial(_totals, len(dataset.classes)))
     totals = workers.combined(tasks, np.add, "Counting")
     n_rows, counts = int(totals[0]), totals[1:]
-    if n_rows != found.counts["usable"]:
+    if n_rows != found.counts.n_usable:
         raise DataError(CHANGED)
     store = Store(
         workers, blocks, codebook, Recipe(specimen, dataset, options, grain, lambda: counts)

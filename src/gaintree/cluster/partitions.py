@@ -34,7 +34,7 @@ class Place(NamedTuple):
     first_row: int = 1
 
     def __str__(self) -> str:
-        return self.source + f" (from row {self.first_row:,})" * (self.first_row > 1)
+        return f"{self.source} (from row {self.first_row:,})" if self.first_row > 1 else self.source
 
     @contextmanager
     def locating(self) -> Iterator[list[str]]:
@@ -65,7 +65,7 @@ class Partitions:
     paths: list[Path] = field(default_factory=list)
     is_text: bool = False
     columns: Sequence[Any] = ()
-    """A DataFrame's."""
+    """The column labels of a DataFrame; empty for files."""
 
     def start(self, at: int, work: Callable[..., Any], *arguments: Any) -> Future:
         """Start `work(place, piece, *arguments)` on one piece."""
@@ -76,7 +76,7 @@ class Partitions:
     ) -> list[Future]:
         """Start `work(place, piece, *arguments)` on each piece."""
         chosen = range(len(self.pieces)) if only is None else only
-        tasks = [(partial(_naming, work, self.places[at]), self.pieces[at]) for at in chosen]
+        tasks = [(partial(_run_located, work, self.places[at]), self.pieces[at]) for at in chosen]
         if self.paths:
             return [self.workers.submit(partial(task, piece), *arguments) for task, piece in tasks]
         from dask.delayed import delayed
@@ -85,7 +85,7 @@ class Partitions:
         return self.workers.owned(self.workers.client.compute(lazy))
 
 
-def _naming(work: Callable[..., Any], place: Place, piece: Any, *arguments: Any) -> Any:
+def _run_located(work: Callable[..., Any], place: Place, piece: Any, *arguments: Any) -> Any:
     """Pieces are read several times, so notices are dropped unless `work` collects them."""
     with place.locating():
         return work(place, piece, *arguments)

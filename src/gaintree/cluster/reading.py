@@ -13,14 +13,15 @@ import numpy as np
 import polars as pl
 
 from gaintree.cluster.partitions import FilePiece, Partitions, Place, no_rows
-from gaintree.data.choice import Choice
 from gaintree.data.containers import to_column
+from gaintree.data.labelled_rows import LabelledRows
 from gaintree.data.schema import Feature, Spelling
+from gaintree.data.selection import Selection
 from gaintree.data.table import Table, as_table
 from gaintree.errors import holding_notices, notify
 from gaintree.files.batches import read_batches
 from gaintree.files.options import ReadOptions
-from gaintree.files.read import read_cells, read_file
+from gaintree.files.read import read_cells
 from gaintree.files.typing.categories import MOST_COMPARED
 from gaintree.files.typing.infer import type_columns
 from gaintree.files.typing.text_column import Finding, Findings, TextColumn
@@ -33,12 +34,13 @@ _FOUND_ONLY_BY_TYPING = [
 
 
 @dataclass(frozen=True)
-class Reader:
+class PartitionReader:
     """Turns any piece into a table of the columns that have a role."""
 
-    choice: Choice
+    selection: Selection
     options: ReadOptions
     text_features: Sequence[Feature] = ()
+    """The types chosen for text files. Parquet files and frames have their own."""
     spellings: dict[str, Spelling] = field(default_factory=dict)
 
     def __call__(self, piece: Any) -> Table:
@@ -46,11 +48,15 @@ class Reader:
             return as_table(piece)
         path, span = piece
         if not self.text_features:
-            return as_table(
-                read_file(path, self.options, wanted=lambda _: self.choice.used, span=span).frame
-            )
+            return as_table(read_cells(path, self.options, span).typed(self.selection.used).frame)
         batches = read_batches(path, self.text_features, self.options, span=span, is_scored=False)
         return as_table(pl.concat([batch.frame for batch in batches] or [pl.DataFrame()]))
+
+
+def labelled_rows(table: Table, selection: Selection) -> LabelledRows:
+    """Return a partition's labels and weights."""
+    table.require(selection.used)
+    return LabelledRows.of(table, selection.target, selection.weight, selection.frequency)
 
 
 def sample_quota(n_pieces: int, n_columns: int) -> int:
@@ -70,41 +76,43 @@ def header_of(parts: Partitions, options: ReadOptions) -> list[str]:
 
 
 def _header(_: Place, piece: FilePiece, options: ReadOptions) -> list[str]:
-    return [column.name for column in read_cells(piece.path, options, Findings(), piece.span)]
+    return read_cells(piece.path, options, piece.span).names
 
 
-def reader_for(parts: Partitions, choice: Choice, options: ReadOptions) -> Reader:
+def reader_for(parts: Partitions, selection: Selection, options: ReadOptions) -> PartitionReader:
     if not parts.is_text:
-        return Reader(choice, options)
-    quota = sample_quota(len(parts.pieces), len(choice.used))
-    tasks = parts.map(partial(_sample, Reader(choice, options), quota))
+        return PartitionReader(selection, options)
+    sample_size = sample_quota(len(parts.pieces), len(selection.used))
+    tasks = parts.map(partial(_sample, PartitionReader(selection, options), sample_size))
     samples = parts.workers.results(tasks, "Sampling")
     findings, columns = Findings(), []
-    for name in choice.used:
+    for name in selection.used:
         if own := [sample[name] for sample in samples if name in sample]:
             cells, rows = pl.concat([c.cells for c in own]), pl.concat([c.rows for c in own])
             columns.append(replace(own[0], cells=cells, rows=rows, findings=findings))
-    as_written = {*choice.categorical, *choice.ordered}
+    as_written = selection.as_categories
     with Place("a sample of the files").locating() as notices:
-        typed, spellings = type_columns(columns, as_written, {str(choice.target)})
-        findings.report(choice.used, _FOUND_ONLY_BY_TYPING)
+        typed, spellings = type_columns(columns, as_written, selection.target)
+        findings.report(selection.used, _FOUND_ONLY_BY_TYPING)
     for message in notices:
         notify(message)
     features = [
-        _feature(name, typed.get(name, []), name in {*as_written, choice.target}, spellings)
-        for name in choice.used
+        _feature(name, typed.get(name, []), name in {*as_written, selection.target}, spellings)
+        for name in selection.used
     ]
-    return Reader(choice, options, features, spellings)
+    return PartitionReader(selection, options, features, spellings)
 
 
-def _sample(reader: Reader, quota: int, _: Place, piece: FilePiece) -> dict[str, TextColumn]:
+def _sample(
+    reader: PartitionReader, sample_size: int, _: Place, piece: FilePiece
+) -> dict[str, TextColumn]:
     """Return by column some of the cells that are not empty."""
-    columns = read_cells(piece.path, reader.options, Findings(), piece.span)
-    sample, rng, used = {}, np.random.default_rng(0), set(reader.choice.used)
+    columns = read_cells(piece.path, reader.options, piece.span).columns
+    sample, rng, used = {}, np.random.default_rng(0), set(reader.selection.used)
     for column in (each for each in columns if each.name in used):
         filled = column.cells.is_not_null().arg_true()
-        if len(filled) > quota:
-            filled = filled.gather(np.sort(rng.choice(len(filled), quota, replace=False)))
+        if len(filled) > sample_size:
+            filled = filled.gather(np.sort(rng.choice(len(filled), sample_size, replace=False)))
             if column.cells.gather(filled).n_unique() == 1:  # such as NA, in a sparse column
                 firsts = column.cells.arg_unique().head(_RARE_VALUES)
                 filled = pl.concat([filled, firsts])

@@ -1,51 +1,46 @@
 """From a survey of the partitions to the features and classes that all of them share.
 
-Each column's distinct values make a small table, the *specimen*. It goes through the same steps as
-a table in memory, which therefore decide types, categories and their order here too.
+Each column's distinct values stand in for its rows. They go through the same steps as a table in
+memory, which therefore decide types, categories and their order here too.
 """
 
 import numpy as np
 
 from gaintree.arrays import Floats
-from gaintree.cluster.reading import Reader
-from gaintree.cluster.survey import MOST_CATEGORIES, MOST_NUMBERS, Survey, Values
+from gaintree.cluster.reading import PartitionReader
+from gaintree.cluster.survey import MOST_CATEGORIES, MOST_NUMBERS, ColumnSurvey, Survey
 from gaintree.data.column import MISSING, Column
 from gaintree.data.dataset import sort_key
-from gaintree.data.examples import (
-    NO_ROWS,
-    NO_WEIGHT,
-    Examples,
-    check_labelled,
-    check_not_continuous,
-    leave_out_identifiers,
-    notify_of_zeros,
-)
+from gaintree.data.examples import Examples
 from gaintree.data.identifiers import NEARLY_ALL, is_blank, is_identifier
+from gaintree.data.selection import NO_ROWS
+from gaintree.data.task import check_not_continuous
 from gaintree.errors import DataError, listed, notify
 
 _TAIL_RANKS = (0, 1, 2, 4, 8, 16, 32)
 
 
-def specimen_of(survey: Survey, reader: Reader, header: list[str]) -> Examples:
+def distinct_values(survey: Survey, reader: PartitionReader, header: list[str]) -> Examples:
     """Return a column of distinct values for each feature, and tell the user what is left out."""
     if not survey.columns:
         raise DataError(NO_ROWS)
-    choice, n_rows, (*features, target) = reader.choice, survey.counts["usable"], survey.columns
-    notify_of_zeros(survey.zeros)
-    check_labelled(target.name, survey.counts["labelled"], survey.counts["all"])
-    if not n_rows:
-        raise DataError(NO_WEIGHT)
+    selection, n_rows = reader.selection, survey.counts.n_usable
+    *features, target = survey.columns
+    survey.counts.notify_of_zeros()
+    survey.counts.check(target.name)
     _check_few_enough(target)
     labels = _column(target, n_rows)
-    if target.name not in choice.categorical:
+    if target.name not in selection.categorical:
         check_not_continuous(labels, n_rows)
     labels.categories = [*labels.categories, *survey.known_classes.difference(labels.categories)]
-    specimen = Examples([_column(each, n_rows) for each in features], labels, None, header)
-    specimen.spellings = reader.spellings
-    specimen.left_out = choice.left_out(header)
-    doubted = [each for each in features if each.name not in choice.insisted]
-    leave_out_identifiers(specimen, [v.name for v in doubted if _is_identifier(v, n_rows, header)])
-    kept = [each for each in features if each.name not in specimen.left_out]
+    distinct = Examples([_column(each, n_rows) for each in features], labels, None, header)
+    distinct.spellings = reader.spellings
+    distinct.left_out = selection.left_out(header)
+    unrequested = [each for each in features if each.name not in selection.requested]
+    distinct.leave_out_identifiers(
+        [each.name for each in unrequested if _is_identifier(each, n_rows, header)]
+    )
+    kept = [each for each in features if each.name not in distinct.left_out]
     for values in kept:
         _check_few_enough(values)
     if binned := [values.name for values in kept if values.has_too_many]:
@@ -53,10 +48,10 @@ def specimen_of(survey: Survey, reader: Reader, header: list[str]) -> Examples:
             f"Thresholds are chosen among {MOST_NUMBERS:,} values for the columns that have more: "
             f"{listed(binned, 6)}."
         )
-    return specimen
+    return distinct
 
 
-def _check_few_enough(values: Values) -> None:
+def _check_few_enough(values: ColumnSurvey) -> None:
     if values.has_too_many and not len(values.numbers):
         raise DataError(
             f"Column {values.name!r} has over {MOST_CATEGORIES:,} categories, the most that a "
@@ -64,7 +59,7 @@ def _check_few_enough(values: Values) -> None:
         )
 
 
-def _is_identifier(values: Values, n_rows: int, header: list[str]) -> bool:
+def _is_identifier(values: ColumnSurvey, n_rows: int, header: list[str]) -> bool:
     in_each_partition = 2 * values.n_identifying > n_rows
     if in_each_partition and is_blank(values.name):
         return True  # a frame's index, which starts again in every file
@@ -79,21 +74,23 @@ def _is_identifier(values: Values, n_rows: int, header: list[str]) -> bool:
     return is_identifier(column, frequencies, header)
 
 
-def _column(values: Values, n_rows: int) -> Column:
+def _column(values: ColumnSurvey, n_rows: int) -> Column:
     """Return a column with each value once, and a gap if any of `n_rows` rows has one."""
-    n_gaps = int(values.n_known < n_rows)
+    has_gap = values.n_known < n_rows
     if values.kind not in ("category", "ordered"):
         numbers = _bin_edges(values) if values.has_too_many else values.numbers
-        return Column(values.name, values.kind, np.append(numbers, [np.nan] * n_gaps))
+        return Column(
+            values.name, values.kind, np.append(numbers, np.nan) if has_gap else numbers.copy()
+        )
     categories = values.order or sorted(values.categories, key=sort_key)
     if values.types == {int, float}:  # one gap makes pandas store a file's whole numbers as floats
         categories = [float(each) if float(each) == each else each for each in categories]
     codes = [code for code, category in enumerate(categories) if category in values.categories]
-    coded = np.array(codes + [MISSING] * n_gaps, np.int32)
+    coded = np.array([*codes, MISSING] if has_gap else codes, np.int32)
     return Column(values.name, values.kind, coded, categories, bool(values.order))
 
 
-def _bin_edges(values: Values) -> Floats:
+def _bin_edges(values: ColumnSurvey) -> Floats:
     """Return the values that a column with too many is rounded up to."""
     drawn = np.concatenate([sample for sample, _ in values.samples])
     weights = np.concatenate([np.full(len(sample), each) for sample, each in values.samples])

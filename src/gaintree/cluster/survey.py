@@ -1,30 +1,23 @@
 """What the partitions hold, in a form that can be merged: counts, and each column's values."""
 
-from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import compress
-from typing import Any, NamedTuple
+from itertools import chain, compress
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from gaintree.arrays import Array, Floats
 from gaintree.cluster.partitions import Place
-from gaintree.cluster.reading import Reader
-from gaintree.data.choice import Choice
+from gaintree.cluster.reading import PartitionReader, labelled_rows
 from gaintree.data.column import Column
-from gaintree.data.examples import (
-    MAX_CLASSES,
-    check_not_continuous,
-    checked_weights,
-    count_zeros,
-    feature_column,
-    label_column,
-)
 from gaintree.data.identifiers import is_identifier
+from gaintree.data.labelled_rows import RowCounts
 from gaintree.data.matrix import NOUNS
 from gaintree.data.schema import Kind, Value
+from gaintree.data.selection import Selection
 from gaintree.data.table import Table
+from gaintree.data.task import MAX_CLASSES, check_not_continuous
 from gaintree.errors import DataError
 
 MOST_NUMBERS = 4_096
@@ -33,50 +26,14 @@ _MOST_NOTICES_KEPT = 1_000
 _HASHES = 16_384
 
 
-class Rows(NamedTuple):
-    """A partition's columns, and which of its rows can be learned from."""
-
-    table: Table
-    choice: Choice
-    labels: Column
-    relative: Floats | None
-    frequencies: Floats | None
-    usable: Array | slice
-
-    @classmethod
-    def of(cls, table: Table, choice: Choice) -> "Rows":
-        table.require(choice.used)
-        labels = label_column(table, choice.target, None)
-        relative, frequencies = (
-            None if name is None else checked_weights(table.column(name))
-            for name in (choice.weight, choice.frequency)
-        )
-        usable = ~labels.missing()
-        for weights in (relative, frequencies):
-            usable &= weights is None or weights > 0
-        return cls(
-            table, choice, labels, relative, frequencies, slice(None) if usable.all() else usable
-        )
-
-    def column(self, name: str) -> Column:
-        return feature_column(self.table, name, self.choice).take(self.usable)
-
-    def weights(self) -> Floats | None:
-        """Return the usable rows' weights, before relative ones are rescaled."""
-        given = [
-            each[self.usable] for each in (self.relative, self.frequencies) if each is not None
-        ]
-        return np.prod(given, axis=0) if given else None
-
-
 @dataclass
-class Values:
+class ColumnSurvey:
     """One column's values. Numbers are kept in `numbers`, categories in `categories`."""
 
     name: str
     kind: Kind
-    witness: Place
-    """A partition in which the column is like this."""
+    seen_in: Place
+    """A partition in which the column is like this, to name if another disagrees."""
     n_known: int
     known_frequency: float
     n_identifying: int
@@ -91,20 +48,26 @@ class Values:
     samples: list[tuple[Floats, float]] = field(default_factory=list)
     """Numbers drawn at random, and how many rows each stands for."""
     least_hashes: Array = field(default_factory=lambda: np.empty(0, np.uint64))
-    """Of the numbers that `n_identifying` counts."""
+    """The smallest hashes of the numbers that `n_identifying` counts."""
 
     @classmethod
-    def of(cls, column: Column, rows: Rows, witness: Place, quota: int) -> "Values":
+    def of(
+        cls,
+        column: Column,
+        frequencies: Floats | None,
+        header: list[str],
+        seen_in: Place,
+        sample_size: int,
+    ) -> "ColumnSurvey":
         is_known = ~column.missing()
         known = column.values if is_known.all() else column.values[is_known]
-        frequencies = None if rows.frequencies is None else rows.frequencies[rows.usable]
         values = cls(
             column.name,
             column.kind,
-            witness,
+            seen_in,
             n_known=len(known),
             known_frequency=len(known) if frequencies is None else frequencies[is_known].sum(),
-            n_identifying=len(known) * is_identifier(column, frequencies, rows.table.names),
+            n_identifying=len(known) if is_identifier(column, frequencies, header) else 0,
         )
         if column.is_coded:
             values.categories = set(compress(column.categories, np.bincount(known).tolist()))
@@ -112,7 +75,7 @@ class Values:
             values.order = tuple(column.categories) if column.declared else None
         elif len(known):
             known = known.astype(np.float64, copy=False)
-            sample = known if len(known) <= quota else known[_draw(len(known), quota)]
+            sample = known if len(known) <= sample_size else known[_draw(len(known), sample_size)]
             values.samples = [(sample, len(known) / len(sample))]
             if values.n_identifying:
                 values.least_hashes = np.unique(pl.Series(known).hash())[:_HASHES].copy()
@@ -123,20 +86,20 @@ class Values:
                 values.numbers = np.append(values.numbers, known.max())
         return values.capped()
 
-    def capped(self) -> "Values":
+    def capped(self) -> "ColumnSurvey":
         if len(self.numbers) > MOST_NUMBERS or len(self.categories) > MOST_CATEGORIES:
             self.has_too_many = True
         if self.has_too_many:
             self.numbers, self.categories = self.numbers[-1:].copy(), set()
         return self
 
-    def __add__(self, other: "Values") -> "Values":
+    def __add__(self, other: "ColumnSurvey") -> "ColumnSurvey":
         if not (self.n_known and other.n_known):
             return self if self.n_known or not other.n_known else other
-        if self.kind != other.kind or (self.families and not self.families & other.families):
+        if self.kind != other.kind or (self.type_nouns and not self.type_nouns & other.type_nouns):
             raise DataError(
-                f"Column {self.name!r} holds {other.noun} in {other.witness}, but {self.noun} in "
-                f"{self.witness}. Store it alike in both, or leave it out."
+                f"Column {self.name!r} holds {other.noun} in {other.seen_in}, but {self.noun} in "
+                f"{self.seen_in}. Store it alike in both, or leave it out."
             )
         return replace(
             self,
@@ -153,7 +116,7 @@ class Values:
         ).capped()
 
     @property
-    def families(self) -> set[str]:
+    def type_nouns(self) -> set[str]:
         return {{str: "text", bool: "booleans"}.get(kind, "numbers") for kind in self.types}
 
     @property
@@ -165,17 +128,17 @@ class Values:
     @property
     def noun(self) -> str:
         if self.kind == "category":
-            return " and ".join(sorted(self.families))
+            return " and ".join(sorted(self.type_nouns))
         return NOUNS.get(self.kind, "ordered categories")
 
-    def _agreed_order(self, other: "Values") -> tuple[Value, ...] | None:
+    def _agreed_order(self, other: "ColumnSurvey") -> tuple[Value, ...] | None:
         if self.order and other.order and [*map(str, self.order)] == [*map(str, other.order)]:
             # A level given as text takes the type of the cells that hold it.
             pairs = zip(self.order, other.order, strict=True)
             return tuple(theirs if isinstance(mine, str) else mine for mine, theirs in pairs)
         if self.kind == "ordered":
             raise DataError(
-                f"Column {self.name!r} has other levels in {other.witness} than in {self.witness}. "
+                f"Column {self.name!r} has other levels in {other.seen_in} than in {self.seen_in}. "
                 "Give them all, lowest first, with ordered."
             )
         return None
@@ -189,12 +152,11 @@ def _draw(n_rows: int, count: int) -> Array:
 class Survey:
     """Any number of partitions, summed up. Only `counts` speaks of rows that are not usable."""
 
-    counts: Counter[str] = field(default_factory=Counter)
-    """Of rows: all, labelled and usable."""
-    zeros: Counter[str] = field(default_factory=Counter)
+    counts: RowCounts = field(default_factory=RowCounts)
     frequency: float = 0.0
     weight: float = 0.0
-    columns: list[Values] = field(default_factory=list)
+    """Before relative weights are rescaled."""
+    columns: list[ColumnSurvey] = field(default_factory=list)
     """The features, then the target."""
     known_classes: frozenset[Value] = frozenset()
     notices: list[str] = field(default_factory=list)
@@ -203,7 +165,6 @@ class Survey:
         pairs = zip(self.columns, other.columns, strict=False)
         return Survey(
             self.counts + other.counts,
-            self.zeros + other.zeros,
             self.frequency + other.frequency,
             self.weight + other.weight,
             [mine + theirs for mine, theirs in pairs] or self.columns or other.columns,
@@ -212,25 +173,28 @@ class Survey:
         )
 
 
-def survey(quota: int, place: Place, piece: Any, reader: Reader) -> Survey:
+def survey(sample_size: int, place: Place, piece: Any, reader: PartitionReader) -> Survey:
     with place.locating() as notices:
         table = reader(piece)
-        found = _survey(Rows.of(table, reader.choice), place, quota) if table.n_rows else Survey()
+        found = _survey(table, reader.selection, place, sample_size) if table.n_rows else Survey()
     found.notices = notices
     return found
 
 
-def _survey(rows: Rows, place: Place, quota: int) -> Survey:
-    labels, choice, weights = rows.labels.take(rows.usable), rows.choice, rows.weights()
-    if len(labels.categories) > MAX_CLASSES and labels.name not in choice.categorical:
-        check_not_continuous(labels, rows.table.n_rows)
-    n_labelled, n_usable = int(np.count_nonzero(~rows.labels.missing())), len(labels.values)
-    columns = [Values.of(rows.column(each), rows, place, quota) for each in choice.features]
+def _survey(table: Table, selection: Selection, place: Place, sample_size: int) -> Survey:
+    rows = labelled_rows(table, selection)
+    usable = rows.only_usable()
+    labels, weights = usable.labels, usable.unscaled_weights
+    if len(labels.categories) > MAX_CLASSES and labels.name not in selection.categorical:
+        check_not_continuous(labels, table.n_rows)
+    features = (selection.feature(table, name).take(rows.usable) for name in selection.features)
     return Survey(
-        Counter(all=rows.table.n_rows, labelled=n_labelled, usable=n_usable),
-        count_zeros(rows.relative, rows.frequencies),
-        frequency=n_usable if rows.frequencies is None else rows.frequencies[rows.usable].sum(),
-        weight=n_usable if weights is None else weights.sum(),
-        columns=[*columns, Values.of(labels, rows, place, quota)],
+        rows.counts,
+        frequency=len(labels.values) if usable.frequencies is None else usable.frequencies.sum(),
+        weight=len(labels.values) if weights is None else weights.sum(),
+        columns=[
+            ColumnSurvey.of(column, usable.frequencies, table.names, place, sample_size)
+            for column in chain(features, [labels])
+        ],
         known_classes=frozenset(labels.categories[: MAX_CLASSES + 1]),
     )

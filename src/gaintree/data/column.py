@@ -37,6 +37,16 @@ class Column:
     declared: bool = False
     """Whether the container chose the order of the categories."""
 
+    @classmethod
+    def joined(cls, parts: Sequence["Column"]) -> "Column":
+        """Return columns of categories end to end, each with codes of its own, as one."""
+        code_of: dict[Value, int] = {}
+        codes = []
+        for part in parts:
+            new_codes = [code_of.setdefault(each, len(code_of)) for each in part.categories]
+            codes.append(np.array([*new_codes, MISSING], np.int32).take(part.values))
+        return cls(parts[0].name, "category", np.concatenate(codes), list(code_of))
+
     @property
     def is_coded(self) -> bool:
         return self.kind in ("category", "ordered")

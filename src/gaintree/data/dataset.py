@@ -11,9 +11,10 @@ from gaintree.arrays import Array, Floats
 from gaintree.data import temporal
 from gaintree.data.column import MISSING, Column
 from gaintree.data.distinct import few_values
-from gaintree.data.examples import MAX_CLASSES, Examples
+from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Spelling, Value
+from gaintree.data.task import MAX_CLASSES
 from gaintree.errors import DataError
 from gaintree.threads import Threads, thread_count
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.data.column import Column
+from gaintree.errors import DataError, listed, notify
 
 # Distinct values per row: a few repeats do not make a customer number a measurement.
 NEARLY_ALL = 0.9
@@ -53,3 +54,13 @@ def is_identifier(column: Column, frequencies: Floats | None, header: list[str])
     # Where no column has a heading, a blank one says nothing; only counting 1, 2, 3 does.
     has_no_headings = is_blank(column.name) and all(map(is_blank, header))
     return not has_no_headings or float(numbers[-1]) - float(numbers[0]) + 1 == n_known
+
+
+def report_identifiers(names: list[str], n_features: int) -> None:
+    """Say that these columns are left out, or refuse a table that has no other feature."""
+    verdict = "looks like an identifier" if len(names) == 1 else "look like identifiers"
+    found = f"{listed(names)}, which {verdict}"
+    way_out = f"To use one anyway, give --include COL, or include=[{names[0]!r}] in Python."
+    if len(names) == n_features:
+        raise DataError(f"There is nothing to learn from but {found}. {way_out}")
+    notify(f"Left out {found}: nearly every row has its own value. {way_out}")

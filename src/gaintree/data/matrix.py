@@ -95,9 +95,9 @@ def _code_categories(column: Column, feature: Feature, out: Floats, unseen: Unse
     codes = [feature.codes.get(category, np.nan) for category in column.categories]
     np.array([*codes, np.nan]).take(column.values, out=out, mode="wrap")
     if np.nan in codes:
-        strangers = column.values[np.isnan(out) & ~column.missing()]
-        if len(strangers):
-            unseen.add(feature.name, len(strangers), column.categories[strangers[0]])
+        unseen_codes = column.values[np.isnan(out) & ~column.missing()]
+        if len(unseen_codes):
+            unseen.add(feature.name, len(unseen_codes), column.categories[unseen_codes[0]])
 
 
 def _numbers(column: Column, feature: Feature) -> Array:

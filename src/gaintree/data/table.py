@@ -39,8 +39,9 @@ class Table:
 
     def require(self, names: Iterable[str]) -> None:
         if absent := [name for name in names if name not in self.positions]:
+            noun = "column" if len(absent) == 1 else "columns"
             raise DataError(
-                f"The table has no column{'s' * (len(absent) > 1)} {listed(absent)}, which the "
+                f"The table has no {noun} {listed(absent)}, which the "
                 f"tree needs. {suggestion(absent[0], self.names)}"
             )
 

@@ -9,10 +9,11 @@ from gaintree import progress
 from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
 from gaintree.data.dataset import sort_key
-from gaintree.data.examples import Examples, checked_weights, row_weights
+from gaintree.data.examples import Examples
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.schema import Value
 from gaintree.data.table import Table
+from gaintree.data.weights import checked_weights, row_weights
 from gaintree.errors import DataError, OptionError, counted, listed, notify
 from gaintree.evaluation.folds import split_examples
 from gaintree.learn.costs import cost_matrix

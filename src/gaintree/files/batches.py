@@ -111,11 +111,12 @@ def _positions(needed: list[str], names: list[str], taken: set[str], source: str
             spare.setdefault(folded(name), []).append(name)
     n_claims = Counter(map(folded, absent))
     near = {name: spare.get(folded(name), []) for name in absent}
-    if lost := [name for name in absent if len(near[name]) != 1 or n_claims[folded(name)] > 1]:
-        hint = suggestion(lost[0], names)
-        if len(near[lost[0]]) > 1:
-            hint = f"Rename whichever of {listed(near[lost[0]])} is meant."
-        raise DataError(f"{source} has no column{'s' * (len(lost) > 1)} {listed(lost)}. {hint}")
+    if unmatched := [name for name in absent if len(near[name]) != 1 or n_claims[folded(name)] > 1]:
+        hint = suggestion(unmatched[0], names)
+        if len(near[unmatched[0]]) > 1:
+            hint = f"Rename whichever of {listed(near[unmatched[0]])} is meant."
+        noun = "column" if len(unmatched) == 1 else "columns"
+        raise DataError(f"{source} has no {noun} {listed(unmatched)}. {hint}")
     pairs = [f"{near[name][0]!r} as {name!r}" for name in absent]
     more = f" and {len(pairs) - 8:,} more" if len(pairs) > 8 else ""
     notify(

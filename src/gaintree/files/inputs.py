@@ -8,8 +8,8 @@ from typing import Any
 
 from gaintree import progress
 from gaintree.atomic import StrPath
-from gaintree.data.choice import choose_columns
 from gaintree.data.schema import Feature
+from gaintree.data.selection import select_columns
 from gaintree.data.table import Table, as_table
 from gaintree.errors import DataError, OptionError, counted, listed, suggestion
 from gaintree.files.options import ReadOptions
@@ -52,22 +52,13 @@ def training_table(
     if not is_path(data):
         _refuse_for_container(reading)
         return as_table(data, columns)
-    from gaintree.files.read import read_file
+    from gaintree.files.read import read_cells
 
     refuse_column_names(columns)
     progress.report("Reading")
-    categorical: set[str] = set()
-    targets: set[str] = set()
-
-    def wanted(header: list[str]) -> list[str]:
-        choice = choose_columns(header, target, roles)
-        categorical.update(choice.categorical, choice.ordered)
-        targets.update(filter(None, [choice.target]))
-        return choice.used
-
-    frame, spellings = read_file(
-        data, read_options(reading), categorical=categorical, targets=targets, wanted=wanted
-    )
+    cells = read_cells(data, read_options(reading))
+    selection = select_columns(cells.names, target, roles)
+    frame, spellings = cells.typed(selection.used, selection.as_categories, selection.target)
     return replace(as_table(frame), spellings=spellings)
 
 

@@ -1,6 +1,6 @@
 """Reading a whole file as a typed table."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
@@ -27,6 +27,37 @@ class FileTable(NamedTuple):
 
     frame: pl.DataFrame
     spellings: dict[str, Spelling]
+
+
+class FileCells(NamedTuple):
+    """The columns as the file has them; none if a span has no rows."""
+
+    columns: list[TextColumn]
+    findings: Findings
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def typed(
+        self, used: Collection[str], categorical: Collection[str] = (), target: str | None = None
+    ) -> FileTable:
+        """Return the table with the `used` columns typed.
+
+        The others stay plain text, so nothing in them causes an error or a notice.
+        """
+        if not self.columns:
+            return FileTable(pl.DataFrame(), {})
+        table, used = self.columns[0].table, set(used)
+        to_type = [column for column in self.columns if column.name in used]
+        spellings: dict[str, Spelling] = {}
+        if table.typed:
+            typed = _as_stored(to_type, table)
+        else:
+            typed, spellings = type_columns(to_type, set(categorical), target)
+        self.findings.report(self.names)
+        as_text = {column.name: column.cells for column in self.columns}
+        return FileTable(pl.DataFrame(as_text | typed), spellings)
 
 
 def read_table(
@@ -88,51 +119,16 @@ def read_table(
         date_order=date_order,
     )
     named = [categorical] if isinstance(categorical, str) else list(categorical)
-
-    def every_column(names: list[str]) -> list[str]:
-        for name in named:
-            if name not in names:
-                raise DataError(f"There is no column {name!r}. {suggestion(name, names)}")
-        return names
-
-    return read_file(path, options, categorical=named, wanted=every_column).frame
+    cells = read_cells(path, options)
+    for name in named:
+        if name not in cells.names:
+            raise DataError(f"There is no column {name!r}. {suggestion(name, cells.names)}")
+    return cells.typed(cells.names, categorical=named).frame
 
 
-def read_file(
-    path: StrPath,
-    options: ReadOptions,
-    *,
-    categorical: Collection[str] = (),
-    targets: Collection[str] = (),
-    wanted: Callable[[list[str]], Collection[str]] | None = None,
-    span: Span | None = None,
-) -> FileTable:
-    """Read and type a whole file, or a span of it.
-
-    `wanted` is given the column names and returns those that will be used. The others stay plain
-    text, so nothing in them causes an error or a notice. `categorical` and `targets`, the columns
-    of class labels, are consulted after that.
-    """
+def read_cells(path: StrPath, options: ReadOptions, span: Span | None = None) -> FileCells:
+    """Read a whole file, or a span of it, without typing its columns."""
     findings = Findings()
-    cells = read_cells(path, options, findings, span)
-    if not cells:
-        return FileTable(pl.DataFrame(), {})
-    columns, table = {column.name: column.cells for column in cells}, cells[0].table
-    used = set(wanted(list(columns)) if wanted else columns)
-    to_type = [column for column in cells if column.name in used]
-    spellings: dict[str, Spelling] = {}
-    if table.typed:
-        typed = _as_stored(to_type, table)
-    else:
-        typed, spellings = type_columns(to_type, set(categorical), set(targets))
-    findings.report(list(columns))
-    return FileTable(pl.DataFrame(columns | typed), spellings)
-
-
-def read_cells(
-    path: StrPath, options: ReadOptions, findings: Findings, span: Span | None = None
-) -> list[TextColumn]:
-    """Return the columns as the file has them; none if a span has no rows."""
     chunks, n_rows, n_bytes = [], 0, 0.0
     with open_table(path, options, span) as (source, table):
         column_names(table.names, source.name)  # a bad header is refused before a long read
@@ -144,16 +140,17 @@ def read_cells(
             if share and not span:
                 require_memory(n_bytes / share - n_bytes, f"Reading {source.name}")
     if not chunks:
-        return []
+        return FileCells([], findings)
     same_width = chunks[0].cells.width == chunks[-1].cells.width
     cells = pl.concat(
         [chunk.cells for chunk in chunks], how="vertical" if same_width else "diagonal"
     )
     rows = pl.concat([chunk.rows for chunk in chunks])
-    return [
+    columns = [
         TextColumn(name, position, cells.to_series(position), rows, table, options, findings)
         for name, position in _positions(cells, table, source.name).items()
     ]
+    return FileCells(columns, findings)
 
 
 def _n_texts(cells: pl.DataFrame) -> int:

@@ -70,14 +70,20 @@ def _as_text(frames: Iterable[pl.DataFrame], suffix: str) -> Iterator[bytes]:
         else:
             separator = _SEPARATORS[suffix]
             if number == 0:
-                header = _defused(pl.Series(frame.columns, dtype=pl.String)).to_frame().transpose()
+                header = (
+                    _formulas_escaped(pl.Series(frame.columns, dtype=pl.String))
+                    .to_frame()
+                    .transpose()
+                )
                 header.write_csv(block, include_header=False, separator=separator)
-            cells = {str(at): _defused(column.alias("")) for at, column in enumerate(frame)}
+            cells = {
+                str(at): _formulas_escaped(column.alias("")) for at, column in enumerate(frame)
+            }
             pl.DataFrame(cells).write_csv(block, include_header=False, separator=separator)
         yield block.getvalue()
 
 
-def _defused(column: pl.Series) -> pl.Series:
+def _formulas_escaped(column: pl.Series) -> pl.Series:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if column.dtype == pl.Duration:
         return column.dt.to_string("iso")

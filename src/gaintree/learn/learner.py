@@ -9,8 +9,9 @@ import numpy as np
 from gaintree import progress
 from gaintree.arrays import Floats
 from gaintree.data.dataset import build_dataset
-from gaintree.data.examples import Examples, exact_sum
+from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
+from gaintree.data.weights import exact_sum
 from gaintree.errors import counted
 from gaintree.learn.costs import CostWeights
 from gaintree.learn.draft import Draft

@@ -1,1 +1,1 @@
-"""Delimited text: its separator, its layout and its cells."""
+"""Delimited text: finding its separator, and splitting its lines into cells."""

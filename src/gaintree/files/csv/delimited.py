@@ -11,14 +11,14 @@ from itertools import chain, islice
 from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, counted, notify
 from gaintree.files.csv.fast_path import has_odd_quotes, read_regular
-from gaintree.files.csv.layout import (
+from gaintree.files.csv.separator import find_separator, records
+from gaintree.files.layout import (
     MOST_FOOTER_ROWS,
     OPENING_ROWS,
     data_rows,
     find_layout,
     note_footer,
 )
-from gaintree.files.csv.separator import find_separator, records
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import MOST_CELL_BYTES, Chunk, RawTable, check_width
 from gaintree.files.source import Source, Span
@@ -36,7 +36,8 @@ def read(source: Source, opening: str, options: ReadOptions, span: Span | None =
     lines = list(islice(iter(source.line, ""), skipped))
     lines += _first_lines(source)
     if not "".join(lines[skipped:]).strip():
-        raise DataError(f"{source.name} has no table{' below --skip-rows' * bool(skipped)}.")
+        where = " below --skip-rows" if skipped else ""
+        raise DataError(f"{source.name} has no table{where}.")
     separator = options.separator or (stated[1] if stated else find_separator(lines[skipped:]))
     reader = records(lines, separator)
     try:

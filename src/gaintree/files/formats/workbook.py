@@ -6,8 +6,8 @@ import polars as pl
 
 from gaintree.data.variants import folded
 from gaintree.errors import DataError, listed, notify, suggestion
-from gaintree.files.csv.layout import OPENING_ROWS, data_rows, find_layout
 from gaintree.files.formats.sheet_errors import error_cells
+from gaintree.files.layout import OPENING_ROWS, data_rows, find_layout
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import Chunk, RawTable
 from gaintree.files.source import Source

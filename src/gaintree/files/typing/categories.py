@@ -8,7 +8,8 @@ import polars as pl
 
 from gaintree.data.schema import Value
 from gaintree.data.variants import folded, loose, trimmed
-from gaintree.files.text import SHEET_ERRORS, narrow
+from gaintree.files.typing.ascii_forms import narrow
+from gaintree.files.typing.markers import SHEET_ERRORS
 from gaintree.files.typing.text_column import Finding, TextColumn, blanked, mapped
 
 MOST_COMPARED = 20_000

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from gaintree.data.schema import Kind
-from gaintree.files.text import narrow, narrowed
+from gaintree.files.typing.ascii_forms import narrow, narrowed
 from gaintree.files.typing.spelling import DATE_ORDERS, Readings
 from gaintree.files.typing.text_column import Finding, TextColumn, blanked, mapped
 

@@ -9,48 +9,48 @@ import polars as pl
 
 from gaintree.data.declared import declared_categorical
 from gaintree.data.schema import Feature, Spelling
+from gaintree.data.task import looks_continuous
 from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, listed
-from gaintree.files.text import PLACEHOLDERS
 from gaintree.files.typing.categories import Matcher, read_categories
 from gaintree.files.typing.dates import is_moment, read_moments
+from gaintree.files.typing.markers import PLACEHOLDERS
 from gaintree.files.typing.numbers import are_codes, are_whole, is_number, narrowest, read_numbers
 from gaintree.files.typing.spelling import DECIMALS, Readings, chosen, settle
 from gaintree.files.typing.text_column import Finding, TextColumn
 
 _ROWS_WORTH_THREADS = 20_000
 _FEW_VALUES = 10
-_FEW_CLASSES = 20
 _WHOLE = r"^(?:0|-?[1-9][0-9]*)(?:\.0{1,2})?$"
 _PLAIN = r"^-?(?:0|[1-9][0-9]{0,7})(?:\.0{1,2}|\.[0-9]{0,6}[1-9])?$"
 
 
 def type_columns(
-    columns: Sequence[TextColumn], categorical: Collection[str], targets: Collection[str]
+    columns: Sequence[TextColumn], categorical: Collection[str], target: str | None
 ) -> tuple[dict[str, pl.Series], dict[str, Spelling]]:
     """Return each column's values, and how the file spelt its numbers and dates."""
 
     def read(column: TextColumn) -> pl.Series | Readings:
-        if column.name in targets and column.name not in column.table.declared:
+        if column.name == target and column.name not in column.table.declared:
             return _read_target(column, column.name in categorical)
         return _read(column, column.name in categorical)
 
     if columns and len(columns[0].cells) >= _ROWS_WORTH_THREADS:
         with ThreadPoolExecutor(min(pl.thread_pool_size(), os.cpu_count() or 1)) as pool:
-            drafts = list(pool.map(read, columns))
+            results = list(pool.map(read, columns))
     else:
-        drafts = [read(column) for column in columns]
-    shown = {draft.evident() for draft in drafts if isinstance(draft, Readings)}
+        results = [read(column) for column in columns]
+    shown = {result.evident() for result in results if isinstance(result, Readings)}
     typed, spellings = {}, {}
-    for column, draft in zip(columns, drafts, strict=True):
-        if isinstance(draft, pl.Series):
-            typed[column.name] = draft
+    for column, result in zip(columns, results, strict=True):
+        if isinstance(result, pl.Series):
+            typed[column.name] = result
             continue
-        hints = [spelling for spelling in draft.spellings if spelling in shown]
+        hints = [spelling for spelling in result.spellings if spelling in shown]
         declared = column.table.declared.get(column.name)
-        known = draft.evident() or (declared.spelling if declared else None)
-        values, spelling = settle(column, draft, known, hints[0] if len(hints) == 1 else None)
-        typed[column.name] = narrowest(column, values) if draft.spellings == DECIMALS else values
+        known = result.evident() or (declared.spelling if declared else None)
+        values, spelling = settle(column, result, known, hints[0] if len(hints) == 1 else None)
+        typed[column.name] = narrowest(column, values) if result.spellings == DECIMALS else values
         if spelling:
             spellings[column.name] = spelling
     return typed, spellings
@@ -102,7 +102,8 @@ def _is_clean_enough(column: TextColumn, readings: Readings) -> bool:
     is_dirty = ~failed.tidy().str.to_lowercase().is_in(list(PLACEHOLDERS))
     n_dirty = int(is_dirty.sum())
     has_many_values = values.head(1000).n_unique() > _FEW_VALUES or values.n_unique() > _FEW_VALUES
-    if n_dirty <= max((n_read + n_dirty) * (0.1 if has_many_values else 0.01), n_read > 1):
+    is_lone_slip = n_dirty == 1 and n_read > 1
+    if is_lone_slip or n_dirty <= (n_read + n_dirty) * (0.1 if has_many_values else 0.01):
         return True
     if has_many_values and n_read >= 4 * n_dirty and readings.spellings == DECIMALS:
         failed.where(is_dirty).note(Finding.NOT_NUMBERS)
@@ -129,8 +130,8 @@ def _read_measurements(column: TextColumn) -> Readings | None:
         return None
     numbers = read_numbers(column, chosen(column, DECIMALS))
     values = numbers.either.drop_nulls()
-    most = max(_FEW_CLASSES, len(values) // 2) if are_whole(values) else _FEW_CLASSES
-    return numbers if values.n_unique() > most and not are_codes(column, values) else None
+    is_continuous = looks_continuous(values.n_unique(), are_whole(values), len(values))
+    return numbers if is_continuous and not are_codes(column, values) else None
 
 
 def _read_labels(column: TextColumn) -> pl.Series:
@@ -150,10 +151,10 @@ def _read_declared(column: TextColumn, declared: Feature) -> pl.Series:
         return column.tidy()
     categories = [str(each) for each in declared.categories if each not in column.options.missing]
     values = Matcher(categories).read(column)
-    strays = column.where(~values.is_in(categories) & values.is_not_null())
-    if len(strays.cells):
+    undeclared = column.where(~values.is_in(categories) & values.is_not_null())
+    if len(undeclared.cells):
         raise DataError(
-            f"Column {column.name!r} holds {strays.example()}, which is not among its declared "
+            f"Column {column.name!r} holds {undeclared.example()}, which is not among its declared "
             f"values, {listed(categories)}. Correct the cell, or add it to the declaration."
         )
     is_ordered = declared.kind == "ordered"

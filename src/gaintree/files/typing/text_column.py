@@ -13,7 +13,7 @@ from gaintree.data.variants import SPACES
 from gaintree.errors import counted, notify
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import RawTable
-from gaintree.files.text import MISSING_MARKERS, PLACEHOLDERS
+from gaintree.files.typing.markers import MISSING_MARKERS, PLACEHOLDERS
 
 _SAMPLE_SIZE = 40
 _MOST_COLUMNS_SHOWN = 8
@@ -96,13 +96,15 @@ class TextColumn:
         """A few trimmed values from all over the column, to judge its type by."""
         cells, step = self.cells, len(self.cells) // _SAMPLE_SIZE + 1
         # Each Polars expression costs as much as listing a thousand cells.
-        spread = cells.to_list()[::step] if step < 25 else cells.gather_every(step).to_list()
-        texts = self._telling(spread)
+        spaced = cells.to_list()[::step] if step < 25 else cells.gather_every(step).to_list()
+        texts = self._real_values(spaced)
         if len(texts) < 5 and step > 1:
-            texts = self._telling(cells.unique(maintain_order=True).head(_SAMPLE_SIZE).to_list())
+            texts = self._real_values(
+                cells.unique(maintain_order=True).head(_SAMPLE_SIZE).to_list()
+            )
         return texts
 
-    def _telling(self, texts: list[str | None]) -> list[str]:
+    def _real_values(self, texts: list[str | None]) -> list[str]:
         stripped, markers = (text.strip(SPACES) for text in texts if text), self.markers
         return [t for t in stripped if t not in markers and t.lower() not in PLACEHOLDERS]
 
@@ -140,8 +142,8 @@ class TextColumn:
     def note(self, finding: Finding, detail: str = "") -> None:
         """Count every cell under a finding."""
         if count := len(self.cells):
-            example = f"{'such as ' * (count > 1)}{self.example()}{detail}"
-            self.findings.add(finding, self.name, count, example)
+            example = self.example() if count == 1 else f"such as {self.example()}"
+            self.findings.add(finding, self.name, count, example + detail)
 
     def note_unread(self, values: pl.Series) -> None:
         """Count the cells that gave no value."""

@@ -11,8 +11,8 @@ from gaintree.data.variants import SPACES, trimmed
 from gaintree.errors import DataError, counted, notify
 from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import Chunk
-from gaintree.files.text import PLACEHOLDERS
 from gaintree.files.typing.dates import is_moment
+from gaintree.files.typing.markers import PLACEHOLDERS
 from gaintree.files.typing.numbers import is_number
 from gaintree.files.typing.text_column import shortened
 

@@ -8,14 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.data.column import MISSING, Column
 from gaintree.data.schema import Value
+from gaintree.data.table import Table
 from gaintree.data.variants import folded
-from gaintree.errors import DataError, OptionError, suggestion
+from gaintree.errors import DataError, OptionError, listed, suggestion
 from gaintree.options import Roles
+
+NO_ROWS = "The table is empty. A tree needs at least one row to learn from."
 
 
 @dataclass(frozen=True)
-class Choice:
+class Selection:
     """The names of the columns in each role."""
 
     target: str | None
@@ -25,7 +29,7 @@ class Choice:
     features: list[str]
     categorical: set[str]
     ordered: dict[str, Sequence[Value]]
-    insisted: set[str]
+    requested: set[str]
     """Features that the user asked for by name."""
 
     @property
@@ -33,14 +37,27 @@ class Choice:
         reserved = (self.target, self.weight, self.frequency)
         return [*self.features, *(name for name in reserved if name is not None)]
 
+    @property
+    def as_categories(self) -> set[str]:
+        """The columns whose values are categories, even if they look like numbers or dates."""
+        return {*self.categorical, *self.ordered}
+
+    def feature(self, table: Table, name: str) -> Column:
+        """Return one of the table's columns, of the kind that the user asked for."""
+        if name in self.ordered:
+            return _with_levels(table.column(name, categorical=True), self.ordered[name])
+        return table.column(name, name in self.categorical)
+
     def left_out(self, header: list[str]) -> dict[str, str]:
         """Return the columns that have no role, and why."""
         used = set(self.used)
         return {name: "as asked" for name in header if name not in used}
 
 
-def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
+def select_columns(header: list[str], target: Any, roles: Roles) -> Selection:
     """Return each role's columns. `target` is a name, a position, None for the last, or labels."""
+    if not header:
+        raise DataError(NO_ROWS)
     known = set(header)
 
     def resolve(name: Any, purpose: str) -> str:
@@ -63,26 +80,40 @@ def choose_columns(header: list[str], target: Any, roles: Roles) -> Choice:
         return {resolve(name, purpose) for several in lists for name in several}
 
     target = -1 if target is None else target
-    reserved = [
-        resolve(target, "to predict")
-        if not hasattr(target, "__len__") or isinstance(target, str)
-        else None,
-        None if roles.weight is None else resolve(roles.weight, "to use as weight"),
-        None if roles.frequency is None else resolve(roles.frequency, "to use as frequency"),
-    ]
-    listed = resolve_all(roles.features or (), "to use as a feature")
+    are_labels = hasattr(target, "__len__") and not isinstance(target, str)
+    target_name = None if are_labels else resolve(target, "to predict")
+    weight = None if roles.weight is None else resolve(roles.weight, "to use as weight")
+    frequency = None if roles.frequency is None else resolve(roles.frequency, "to use as frequency")
+    reserved = [target_name, weight, frequency]
+    named_features = resolve_all(roles.features or (), "to use as a feature")
     for name in filter(None, reserved):
-        if reserved.count(name) > 1 or name in listed:
+        if reserved.count(name) > 1 or name in named_features:
             raise OptionError(
                 f"Column {name!r} has two of the roles target, feature, weight and frequency. "
                 "Give it one."
             )
-    insisted = listed | resolve_all(roles.include, "to include")
-    allowed = known if roles.features is None else insisted
+    requested = named_features | resolve_all(roles.include, "to include")
+    allowed = known if roles.features is None else requested
     allowed = allowed - resolve_all(roles.ignore, "to ignore") - set(reserved)
     if not allowed:
         raise DataError("No column is left to learn from. A tree needs one beside the target.")
     categorical = resolve_all(roles.categorical, "to treat as categories")
     ordered = {resolve(name, "to order"): levels for name, levels in (roles.ordered or {}).items()}
     features = [name for name in header if name in allowed]
-    return Choice(reserved[0], reserved[1], reserved[2], features, categorical, ordered, insisted)
+    return Selection(target_name, weight, frequency, features, categorical, ordered, requested)
+
+
+def _with_levels(column: Column, given: Sequence[Value]) -> Column:
+    """Return categories as ordered ones, with the levels given lowest first."""
+    position = {str(level): code for code, level in enumerate(given)}
+    levels, new_codes = list(given), np.full(len(column.categories) + 1, MISSING, np.int32)
+    for code in np.unique(column.values[~column.missing()]).tolist():
+        category = column.categories[code]
+        if str(category) not in position:
+            raise DataError(
+                f"Column {column.name!r} holds {category!r}, which is not among the levels given "
+                f"for it: {listed(levels)}. Add it to ordered."
+            )
+        new_codes[code] = position[str(category)]
+        levels[new_codes[code]] = category
+    return Column(column.name, "ordered", new_codes[column.values], levels, declared=True)

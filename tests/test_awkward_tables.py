@@ -86,7 +86,7 @@ def test_missing_training_values_are_shared_out():
 def test_the_size_of_relative_weights_does_not_matter(each, algorithm):
     tiers = repeated("tier w y", (8, ("gold", each, "stay")), (8, ("tin", each, "leave")))
     tree = gaintree.fit(tiers, weight="w", algorithm=algorithm)
-    assert tree.model.nodes.counts.tolist() == [[8, 8], [0, 8], [8, 0]]
+    assert tree.model.nodes.stats.tolist() == [[8, 8], [0, 8], [8, 0]]
 
 
 def test_equal_weights_leave_a_real_tree_unchanged(shared):

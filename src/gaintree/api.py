@@ -16,7 +16,6 @@ from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, select_examples
 from gaintree.data.weights import checked_weights
 from gaintree.errors import OptionError
-from gaintree.explain.importance import entropies
 from gaintree.files.inputs import (
     READ_OPTIONS,
     read_options,
@@ -25,10 +24,11 @@ from gaintree.files.inputs import (
     training_table,
 )
 from gaintree.learn.learner import Learner
-from gaintree.model.conditions import printable
-from gaintree.model.storage import read_model
+from gaintree.model.classes import entropies
+from gaintree.model.file.read import read_model
 from gaintree.options import ROLES, Options, Roles
 from gaintree.tree import Tree
+from gaintree.wording import printable
 
 if TYPE_CHECKING:
     from gaintree.evaluation.report import Report

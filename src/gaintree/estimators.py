@@ -45,7 +45,7 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         )
         self.tree_ = Tree(Learner(examples, options).learn())
         dtype = getattr(labels, "dtype", None)
-        classes = self.tree_.model.labels
+        classes = self.tree_.model.target.labels
         is_plain = isinstance(dtype, np.dtype) and dtype.kind not in "Om"
         self.classes_ = classes.astype(dtype) if is_plain else classes
         self.n_features_in_ = len(table.names)

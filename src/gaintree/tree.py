@@ -15,11 +15,13 @@ from gaintree.errors import DataError, OptionError, counted
 from gaintree.explain.importance import importances
 from gaintree.explain.text import tree_text
 from gaintree.files.inputs import read_options, refuse_column_names, source_paths, tables_to_score
-from gaintree.model import storage, textbook
-from gaintree.model.conditions import printable
+from gaintree.model import textbook
+from gaintree.model.file.read import from_json
+from gaintree.model.file.write import to_json
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 from gaintree.options import Options
+from gaintree.wording import printable
 
 if TYPE_CHECKING:
     from gaintree.evaluation.report import Report
@@ -55,7 +57,7 @@ class Tree:
     @property
     def classes(self) -> list[Value]:
         """The labels, sorted. This is the order of `predict_proba`'s columns."""
-        return list(self.model.classes)
+        return list(self.model.target.classes)
 
     @property
     def used_features(self) -> list[str]:
@@ -92,7 +94,7 @@ class Tree:
         **reading
             For a file, options of `gaintree.read_table`.
         """
-        return self.model.labels.take(
+        return self.model.target.labels.take(
             self._apply(Predictor.decisions, data, columns, client, reading)
         )
 
@@ -100,7 +102,7 @@ class Tree:
         self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
     ) -> NDArray[np.float64]:
         """Return a probability per row and class. The arguments are those of `predict`."""
-        return self._apply(Predictor.probabilities, data, columns, client, reading)
+        return self._apply(Predictor.outputs, data, columns, client, reading)
 
     def explain(self, row: Any, *, columns: Sequence[str] | None = None) -> "Explanation":
         """Return why one row, such as a dict, gets its prediction."""
@@ -135,8 +137,8 @@ class Tree:
         from gaintree.evaluation.report import Report
         from gaintree.evaluation.trials import try_on
 
-        model, target = self.model, target or self.model.target
-        needed = [*model.features, Feature(target, "category", model.classes)]
+        model, target = self.model, target or self.model.target.name
+        needed = [*model.features, Feature(target, "category", model.target.classes)]
         needed += [Feature(name, "number") for name in (weight, frequency) if name]
         layouts = [(*model.columns, target), model.header]
         tables = tables_to_score(data, needed, layouts, columns, reading, "")
@@ -219,14 +221,14 @@ class Tree:
     def save(self, path: StrPath) -> None:
         """Write the model file, which `gaintree.load` reads."""
         with atomic_write(path, self._sources) as file:
-            file.write(storage.to_json(self.model))
+            file.write(to_json(self.model))
 
     def __str__(self) -> str:
         return self.to_text()
 
     def __repr__(self) -> str:
         leaves = counted(self.n_leaves, "leaf", "leaves")
-        return f"<gaintree.Tree for {self.model.target!r}: {leaves}, depth {self.depth}>"
+        return f"<gaintree.Tree for {self.model.target.name!r}: {leaves}, depth {self.depth}>"
 
     def _repr_html_(self) -> str:
         from gaintree.draw.picture import render
@@ -236,10 +238,10 @@ class Tree:
 
     def __getstate__(self) -> bytes:
         # As a model file, a pickle is checked when it is read and outlives this release.
-        return storage.to_json(self.model)
+        return to_json(self.model)
 
     def __setstate__(self, state: bytes) -> None:
-        self.model, self._sources = storage.from_json(state), ()
+        self.model, self._sources = from_json(state), ()
 
     @cached_property
     def _predictor(self) -> Predictor:
@@ -252,7 +254,7 @@ class Tree:
     def _one_row(self, row: Any, columns: Sequence[str] | None, unseen: Unseen) -> Matrix:
         model = self.model
         tables = list(
-            tables_to_score(row, model.features, model.layouts, columns, {}, model.target)
+            tables_to_score(row, model.features, model.layouts, columns, {}, model.target.name)
         )
         if (n_rows := sum(table.n_rows for table in tables)) != 1:
             raise DataError(f"Give one row, such as a dict of values, not {n_rows:,}.")
@@ -278,7 +280,7 @@ class Tree:
             return scores_on_cluster(client, data, read_options(reading), self.model, score)
         model, unseen = self.model, Unseen()
         tables = tables_to_score(
-            data, model.features, model.layouts, columns, reading, model.target
+            data, model.features, model.layouts, columns, reading, model.target.name
         )
         results = [
             score(self._predictor, encode(table, model.features, unseen)) for table in tables

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from gaintree.model.storage import to_json
+from gaintree.model.file.write import to_json
 
 
 def write_parts(frame, folder, cuts, suffix="parquet"):

@@ -187,7 +187,7 @@ def test_the_index_that_dask_saves_is_no_feature(kind, client, tmp_path):
     lazy = dd.from_pandas(loans(600).to_pandas(), npartitions=3).reset_index(drop=True)
     getattr(lazy, f"to_{kind}")(str(tmp_path / "loans"), compute_kwargs={"scheduler": "sync"})
     tree = gaintree.fit(tmp_path / "loans", client=client)
-    assert (tree.model.columns, tree.model.target) == (("income", "debt", "home"), "status")
+    assert (tree.model.columns, tree.model.target.name) == (("income", "debt", "home"), "status")
 
 
 @pytest.mark.filterwarnings("ignore:Thresholds are chosen")

@@ -63,7 +63,7 @@ def test_relative_weights_are_rescaled_over_all_partitions(client, hand_over_at,
         tree = gaintree.fit(write_parts(frame, tmp_path, [100, 500]), client=client, **options)
     expected = gaintree.fit(frame[1:], **options)
     assert tree.to_dict() == expected.to_dict()
-    np.testing.assert_allclose(tree.model.nodes.counts, expected.model.nodes.counts, atol=1e-9)
+    np.testing.assert_allclose(tree.model.nodes.stats, expected.model.nodes.stats, atol=1e-9)
 
 
 def test_4096_values_are_exact(client, hand_over_at, tmp_path):
@@ -85,7 +85,7 @@ def test_more_values_and_raising_cost_little_and_counts_stay_true(client, hand_o
 
     ours, theirs = (each.evaluate(held_out).accuracy for each in (tree, gaintree.fit(frame)))
     assert abs(ours - theirs) < 0.002
-    leaves = tree.model.nodes.counts[tree.model.nodes.n_children == 0]
+    leaves = tree.model.nodes.stats[tree.model.nodes.n_children == 0]
     assert (tree.predict(frame) == frame["status"].to_numpy()).sum() == leaves.max(axis=1).sum()
 
 
@@ -100,9 +100,9 @@ def test_a_compact_tree_from_a_sample_is_counted_on_every_row(client, tmp_path, 
         tree = gaintree.fit(tmp_path, algorithm="compact", client=client)
 
     nodes, labels = tree.model.nodes, frame["status"].to_numpy()
-    assert nodes.counts[0].tolist() == [np.sum(labels == each) for each in ("bad", "fraud", "good")]
+    assert nodes.stats[0].tolist() == [np.sum(labels == each) for each in ("bad", "fraud", "good")]
     leaves = np.flatnonzero(nodes.n_children == 0)
-    right = nodes.counts[leaves, tree.model.decisions[leaves]].sum()
+    right = nodes.stats[leaves, tree.model.values.decisions[leaves]].sum()
     assert (tree.predict(frame) == labels).sum() == right
     assert (
         right / len(frame)

@@ -87,4 +87,4 @@ def test_nothing_but_an_identifier_is_an_error_with_the_way_out():
 def test_real_identifiers_are_left_out(shared, name, target, identifiers, algorithm):
     with pytest.warns(Notice):
         model = gaintree.fit(shared / f"data/csv/{name}.csv", target, algorithm=algorithm).model
-    assert set(model.header) - {*model.columns, model.target} == identifiers
+    assert set(model.header) - {*model.columns, model.target.name} == identifiers

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import gaintree
-from gaintree.explain.figures import percent
+from gaintree.wording import percent
 from tests.draw import test_page
 from tests.tables import random_options, random_table, repeated
 

@@ -94,7 +94,7 @@ def test_explanations_and_reasons_agree_with_prediction(seed, tmp_path):
     )
     for row, reason in zip(rows, scored["reason"], strict=False):
         explanation = tree.explain(row)
-        mixed = sum(b.share * tree.model.probabilities[b.node] for b in explanation.branches)
+        mixed = sum(b.share * tree.model.values.outputs[b.node] for b in explanation.branches)
         np.testing.assert_allclose(mixed, tree.predict_proba(row)[0])
         assert explanation.prediction == tree.predict(row)[0]
         assert reason.count("→") == min(len(explanation.branches), 8)

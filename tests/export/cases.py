@@ -16,6 +16,7 @@ import pytest
 import gaintree
 from gaintree.data import temporal
 from gaintree.data.schema import Feature
+from gaintree.model.classes import ClassTarget
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 from tests.tables import random_options, random_table, repeated
@@ -115,13 +116,21 @@ def built(is_test, thresholds, algorithm, n_features=3, n_classes=2):
     left = left.round() if algorithm == "compact" else left
     share = np.concatenate([[1], np.column_stack([left, 1 - left]).ravel()])
     counts = rng.integers(1, 9, (size, n_classes)).astype(float)
-    nodes = Nodes(
-        feature, threshold, 2 * is_test, share, counts, np.zeros(size, int), np.zeros(0, int)
+    nodes = Nodes.new(
+        feature=feature,
+        threshold=threshold,
+        n_children=2 * is_test,
+        share=share,
+        n_codes=np.zeros(size, int),
+        codes=np.zeros(0, int),
+        weight=counts.sum(axis=1),
+        stats=counts,
     )
     names = tuple(f"x{index}" for index in range(n_features))
     features = tuple(Feature(name, "number") for name in names)
-    classes = tuple(range(n_classes))
-    return gaintree.Tree(Model(nodes, features, classes, "y", names, names, algorithm))
+    target = ClassTarget("y", tuple(range(n_classes)))
+    missing = "one-branch" if algorithm == "compact" else "shared"
+    return gaintree.Tree(Model(nodes, features, target, missing, names, names, algorithm))
 
 
 def banded(values):

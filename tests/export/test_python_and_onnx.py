@@ -54,14 +54,14 @@ def test_the_python_module_agrees(case):
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     module = module_of(tree)
     assert repr([module["predict"](row) for row in rows]) == repr(tree.predict(columns).tolist())
-    if tree.model.has_counts:
+    if tree.model.target.is_counted:
         found = [[module["predict_proba"](row)[label] for label in tree.classes] for row in rows]
         np.testing.assert_allclose(found, tree.predict_proba(columns), rtol=0, atol=1e-9)
 
 
 def test_the_onnx_model_agrees(case):
     tree, columns = case
-    if not tree.model.has_counts:
+    if not tree.model.target.is_counted:
         with pytest.raises(ModelError, match="no training counts"):
             tree.to_onnx()
         return

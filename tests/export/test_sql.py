@@ -18,7 +18,7 @@ def assert_agrees(database, tree, columns):
     names, rows = database.run(to_sql(tree.model, database.dialect, keep=["row"]))
     labels, probabilities = expected(tree, columns)
     rows.sort()
-    assert names == ["row", "prediction", *tree.model.probability_names]
+    assert names == ["row", "prediction", *tree.model.target.output_names]
     assert [row[1] for row in rows] == labels
     assert {type(value) for row in rows for value in row[2:]} == {float}
     np.testing.assert_allclose([row[2:] for row in rows], probabilities, rtol=0, atol=1e-9)

@@ -38,7 +38,7 @@ def test_a_dialect_that_is_not_run_parses_as_one_select(dialect, kind):
     for algorithm in ("c4.5", "compact"):
         model = CASES[f"{kind}-{algorithm}"](None)[0].model
         (query,) = sqlglot.parse(to_sql(model, dialect, keep=["id"]), dialect)
-        assert query.named_selects == ["id", "prediction", *model.probability_names]
+        assert query.named_selects == ["id", "prediction", *model.target.output_names]
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)

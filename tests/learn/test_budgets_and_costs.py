@@ -16,7 +16,7 @@ ALGORITHMS = ["id3", "c4.5", "compact"]
 
 def every_subtree(nodes, node, loss):
     """Return the least loss by number of leaves, by trying every way to cut."""
-    best = {1: loss(nodes.counts[node])}
+    best = {1: loss(nodes.stats[node])}
     below = [
         every_subtree(nodes, c, loss).items() for c in nodes.children(node) if not nodes.is_empty[c]
     ]
@@ -50,7 +50,7 @@ def test_a_budget_keeps_the_best_subtree(seed, algorithm):
         tree = gaintree.fit(table, algorithm=algorithm, max_depth=4, max_leaves=budget)
         nodes = tree.model.nodes
         assert tree.n_leaves <= budget
-        assert sum(map(loss, nodes.counts[nodes.n_children == 0])) == pytest.approx(
+        assert sum(map(loss, nodes.stats[nodes.n_children == 0])) == pytest.approx(
             min(total for size, total in by_size.items() if size <= budget)
         )
 
@@ -61,7 +61,7 @@ def test_costs_keep_a_split_and_change_decisions_but_not_counts(algorithm, costs
     tree = pickle.loads(pickle.dumps(gaintree.fit(PLANS, algorithm=algorithm, costs=costs)))
     plans = {"plan": ["basic", "trial"]}
     assert tree.predict(plans).tolist() == ["stay", "churn"]
-    assert sorted(tree.model.nodes.counts.tolist()) == [[3, 97], [41, 59], [44, 156]]
+    assert sorted(tree.model.nodes.stats.tolist()) == [[3, 97], [41, 59], [44, 156]]
     assert tree.predict_proba(plans)[:, 0] == pytest.approx(
         [0.03, 0.41], abs=0.02 * (algorithm == "compact")
     )
@@ -90,7 +90,7 @@ def test_decisions_minimise_expected_cost_under_a_full_matrix(seed, algorithm):
     chosen = [classes.index(label) for label in tree.predict(table)]
     truth, nodes = [classes.index(label) for label in table["y"]], tree.model.nodes
     assert expected[range(110), chosen] == pytest.approx(expected.min(axis=1), abs=1e-5)
-    assert nodes.counts[nodes.n_children == 0].sum(axis=0) == pytest.approx(np.bincount(truth))
+    assert nodes.stats[nodes.n_children == 0].sum(axis=0) == pytest.approx(np.bincount(truth))
     assert tree.evaluate(table).cost == pytest.approx(matrix[truth, chosen].mean())
 
 

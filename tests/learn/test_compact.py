@@ -7,7 +7,7 @@ import pytest
 import gaintree
 from gaintree import Notice, threads
 from gaintree.explain.summary import advice
-from gaintree.model.storage import to_json
+from gaintree.model.file.write import to_json
 from tests.tables import random_table, repeated
 
 PLANS = repeated(
@@ -43,7 +43,7 @@ def test_every_row_has_exactly_one_rule_and_the_counts_are_true(seed):
         "max_depth": depth,
     }
     tree = pickle.loads(pickle.dumps(compact(table, "y", min_cases=4, **settings)))
-    rules, counts = tree.rules(), np.zeros_like(tree.model.nodes.counts)
+    rules, counts = tree.rules(), np.zeros_like(tree.model.nodes.stats)
 
     for row, predicted in enumerate(tree.predict(table)):
         (rule,) = (
@@ -53,7 +53,7 @@ def test_every_row_has_exactly_one_rule_and_the_counts_are_true(seed):
         counts[rule.node, tree.classes.index(table["y"][row])] += table["n"][row]
 
     leaves = [rule.node for rule in rules]
-    np.testing.assert_allclose(tree.model.nodes.counts[leaves], counts[leaves])
+    np.testing.assert_allclose(tree.model.nodes.stats[leaves], counts[leaves])
     assert tree.n_leaves == 1 or min(rule.support for rule in rules) >= 4 - 1e-6
     assert tree.n_leaves <= (budget or 150)
     assert tree.depth <= (depth or 150)

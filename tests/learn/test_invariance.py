@@ -10,7 +10,7 @@ import pytest
 import gaintree
 from gaintree import threads
 from gaintree.learn.grow import driver
-from gaintree.model.storage import to_json
+from gaintree.model.file.write import to_json
 from tests.reference import Reference
 from tests.tables import random_options, random_table, repeated
 
@@ -56,7 +56,7 @@ def test_a_frequency_equals_repeated_rows(seed):
     weighted, plain = fit_all(table, **options), fit_all(copies, frequency=None, **options)
 
     assert weighted.to_dict() == plain.to_dict()
-    np.testing.assert_allclose(weighted.model.nodes.counts, plain.model.nodes.counts, atol=1e-9)
+    np.testing.assert_allclose(weighted.model.nodes.stats, plain.model.nodes.stats, atol=1e-9)
 
 
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5"])

@@ -7,7 +7,8 @@ import pytest
 
 import gaintree
 from gaintree import GaintreeError, ModelError, Tree
-from gaintree.model.storage import from_json, to_json
+from gaintree.model.file.read import from_json
+from gaintree.model.file.write import to_json
 from tests.tables import random_options, random_table
 
 VERSION_1 = Path(__file__).with_name("version-1") / "c4.5.json"
@@ -23,7 +24,10 @@ def test_a_version_1_model_still_opens_whole():
 
     assert tree.predict(applicants).tolist() == ["repaid", "repaid", "default"]
     assert tree.predict_proba(applicants)[1:, 0] == pytest.approx([13 / 52, 56 / 74])
-    assert json.loads(VERSION_1.read_bytes()).items() <= json.loads(to_json(tree.model)).items()
+    old, new = json.loads(VERSION_1.read_bytes()), json.loads(to_json(tree.model))
+    for field in ("algorithm", "options", "header", "columns", "features"):
+        assert new[field] == old[field]
+    assert [node["stats"] for node in new["nodes"]] == [node["counts"] for node in old["nodes"]]
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -53,7 +57,7 @@ def test_a_truncated_file_is_refused():
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda file: file.update(version=2, nodes="new"), "Upgrade gaintree"),
+        (lambda file: file.update(version=3, nodes="new"), "Upgrade gaintree"),
         (lambda file: file["nodes"][2].update(children=[0, 4, 5]), "children of node 2"),
         (lambda file: file["nodes"][2]["children"].append(99), "children of node 2"),
         (lambda file: file["nodes"][0].update(feature=9), "unknown feature"),
@@ -77,8 +81,12 @@ def places(value):
             yield from places(value[key])
 
 
-def test_any_single_edit_is_refused_or_leaves_a_working_tree(examples):
-    original, rng = json.loads(VERSION_1.read_bytes()), np.random.default_rng(0)
+@pytest.mark.parametrize("name", ["c4.5", "compact-costs"])
+@pytest.mark.parametrize("version", [1, 2])
+def test_any_single_edit_is_refused_or_leaves_a_working_tree(examples, name, version):
+    text = VERSION_1.with_stem(name).read_bytes()
+    original = json.loads(text if version == 1 else to_json(from_json(text)))
+    rng = np.random.default_rng(0)
     loans = gaintree.read_table(examples / "loans.csv").head(60)
     junk, n_refused = [-1, 0, 1, 2, 7, 10**12, 0.5, None, [], [0], "x", {}], 0
     for _ in range(600):

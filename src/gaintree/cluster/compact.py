@@ -13,10 +13,10 @@ from gaintree.data.examples import Examples
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.table import Table
 from gaintree.errors import notify
-from gaintree.learn.compact.learner import shrunk_rates
-from gaintree.learn.compact.shapes import counted
+from gaintree.learn.compact.learner import priors
 from gaintree.learn.learner import Learner
 from gaintree.learn.recipe import Recipe
+from gaintree.model.edit import recounted
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 
@@ -40,8 +40,9 @@ def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
         return model
     model = _with_every_category(model, store.codebook)
     tasks = workers.near(store.blocks, _count, workers.shared(model), store.shared_codebook)
-    nodes = replace(model.nodes, counts=workers.combined(tasks, np.add, "Counting"))
-    return replace(model, nodes=nodes, shrunk=shrunk_rates(nodes, np.zeros_like(nodes.counts)))
+    stats = workers.combined(tasks, np.add, "Counting")
+    nodes = recounted(model.nodes, stats.sum(axis=1), stats)
+    return replace(model, nodes=replace(nodes, prior=priors(nodes, np.zeros_like(stats))))
 
 
 def _sample(share: float, seed: int, block: Block) -> Block:
@@ -57,7 +58,9 @@ def _sample(share: float, seed: int, block: Block) -> Block:
 def _search(blocks: list[Block], codebook: Codebook, recipe: Recipe, share: float) -> Model:
     block = Block.joined(blocks)
     columns = [codebook.column(block, index) for index in range(len(codebook.features))]
-    labels = Column(recipe.target, "category", block.labels.astype(np.int32), recipe.known_classes)
+    labels = Column(
+        recipe.target.name, "category", block.labels.astype(np.int32), recipe.known_classes
+    )
     spellings = {each.name: each.spelling for each in codebook.features if each.spelling}
     examples = Examples(columns, labels, block.weights, list(recipe.header), spellings)
     return Learner(examples, replace(recipe.options, n_jobs=1)).learn(share)
@@ -77,12 +80,10 @@ def _with_every_category(model: Model, codebook: Codebook) -> Model:
 
 def _count(blocks: list[Block], model: Model, codebook: Codebook) -> Floats:
     predictor, names = Predictor(model), [feature.name for feature in codebook.features]
-    counts = np.zeros_like(model.nodes.counts)
+    counts = np.zeros_like(model.nodes.stats)
     for block in blocks:
         table = Table(names, len(block.labels), partial(codebook.column, block))
         matrix = encode(table, model.features, Unseen())
         leaves = predictor.main_leaves(matrix, np.arange(table.n_rows), 1)[0][:, 0]
-        counts += counted(
-            model.nodes, leaves, block.labels, block.row_weights, len(model.classes)
-        ).counts
+        counts += model.target.statistics(leaves, len(counts), block.labels, block.row_weights)
     return counts

@@ -67,7 +67,7 @@ def _scores(
     predictor = Predictor(model)
     if isinstance(piece, FilePiece):
         tables = file_tables(
-            piece.path, model.features, options, model.header, model.target, piece.span
+            piece.path, model.features, options, model.header, model.target.name, piece.span
         )
     else:
         tables = iter([as_table(piece)])
@@ -77,7 +77,7 @@ def _scores(
 def scores_on_cluster(
     client: Any, source: Any, options: ReadOptions, model: Model, score: Callable[..., Array]
 ) -> Array:
-    """Return for every row what `score`, a recipe of Predictor, gives."""
+    """Return for every row what `score`, a method of Predictor, gives."""
     work = partial(_scores, score, options)
     arrays = [array for _, array in _in_order(client, source, options, model, work)]
     if not arrays:

@@ -91,7 +91,9 @@ class _Unfolding:
 
     def __init__(self, model: Model, reach: Mapping[int, float], room: _Room) -> None:
         self._nodes, self._reach, self._room = model.nodes, reach, room
-        self._sizes = (model.nodes.weight if model.has_counts else model.leaves_below).tolist()
+        self._sizes = (
+            model.nodes.weight if model.target.is_counted else model.leaves_below
+        ).tolist()
         self._n_ends = 1
         self._waiting = [(self._rank(0), 0)]
         self.hidden: dict[int, list[int]] = {}

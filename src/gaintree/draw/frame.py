@@ -5,8 +5,7 @@ from gaintree.draw.canvas import BODY, HEADING, SMALL, Canvas
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import MISSING_SIGN, Scene
 from gaintree.errors import counted
-from gaintree.explain.figures import cost_note, rows_text
-from gaintree.model.conditions import printable, value_text
+from gaintree.wording import printable, rows_text, value_text
 
 _MARGIN, _NARROWEST, _SPACE = 28, 320, 18
 _DOT, _KEY_WIDTH, _KEY_HEIGHT = 15, 240, 21
@@ -15,9 +14,9 @@ _DOT, _KEY_WIDTH, _KEY_HEIGHT = 15, 240, 21
 def framed(scene: Scene, tree: Canvas) -> Canvas:
     model, width = scene.model, max(tree.width, _NARROWEST)
     canvas = Canvas(width + 2 * _MARGIN)
-    heading = HEADING.shortened(printable(model.target), width)
+    heading = HEADING.shortened(printable(model.target.name), width)
     size = counted(model.n_leaves, "leaf", "leaves")
-    if model.has_counts:
+    if model.target.is_counted:
         size = f"{rows_text(model.nodes.weight[0])} · {size}"
     canvas.text(_MARGIN, _MARGIN + 8, heading, HEADING)
     canvas.text(_MARGIN, _MARGIN + 29, size, SMALL)
@@ -44,7 +43,7 @@ def framed(scene: Scene, tree: Canvas) -> Canvas:
 def _legend(scene: Scene, width: float) -> Canvas:
     keys = [
         (colour, BODY.shortened(value_text(label), _KEY_WIDTH))
-        for label, colour in zip(scene.model.classes, scene.colours, strict=True)
+        for label, colour in zip(scene.model.target.classes, scene.colours, strict=True)
         if colour != OTHER
     ]
     if n_others := len(scene.colours) - len(keys):
@@ -74,7 +73,9 @@ def _notes(scene: Scene) -> list[str]:
         notes.append(f"{MISSING_SIGN} marks a branch's share of a row whose value is missing.")
     if len(filled) < len(leaves):
         notes.append("No training row took a dashed branch; it predicts as its parent would.")
-    rates = model.rates[filled]
-    if (model.rates[filled, model.decisions[filled]] < rates.max(axis=1) - EPSILON).any():
-        notes.append(cost_note(model) or "A leaf's prediction need not be its commonest class.")
+    rates = model.values.rates[filled]
+    if (model.values.confidence[filled] < rates.max(axis=1) - EPSILON).any():
+        notes.append(
+            model.target.decision_note() or "A leaf's prediction need not be its commonest class."
+        )
     return notes

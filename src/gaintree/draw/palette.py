@@ -11,7 +11,7 @@ OTHER = "#999999"
 
 def class_colours(model: Model) -> list[str]:
     """Return a colour per class. Beyond the palette, the rarest classes share grey."""
-    weights = model.nodes.counts[0] if model.has_counts else model.nodes.counts.sum(axis=0)
+    weights = model.nodes.stats[0] if model.target.is_counted else model.nodes.stats.sum(axis=0)
     commonest = np.sort(np.argsort(-weights, kind="stable")[: len(COLOURS)]).tolist()
     colour_of = dict(zip(commonest, COLOURS, strict=False))
-    return [colour_of.get(index, OTHER) for index in range(len(model.classes))]
+    return [colour_of.get(index, OTHER) for index in range(len(model.target.classes))]

@@ -10,8 +10,8 @@ from gaintree.draw.scene import Scene
 from gaintree.draw.sideways import sideways
 from gaintree.draw.top_down import top_down
 from gaintree.errors import GaintreeError
-from gaintree.model.conditions import printable
 from gaintree.model.model import Model
+from gaintree.wording import printable
 
 _SHARPEST_ZOOM, _MOST_PIXELS = 3, 8e6
 
@@ -29,7 +29,7 @@ def render(
     """
     scene = Scene(model, highlight or {}, max_depth)
     canvas = framed(scene, top_down(scene) or sideways(scene))
-    title = f"Decision tree for {printable(model.target)}"
+    title = f"Decision tree for {printable(model.target.name)}"
     if suffix == ".svg":
         return canvas.svg(title).encode()
 

@@ -10,9 +10,9 @@ from gaintree.draw.canvas import BODY, INK, LINE, NAME, PAPER, RULE, Canvas, tin
 from gaintree.draw.folding import Item, visible_items
 from gaintree.draw.palette import OTHER, class_colours
 from gaintree.errors import counted
-from gaintree.explain.figures import label_text, percent
-from gaintree.model.conditions import branch_condition, printable
+from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
+from gaintree.wording import percent, printable
 
 MISSING_SIGN = "?"
 
@@ -40,13 +40,16 @@ class Scene:
         return [item for item in self.items if not item.children]
 
     def counts(self, item: Item) -> Floats:
-        return np.asarray(self.model.nodes.counts[self._tops(item)].sum(axis=0))
+        return np.asarray(self.model.nodes.stats[self._tops(item)].sum(axis=0))
+
+    def weight(self, item: Item) -> float:
+        return float(self.model.nodes.weight[self._tops(item)].sum())
 
     def is_empty(self, item: Item) -> bool:
-        return self.model.has_counts and bool(self.counts(item).sum() < EPSILON)
+        return self.model.target.is_counted and self.weight(item) < EPSILON
 
     def colour(self, leaf: Item) -> str:
-        return self.colours[int(self.model.decisions[leaf.node])]
+        return self.colours[int(self.model.values.decisions[leaf.node])]
 
     def reached(self, item: Item) -> float:
         """Return the share of the highlighted row that comes to an item."""
@@ -71,9 +74,9 @@ class Scene:
     def thickness(self, item: Item) -> float:
         """Return the width of the branch to an item, in proportion to its rows."""
         thinnest = 2.5 if self.reached(item) else _THINNEST
-        if not self.model.has_counts:
+        if not self.model.target.is_counted:
             return max(thinnest, 1.5)
-        share = float(self.counts(item).sum() / self.model.nodes.weight[0])
+        share = float(self.weight(item) / self.model.nodes.weight[0])
         return max(thinnest, _THICKEST * share)
 
     def branches(self) -> list[tuple[Item, Item, float]]:
@@ -135,7 +138,7 @@ class Scene:
             n_leaves = int(model.leaves_below[item.nodes].sum())
             return [counted(n_leaves, "leaf", "leaves") if n_leaves else "no rows"]
         if item.kind == "leaf":
-            return NAME.wrapped(label_text(model, item.node), _LINE_WIDTH, _MOST_LINES)
+            return NAME.wrapped(model.values.prediction_text(item.node), _LINE_WIDTH, _MOST_LINES)
         name = printable(model.features[model.nodes.feature[item.node]].name)
         return NAME.wrapped(name, _NAME_WIDTH, _MOST_LINES)
 

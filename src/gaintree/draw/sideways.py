@@ -4,7 +4,7 @@ from gaintree.draw.canvas import BODY, LINE, MUTED, NAME, PAPER, SMALL, Canvas, 
 from gaintree.draw.folding import Item
 from gaintree.draw.lettering import Style
 from gaintree.draw.scene import Scene
-from gaintree.explain.figures import count_text, percent
+from gaintree.wording import count_text, percent
 
 _CURVE, _PADDING, _COLUMN_GAP = 34, 7, 20
 _HALF_ROW, _HEADER = 14, 26
@@ -34,8 +34,8 @@ class _Layout:
         self.table = max(self.left[end] for end in scene.ends) + _COLUMN_GAP
         names = max(NAME.width(*scene.names[end]) for end in scene.ends)
         self.width = self.bars = self.table + _DOT + max(names, SMALL.width(_PREDICTS)) + _PADDING
-        if scene.model.has_counts:
-            rows = BODY.width(_ROWS, *(count_text(scene.counts(end).sum()) for end in scene.ends))
+        if scene.model.target.is_counted:
+            rows = BODY.width(_ROWS, *(count_text(scene.weight(end)) for end in scene.ends))
             self.rows_end = self.bars + _BAR_WIDTH + _COLUMN_GAP + rows
             self.width = self.rows_end + _COLUMN_GAP + BODY.width(">99.9%")
 
@@ -81,7 +81,7 @@ class _Layout:
 
     def _draw_header(self, canvas: Canvas) -> None:
         canvas.text(self.table + _DOT, 7, _PREDICTS, SMALL)
-        if self.scene.model.has_counts:
+        if self.scene.model.target.is_counted:
             canvas.text(self.bars, 7, _CLASSES, SMALL)
             canvas.text(self.rows_end, 7, _ROWS, SMALL, "end")
             canvas.text(self.width, 7, _CORRECT, SMALL, "end")
@@ -107,7 +107,7 @@ class _Layout:
         scene, left, y = self.scene, self.left[item], self.y[item]
         width, height = self._right(item) - left, len(scene.names[item]) * NAME.line_height + 11
         scene.draw_card(canvas, item, (left, y - height / 2), (width, height))
-        if scene.model.has_counts:
+        if scene.model.target.is_counted:
             corner = (left + _PADDING, y + height / 2 - _SLIM_BAR - 3.5)
             scene.draw_bar(canvas, item, corner, (width - 2 * _PADDING, _SLIM_BAR))
             y -= _SLIM_BAR
@@ -130,11 +130,11 @@ class _Layout:
                 canvas.dot(self.table + x, y, 1.2, tint(MUTED, 0.2))
         style = NAME if is_leaf and not is_empty else _QUIET
         canvas.lines(self.table + _DOT, y, scene.names[item], style)
-        if not scene.model.has_counts:
+        if not scene.model.target.is_counted:
             return
         scene.draw_bar(canvas, item, (self.bars, y - _BAR_HEIGHT / 2), (_BAR_WIDTH, _BAR_HEIGHT))
-        rows = count_text(scene.counts(item).sum())
+        rows = count_text(scene.weight(item))
         canvas.text(self.rows_end, y, rows, _QUIET if is_empty else BODY, "end")
         if is_leaf and not is_empty:
-            rate = scene.model.rates[item.node, scene.model.decisions[item.node]]
+            rate = scene.model.values.confidence[item.node]
             canvas.text(self.width, y, percent(rate), _QUIET, "end")

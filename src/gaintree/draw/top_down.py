@@ -7,7 +7,7 @@ from gaintree.draw.canvas import BODY, NAME, SMALL, Canvas
 from gaintree.draw.folding import Item
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import Scene
-from gaintree.explain.figures import count_text, rows_text
+from gaintree.wording import count_text, rows_text
 
 Outline = list[tuple[float, float]]
 """The left and right edges of each level of a subtree, as seen from its root."""
@@ -94,7 +94,7 @@ class _Layout:
 
     def _figures(self, item: Item) -> list[tuple[str | None, str]]:
         """Return each class's colour and count or, where those would crowd, only the total."""
-        if not self.scene.model.has_counts:
+        if not self.scene.model.target.is_counted:
             return []
         if self.scene.is_empty(item):
             return [(None, "no rows")]
@@ -114,7 +114,7 @@ class _Layout:
         return max(_NARROWEST, 2 * round(content / 2 + _PADDING))
 
     def _card_height(self, item: Item) -> float:
-        figures = _FIGURES if self.scene.model.has_counts else 0
+        figures = _FIGURES if self.scene.model.target.is_counted else 0
         return len(self.scene.names[item]) * NAME.line_height + figures + 18
 
     def _label_height(self, item: Item) -> float:

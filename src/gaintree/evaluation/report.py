@@ -13,8 +13,7 @@ from gaintree.errors import OptionError
 from gaintree.evaluation.size_plot import size_plot
 from gaintree.evaluation.trials import Trial
 from gaintree.explain.document import Block, Document, Grid, Heading, to_html
-from gaintree.explain.figures import count_text, percent, rows_text
-from gaintree.model.conditions import value_text
+from gaintree.wording import count_text, percent, rows_text, value_text
 
 _MOST_CONFUSED_CLASSES = 30
 _BAR_WIDTH = 30

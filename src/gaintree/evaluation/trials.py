@@ -101,15 +101,15 @@ def try_on(
         batches.append((*factors, *_score(predictor, table, unseen)))
     unseen.notify()
     found = dict.fromkeys(label for column in labels for label in _classes_in(column))
-    strangers = [label for label in found if label not in model.classes]
+    strangers = [label for label in found if label not in model.target.classes]
     if len(strangers) == len(found):
         raise DataError(
             f"Column {target!r} holds {listed(found) or 'nothing'}, but the tree predicts "
-            f"{listed(model.classes)}. Give a table labelled with those."
+            f"{listed(model.target.classes)}. Give a table labelled with those."
         )
     if strangers:
         notify(f"The tree never predicts {listed(strangers)}, so those rows count as errors.")
-    classes = sorted([*model.classes, *strangers], key=sort_key)
+    classes = sorted([*model.target.classes, *strangers], key=sort_key)
     truth = np.concatenate([_codes(column, classes) for column in labels])
     if n_blank := int(np.count_nonzero(truth < 0)):
         notify(f"Left out {counted(n_blank, 'row')} with no {target!r}.")
@@ -117,9 +117,12 @@ def try_on(
     relative, counts, decisions, probabilities = joined
     weights = row_weights(relative, counts, np.ones(len(counts), bool))
     costs = None
-    if model.costs is not None:
-        own, costs = [classes.index(label) for label in model.classes], 1 - np.eye(len(classes))
-        costs[np.ix_(own, own)] = model.costs
+    if model.target.costs is not None:
+        own, costs = (
+            [classes.index(label) for label in model.target.classes],
+            1 - np.eye(len(classes)),
+        )
+        costs[np.ix_(own, own)] = model.target.costs
     return _trial(model, classes, truth[truth >= 0], weights, decisions, probabilities, costs)
 
 
@@ -139,9 +142,9 @@ def _codes(labels: Column, classes: Sequence[Value]) -> Array:
 def _score(predictor: Predictor, table: Table, unseen: Unseen) -> tuple[Array, Floats]:
     matrix = encode(table, predictor.model.features, unseen)
     stops = predictor.stops(matrix)
-    if not predictor.model.has_counts:
+    if not predictor.model.target.is_counted:
         return predictor.decisions(matrix, stops), np.empty((table.n_rows, 0))
-    return predictor.decisions(matrix, stops), predictor.probabilities(matrix, stops)
+    return predictor.decisions(matrix, stops), predictor.outputs(matrix, stops)
 
 
 def _trial(
@@ -154,13 +157,13 @@ def _trial(
     costs: Floats | None,
 ) -> Trial:
     weights = np.ones(len(truth)) if weights is None else weights
-    size, own = len(classes), np.array([classes.index(label) for label in model.classes])
+    size, own = len(classes), np.array([classes.index(label) for label in model.target.classes])
     confusion: Array = np.bincount(truth * size + own[decisions], weights, size * size).reshape(
         size, size
     )
     totals = confusion.sum(axis=1)
     loss, ranked_right, pairs = None, np.zeros(size), np.zeros(size)
-    if model.has_counts:
+    if model.target.is_counted:
         pairs = totals * (totals.sum() - totals)
         ranked_right, of_truth = pairs / 2, np.zeros(len(truth))
         for column, label in enumerate(own.tolist()):
@@ -169,11 +172,13 @@ def _trial(
             ranked_right[label] = _ranked_right(probabilities[:, column], is_label, weights)
         loss = float(-weights @ np.log(np.clip(of_truth, LEAST_PROBABILITY, 1)))
     # A tree from a dict has no commonest class of its own, so the test rows supply one.
-    baseline = totals[own[model.rates[0].argmax()]] if model.has_counts else totals.max()
+    baseline = (
+        totals[own[model.values.rates[0].argmax()]] if model.target.is_counted else totals.max()
+    )
     cost = baseline_cost = None
     if costs is not None:
         cost = float((confusion * costs).sum())
-        baseline_cost = float(totals @ costs[:, own[model.decisions[0]]])
+        baseline_cost = float(totals @ costs[:, own[model.values.decisions[0]]])
     depth = len(model.nodes.levels) - 1
     return Trial(
         classes,

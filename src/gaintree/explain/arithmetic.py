@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from gaintree.arrays import EPSILON, Floats
-from gaintree.explain.figures import count_text
-from gaintree.explain.importance import entropies
+from gaintree.model.classes import entropies
+from gaintree.wording import count_text
 
 _MOST_TERMS = 8
 

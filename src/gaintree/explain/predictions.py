@@ -18,8 +18,10 @@ from gaintree.model.predict import Predictor
 
 
 def label_series(model: Model) -> pl.Series:
-    is_mixed = len(set(map(type, model.classes))) > 1
-    return pl.Series("prediction", list(map(str, model.classes)) if is_mixed else model.classes)
+    is_mixed = len(set(map(type, model.target.classes))) > 1
+    return pl.Series(
+        "prediction", list(map(str, model.target.classes)) if is_mixed else model.target.classes
+    )
 
 
 def prediction_frames(
@@ -32,8 +34,9 @@ def prediction_frames(
     span: Span | None = None,
 ) -> Iterator[pl.DataFrame]:
     """Yield, batch by batch, the `keep` columns, `prediction`, `p_<class>`s and any `reason`."""
-    p_names = model.probability_names if model.has_counts else []
-    for name in {"prediction", *p_names, *["reason"] * reasons}.intersection(keep):
+    p_names = model.target.output_names
+    own_names = ["prediction", *p_names, "reason"] if reasons else ["prediction", *p_names]
+    for name in set(own_names).intersection(keep):
         raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
     labels, predictor = label_series(model), Predictor(model)
     writer = ReasonWriter(predictor) if reasons else None
@@ -43,7 +46,7 @@ def prediction_frames(
         options,
         keep=keep,
         columns=model.header,
-        target=model.target,
+        target=model.target.name,
         span=span,
     ):
         table = Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
@@ -51,7 +54,7 @@ def prediction_frames(
         stops = predictor.stops(matrix)
         columns = [*batch.kept, labels.gather(predictor.decisions(matrix, stops))]
         if p_names:
-            columns += map(pl.Series, p_names, predictor.probabilities(matrix, stops).T)
+            columns += map(pl.Series, p_names, predictor.outputs(matrix, stops).T)
         if writer:
             columns.append(writer.reasons(matrix, stops))
         yield pl.DataFrame(columns)

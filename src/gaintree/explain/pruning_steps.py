@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Grid, Heading
-from gaintree.explain.figures import count_text
 from gaintree.learn.prune.error_based import KEPT, MADE_LEAF
 from gaintree.learn.trace import Trace
+from gaintree.wording import count_text
 
 
 def pruning_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
@@ -45,7 +45,7 @@ def _collapse_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> l
 
 
 def _errors(trace: Trace, node: int) -> float:
-    counts, costs = trace.grown.nodes.counts[node], trace.grown.costs
+    counts, costs = trace.grown.nodes.stats[node], trace.grown.target.costs
     return float(counts.sum() - counts.max() if costs is None else (counts @ costs).min())
 
 

@@ -11,10 +11,10 @@ import polars as pl
 from gaintree.arrays import Array
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature
-from gaintree.explain.figures import percent
-from gaintree.explain.reasons import MISSING_WORD, evidence_text, own_value_text
+from gaintree.explain.reasons import MISSING_WORD, own_value_text
 from gaintree.model.conditions import Paths
 from gaintree.model.predict import Predictor
+from gaintree.wording import percent
 
 _MOST_BRANCHES = 8
 _NONE = -1
@@ -89,12 +89,12 @@ class ReasonWriter:
         if (leaf, all_known) not in self._wordings:
             texts, features = [""], []
             for position, condition in enumerate(self._paths[leaf]):
-                texts[-1] += f"{'; ' * bool(position)}{condition}"
+                texts[-1] += f"; {condition}" if position else str(condition)
                 if not (all_known and condition.is_one_category):
                     texts[-1] += " (is "
                     texts.append(")")
                     features.append(self._index[condition.feature.name])
-            texts[-1] += f"{' → ' if leaf else 'always → '}{evidence_text(self._model, leaf)}"
+            texts[-1] += f"{' → ' if leaf else 'always → '}{self._model.values.evidence_text(leaf)}"
             self._wordings[leaf, all_known] = texts, features
         return self._wordings[leaf, all_known]
 

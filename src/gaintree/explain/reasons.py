@@ -9,10 +9,9 @@ from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
-from gaintree.explain.figures import cost_note, count_text, label_text, percent, rows_text
-from gaintree.model.conditions import Condition, Paths, number_text, printable, value_text
-from gaintree.model.model import Model
+from gaintree.model.conditions import Condition, Paths, number_text
 from gaintree.model.predict import Predictor
+from gaintree.wording import percent, printable, value_text
 
 MISSING_WORD = "missing"
 _MOST_BRANCHES = 20
@@ -30,6 +29,7 @@ class Branch:
     counts: dict[Value, float]
     """The leaf's training rows by class."""
     node: int
+    """The leaf's id."""
 
 
 def own_value_text(feature: Feature, number: float) -> str:
@@ -39,17 +39,6 @@ def own_value_text(feature: Feature, number: float) -> str:
     if feature.kind == "category":
         return value_text(feature.categories[int(number)])
     return number_text(feature, number)
-
-
-def evidence_text(model: Model, leaf: int) -> str:
-    """Return a leaf's class, with the real count and rate behind it."""
-    label, decision = label_text(model, leaf), model.decisions[leaf]
-    if not model.has_counts:
-        return label
-    counts = model.evidence[leaf]
-    source = "no training row came here; at the test above, " * bool(model.nodes.is_empty[leaf])
-    rate = percent(model.rates[leaf, decision])
-    return f"{label} ({source}{count_text(counts[decision])} of {rows_text(counts.sum())}, {rate})"
 
 
 class Explanation(Document):
@@ -67,21 +56,23 @@ class Explanation(Document):
 
     def __init__(self, predictor: Predictor, matrix: Matrix, unseen: dict[str, Value]) -> None:
         self._model = model = predictor.model
-        self.prediction = model.classes[predictor.decisions(matrix)[0]]
+        self.prediction = model.target.classes[predictor.decisions(matrix)[0]]
         self.probabilities: dict[Value, float] | None = None
-        if model.has_counts:
-            self.probabilities = self._by_class(predictor.probabilities(matrix)[0].tolist())
+        if model.target.is_counted:
+            self.probabilities = self._by_class(predictor.outputs(matrix)[0].tolist())
         paths = Paths(model)
+        reached = sorted(predictor.reach(matrix).items(), key=lambda item: -item[1])
+        shares = {node: share for node, share in reached if not model.nodes.n_children[node]}
+        self._leaves = list(shares)
         self.branches = [
             Branch(
                 share,
                 tuple(paths[node]),
-                model.classes[model.decisions[node]],
-                self._by_class(model.nodes.counts[node].tolist()) if model.has_counts else {},
-                node,
+                model.values.prediction(node),
+                self._by_class(model.nodes.stats[node].tolist()) if model.target.is_counted else {},
+                int(model.nodes.ids[node]),
             )
-            for node, share in sorted(predictor.reach(matrix).items(), key=lambda item: -item[1])
-            if not model.nodes.n_children[node]
+            for node, share in shares.items()
         ]
         tested = {each.feature.name for branch in self.branches for each in branch.conditions}
         self.values = {
@@ -93,21 +84,21 @@ class Explanation(Document):
         }
 
     def _by_class(self, numbers: list[float]) -> dict[Value, float]:
-        return dict(zip(self._model.classes, numbers, strict=True))
+        return dict(zip(self._model.target.classes, numbers, strict=True))
 
     def blocks(self) -> list[Block]:
-        verdict = f"{printable(self._model.target)}: {value_text(self.prediction)}"
+        verdict = f"{printable(self._model.target.name)}: {value_text(self.prediction)}"
         if self.probabilities:
             verdict += f", with probability {percent(self.probabilities[self.prediction])}"
         blocks: list[Block] = [f"{verdict}."]
         if is_shared := len(self.branches) > 1:
             blocks.append("A tested value is unknown, so the row is shared among these branches.")
-        for branch in self.branches[:_MOST_BRANCHES]:
+        for branch, leaf in zip(self.branches[:_MOST_BRANCHES], self._leaves, strict=False):
             if branch.conditions:
                 heading = f"{percent(branch.share)} of the row" if is_shared else "Because"
                 rows = [[str(each), self.values[each.feature.name]] for each in branch.conditions]
                 blocks.append(Grid([heading, "This row"], rows, "ll"))
-            blocks.append(f"→ {evidence_text(self._model, branch.node)}")
+            blocks.append(f"→ {self._model.values.evidence_text(leaf)}")
         if rest := self.branches[_MOST_BRANCHES:]:
             share = percent(sum(branch.share for branch in rest))
             blocks.append(
@@ -120,22 +111,22 @@ class Explanation(Document):
         if not self.probabilities:
             return []
         model, label, notes = self._model, value_text(self.prediction), []
-        leaves = [branch.node for branch in self.branches]
+        leaves = self._leaves
         column, probability = (
-            model.classes.index(self.prediction),
+            model.target.classes.index(self.prediction),
             self.probabilities[self.prediction],
         )
-        in_leaves = model.probabilities[leaves, column]
+        in_leaves = model.values.outputs[leaves, column]
         if len(leaves) > 1:
             pairs = zip(self.branches[:_MOST_TERMS], in_leaves.tolist(), strict=False)
             terms = [f"{percent(branch.share)} × {percent(own)}" for branch, own in pairs]
-            total = " + ".join(terms) + " + …" * (len(leaves) > _MOST_TERMS)
+            total = " + ".join([*terms, "…"] if len(leaves) > _MOST_TERMS else terms)
             notes.append(f"Probability of {label} = {total} = {percent(probability)}.")
-        if not np.allclose(in_leaves, model.rates[leaves, column]):
+        if not np.allclose(in_leaves, model.values.rates[leaves, column]):
             notes.append("A leaf's probability is smoothed, so it differs from its rate.")
         rivals = (p for other, p in self.probabilities.items() if other != self.prediction)
-        if model.costs is not None:
-            notes.append(cost_note(model))
+        if model.target.costs is not None:
+            notes.append(model.target.decision_note())
         elif any(math.isclose(rival, probability) for rival in rivals):
             notes.append(f"It is a tie: another class is as likely as {label}.")
         return notes

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from gaintree.data.schema import Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
-from gaintree.explain.figures import cost_note, count_text, missing_note, percent, rows_text
-from gaintree.model.conditions import Condition, Paths, printable, value_text
+from gaintree.model.conditions import Condition, Paths, missing_note
 from gaintree.model.model import Model
+from gaintree.wording import count_text, percent, printable, rows_text, value_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -26,6 +26,7 @@ class Rule:
     confidence: float | None
     """The share of them that has the predicted class; None if there are none."""
     node: int
+    """The leaf's id."""
 
     def premise(self, most: int | None = 30) -> str:
         """Return the conditions in words, listing at most `most` categories in each."""
@@ -58,16 +59,25 @@ class Rules(Document):
         nodes, paths = model.nodes, Paths(model)
         self._model = model
         self._rules: list[Rule] = []
+        self._leaves: list[int] = []
         self.fallbacks: list[Rule] = []
         """The rules of the branches that no training row took."""
         for node in nodes.depth_first():
-            if not nodes.n_children[node]:
-                decision, is_empty = model.decisions[node], nodes.is_empty[node]
-                support = float(nodes.weight[node]) if model.has_counts else None
-                has_rows = model.has_counts and not is_empty
-                confidence = float(model.rates[node, decision]) if has_rows else None
-                rule = Rule(tuple(paths[node]), model.classes[decision], support, confidence, node)
-                (self.fallbacks if is_empty else self._rules).append(rule)
+            if nodes.n_children[node]:
+                continue
+            has_rows = model.target.is_counted and not nodes.is_empty[node]
+            rule = Rule(
+                conditions=tuple(paths[node]),
+                prediction=model.values.prediction(node),
+                support=float(nodes.weight[node]) if model.target.is_counted else None,
+                confidence=float(model.values.confidence[node]) if has_rows else None,
+                node=int(nodes.ids[node]),
+            )
+            if nodes.is_empty[node]:
+                self.fallbacks.append(rule)
+            else:
+                self._rules.append(rule)
+                self._leaves.append(node)
 
     def __len__(self) -> int:
         return len(self._rules)
@@ -84,7 +94,7 @@ class Rules(Document):
 
         from gaintree.explain.predictions import label_series
 
-        decisions = self._model.decisions[[rule.node for rule in self]]
+        decisions = self._model.values.decisions[self._leaves]
         return pl.DataFrame(
             [
                 pl.Series("rule", range(1, len(self) + 1)),
@@ -109,7 +119,7 @@ class Rules(Document):
         return "\n".join(lines)
 
     def blocks(self) -> list[Block]:
-        header = ["", "If", f"Then {printable(self._model.target)}", "Support", "Confidence"]
+        header = ["", "If", f"Then {printable(self._model.target.name)}", "Support", "Confidence"]
         rows = [
             [
                 str(number),
@@ -127,7 +137,9 @@ class Rules(Document):
         return [*blocks, *self._notes()]
 
     def _notes(self) -> list[str]:
-        notes = [note for note in (cost_note(self._model), missing_note(self._model)) if note]
+        notes = [
+            note for note in (self._model.target.decision_note(), missing_note(self._model)) if note
+        ]
         if any("." in count_text(rule.support or 0) for rule in self):
             notes.append("Support has decimals where training rows were shared or weighted.")
         return notes

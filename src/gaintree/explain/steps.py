@@ -11,15 +11,15 @@ from gaintree.arrays import EPSILON
 from gaintree.errors import OptionError, counted
 from gaintree.explain.arithmetic import figure, worked_test
 from gaintree.explain.document import Block, Document, Grid, Heading, Lines
-from gaintree.explain.figures import count_text, label_text, rows_text
-from gaintree.explain.importance import entropies
 from gaintree.explain.pruning_steps import pruning_blocks
 from gaintree.explain.rules import joined
 from gaintree.explain.text import tree_text
 from gaintree.learn.criteria import scores
 from gaintree.learn.settings import BRANCH_EACH
 from gaintree.learn.trace import Trace
-from gaintree.model.conditions import Condition, Paths, branch_condition, printable, value_text
+from gaintree.model.classes import entropies
+from gaintree.model.conditions import Condition, Paths, branch_condition
+from gaintree.wording import count_text, printable, rows_text, value_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -43,7 +43,7 @@ class Steps(Document):
         self._paths = Paths(self._model)
         self._by_ratio = trace.settings.by_gain_ratio
         self._is_searched = trace.algorithm.pruner == "search"
-        self.title = f"{trace.algorithm.title} steps for {printable(self._model.target)}"
+        self.title = f"{trace.algorithm.title} steps for {printable(self._model.target.name)}"
         self.depth = _checked_depth(depth)
         if depth is None:
             levels = self._model.nodes.levels
@@ -85,7 +85,7 @@ class Steps(Document):
             "penalty": figures["penalty"],
             "depth": self._model.nodes.depth[node],
             "rows": self._model.nodes.weight[node],
-            "entropy": entropies(self._model.nodes.counts)[node],
+            "entropy": entropies(self._model.nodes.stats)[node],
         }
         return pl.DataFrame(columns, nan_to_null=True)
 
@@ -135,7 +135,7 @@ class Steps(Document):
                 "after that, so add the charge back to compare it with a textbook's."
             )
         if trace.class_weights is not None:
-            pairs = zip(self._model.classes, trace.class_weights.tolist(), strict=True)
+            pairs = zip(self._model.target.classes, trace.class_weights.tolist(), strict=True)
             weights = ", ".join(f"{value_text(label)} {count_text(each)}" for label, each in pairs)
             notes.append(
                 f"Because of the costs, a row counts here as: {weights}. "
@@ -148,19 +148,26 @@ class Steps(Document):
 
     def _node_blocks(self, node: int) -> list[Block]:
         model = self._model
-        heading, counts = Heading(f"Node {node}: {self._place(node)}", 2), model.nodes.counts[node]
+        heading, counts = Heading(f"Node {node}: {self._place(node)}", 2), model.nodes.stats[node]
         if model.nodes.is_empty[node]:
-            return [heading, f"No rows. Leaf {label_text(model, node)}, as its parent predicts."]
+            return [
+                heading,
+                f"No rows. Leaf {model.values.prediction_text(node)}, as its parent predicts.",
+            ]
         present = np.flatnonzero(counts).tolist()
-        classes = [f"{value_text(model.classes[c])}: {count_text(counts[c])}" for c in present]
-        shown = ", ".join(classes[:_MOST_CLASSES]) + ", …" * (len(classes) > _MOST_CLASSES)
+        classes = [
+            f"{value_text(model.target.classes[c])}: {count_text(counts[c])}" for c in present
+        ]
+        shown = ", ".join(
+            [*classes[:_MOST_CLASSES], "…"] if len(classes) > _MOST_CLASSES else classes
+        )
         rows = f"{rows_text(counts.sum())} ({shown}); entropy {figure(float(entropies(counts)))}."
         blocks: list[Block] = [heading, rows]
         if node in self._row_of:
             blocks += self._score_blocks(node)
         if model.nodes.n_children[node]:
             return [*blocks, Lines(self._arithmetic(node))]
-        return [*blocks, f"Leaf {label_text(model, node)}: {self._why_leaf(node)}."]
+        return [*blocks, f"Leaf {model.values.prediction_text(node)}: {self._why_leaf(node)}."]
 
     def _score_blocks(self, node: int) -> list[Block]:
         candidates, chosen = (
@@ -176,7 +183,7 @@ class Steps(Document):
             for row, charge in zip(rows, candidates["penalty"][shown], strict=True):
                 row.insert(2, figure(charge) if charge else "")
         marked = [shown.index(chosen)] if chosen >= 0 else []
-        blocks: list[Block] = [Grid(header, rows, f"ll{'r' * (3 + int(is_charged))}l", marked)]
+        blocks: list[Block] = [Grid(header, rows, "llrrrrl" if is_charged else "llrrrl", marked)]
         if n_hidden := len(candidates) - len(shown):
             blocks.append(f"Not shown: {counted(n_hidden, 'attribute')} of lower gain.")
         if self._by_ratio and not math.isnan(average := scores.average_gain(candidates)):
@@ -208,7 +215,7 @@ class Steps(Document):
         candidate, settings = candidates[index], self._trace.settings
         score, words = ("gain_ratio", "gain ratio") if self._by_ratio else ("gain", "gain")
         if self._is_searched:
-            return "chosen by the search" * int(index == chosen)
+            return "chosen by the search" if index == chosen else ""
         if index == chosen:
             return f"chosen: highest {words}"
         if candidate["verdict"] == scores.TOO_FEW_CASES:
@@ -223,7 +230,7 @@ class Steps(Document):
             return f"not allowed: no two branches hold {rows_text(settings.min_cases)} each"
         if candidate["verdict"] == scores.NOT_WORTH_A_THRESHOLD:
             return f"not allowed: no gain after the cost of {counted(candidate['n_cuts'], 'cut')}"
-        aside = "; many-valued" * bool(self._by_ratio and candidate["many_valued"])
+        aside = "; many-valued" if self._by_ratio and candidate["many_valued"] else ""
         if candidate["verdict"] == scores.BELOW_AVERAGE:
             return f"gain below average{aside}"
         if chosen < 0:
@@ -236,7 +243,7 @@ class Steps(Document):
         unknown = self._trace.unknown[row]
         branches = {
             str(branch_condition(self._model, child)): np.maximum(
-                nodes.counts[child] - nodes.share[child] * unknown, 0
+                nodes.stats[child] - nodes.share[child] * unknown, 0
             )
             for child in nodes.children(node)
             if not nodes.is_empty[child]
@@ -249,7 +256,7 @@ class Steps(Document):
         if self._is_searched:
             return (
                 "no further test is worth its leaf"
-                if np.count_nonzero(nodes.counts[node]) > 1
+                if np.count_nonzero(nodes.stats[node]) > 1
                 else _PURE
             )
         if node in self._row_of:
@@ -259,7 +266,7 @@ class Steps(Document):
                 else "no column separates its rows"
             )
         least_to_split = count_text(2 * settings.min_cases)
-        reason = scores.stop_reason(settings, nodes.counts[node], int(nodes.depth[node]))
+        reason = scores.stop_reason(settings, nodes.stats[node], int(nodes.depth[node]))
         return {
             scores.PURE: _PURE,
             scores.TOO_DEEP: f"it is at max_depth, {settings.max_depth}",

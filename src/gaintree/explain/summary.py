@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from gaintree.algorithms import ALGORITHMS
 from gaintree.data.dataset import Overview
 from gaintree.errors import counted
-from gaintree.explain.figures import class_shares_text, missing_note, percent
 from gaintree.explain.importance import importances
 from gaintree.explain.text import tree_text
-from gaintree.model.conditions import printable, value_text
+from gaintree.model.conditions import missing_note
 from gaintree.model.model import Model
+from gaintree.wording import percent, printable, value_text
 
-ALGORITHM_NAMES = {"id3": "ID3", "c4.5": "C4.5", "compact": "Compact", None: "Hand-made"}
 _MOST_IMPORTANT = 5
 _MOST_NAMED = 8
 _READABLE_LEAVES = 50
@@ -29,8 +29,8 @@ _KIND_HEADINGS = {
 
 def table_summary(table: Overview, model: Model) -> str:
     """Say how a table was read: its rows, classes, column types, gaps and unused columns."""
-    classes = class_shares_text(model.classes, table.class_counts / table.class_counts.sum())
-    target, gaps = printable(model.target), table.gaps
+    classes = model.target.summary_text(table.class_counts)
+    target, gaps = printable(model.target.name), table.gaps
     lines = [f"Read {counted(table.n_rows, 'row')}. Target {target} ({classes})."]
     for kind, heading in _KIND_HEADINGS.items():
         if names := [feature.name for feature in table.features if feature.kind == kind]:
@@ -62,38 +62,27 @@ def advice(model: Model) -> str:
     if model.n_leaves > _READABLE_LEAVES and not model.options.get("max_leaves"):
         smaller = "" if is_compact else "--algorithm compact finds a far smaller one, and "
         return f"\nThat is a large tree to read: {smaller}--max-leaves 12 sets a size."
-    decisions = model.decisions[model.nodes.n_children == 0]
-    if len(model.classes) == 1 or len(np.unique(decisions)) > 1:
+    decisions = model.values.decisions[model.nodes.n_children == 0]
+    if len(model.target.classes) == 1 or len(np.unique(decisions)) > 1:
         return ""
-    rarest = value_text(model.classes[int(model.rates[0].argmin())])
+    rarest = value_text(model.target.classes[int(model.values.rates[0].argmin())])
     tips = [] if is_compact else ["--algorithm compact keeps tests that change only the odds"]
-    tips += [f"--costs {rarest}=5 makes missing that class count more"] * (model.costs is None)
+    if model.target.costs is None:
+        tips.append(f"--costs {rarest}=5 makes missing that class count more")
     return "\nThe tree always predicts one class" + (f": {'; '.join(tips)}." if tips else ".")
 
 
 def tree_summary(model: Model) -> str:
     nodes = model.nodes
+    title = ALGORITHMS[model.algorithm].title if model.algorithm else "Hand-made"
     lines = [
-        f"{ALGORITHM_NAMES[model.algorithm]} tree: {counted(model.n_leaves, 'leaf', 'leaves')}, "
+        f"{title} tree: {counted(model.n_leaves, 'leaf', 'leaves')}, "
         f"depth {len(nodes.levels) - 1}, "
         f"testing {len(model.features):,} of {counted(len(model.columns), 'column')}."
     ]
-    if not model.has_counts:
+    if not model.target.is_counted:
         return lines[0]
-    leaves = np.flatnonzero(nodes.n_children == 0)
-    right = nodes.counts[leaves, model.decisions[leaves]].sum() / nodes.weight[0]
-    lines.append(
-        f"Its leaves get {percent(right)} of the training rows right; "
-        f"the commonest class alone gets {percent(model.rates[0].max())}."
-    )
-    if model.costs is not None:
-        cost = (nodes.counts[leaves] * model.costs.T[model.decisions[leaves]]).sum() / nodes.weight[
-            0
-        ]
-        lines.append(
-            f"They predict the cheapest class, at {cost:.3g} a training row; "
-            f"one class alone costs {(model.rates[0] @ model.costs).min():.3g}."
-        )
+    lines += model.values.training_fit_text()
     if not model.shares_missing and model.features:
         lines.append(missing_note(model))
     ranked = [item for item in importances(model).items() if item[1] > 0][:_MOST_IMPORTANT]

@@ -1,9 +1,9 @@
 """The tree as indented text."""
 
 from gaintree.errors import counted
-from gaintree.explain.figures import label_text, rows_text, shares_text
-from gaintree.model.conditions import branch_condition, printable
+from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
+from gaintree.wording import printable, rows_text
 
 
 def tree_text(model: Model, max_depth: int | None = None) -> str:
@@ -19,9 +19,9 @@ def tree_text(model: Model, max_depth: int | None = None) -> str:
             if nodes.n_children[node]:
                 indents[node] = indent + ("   " if is_last else "│  ")
         else:
-            line = printable(model.target)
+            line = printable(model.target.name)
         if not nodes.n_children[node]:
-            line += f" → {label_text(model, node)}"
+            line += f" → {model.values.prediction_text(node)}"
         elif nodes.depth[node] == max_depth:
             line += f" … {counted(model.leaves_below[node], 'leaf', 'leaves')}"
         lines.append(line + _evidence(model, node))
@@ -29,8 +29,8 @@ def tree_text(model: Model, max_depth: int | None = None) -> str:
 
 
 def _evidence(model: Model, node: int) -> str:
-    if not model.has_counts:
+    if not model.target.is_counted:
         return ""
     if model.nodes.is_empty[node]:
         return "  (no rows; as its parent)"
-    return f"  ({rows_text(model.nodes.weight[node])}; {shares_text(model, node)})"
+    return f"  ({rows_text(model.nodes.weight[node])}; {model.values.summary_text(node)})"

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from gaintree.errors import counted, notify
-from gaintree.explain.figures import label_text, percent, rows_text, shares_text
-from gaintree.model.conditions import branch_condition, printable
+from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
+from gaintree.wording import percent, printable, rows_text
 
 _DOT_SHAPES = {
     "test": "",
@@ -29,6 +29,8 @@ _MERMAID_SPECIAL = re.compile(
 
 
 class _Box(NamedTuple):
+    """A node as a chart shows it. It and its parent go by their ids."""
+
     node: int
     kind: Literal["test", "leaf", "folded"]
     lines: list[str]
@@ -40,14 +42,14 @@ def to_dot(model: Model, max_depth: int | None = None) -> str:
     """Return the tree in the DOT language. Below `max_depth`, a subtree is one box."""
     lines = [
         "digraph tree {",
-        f"    graph [label={_dot_text([printable(model.target)])}, labelloc=t, ordering=out, "
+        f"    graph [label={_dot_text([printable(model.target.name)])}, labelloc=t, ordering=out, "
         'fontname="Helvetica"];',
         '    node [shape=box, style=rounded, color="#66727F", fontname="Helvetica", fontsize=12];',
         '    edge [color="#66727F", arrowhead=none, fontname="Helvetica", fontsize=11];',
     ]
     for box in _boxes(model, max_depth):
         lines.append(f"    n{box.node} [label={_dot_text(box.lines)}{_DOT_SHAPES[box.kind]}];")
-        if box.node:
+        if box.branch_lines:
             lines.append(f"    n{box.parent} -> n{box.node} [label={_dot_text(box.branch_lines)}];")
     return "\n".join([*lines, "}", ""])
 
@@ -56,7 +58,9 @@ def to_mermaid(model: Model, max_depth: int | None = None) -> str:
     """Return the tree as a Mermaid flowchart. Below `max_depth`, a subtree is one box."""
     lines = ["flowchart TD"]
     for box in _boxes(model, max_depth):
-        branch = f'n{box.parent} -->|"{_mermaid_text(box.branch_lines)}"| ' if box.node else ""
+        branch = (
+            f'n{box.parent} -->|"{_mermaid_text(box.branch_lines)}"| ' if box.branch_lines else ""
+        )
         shape = _MERMAID_SHAPES[box.kind].format(_mermaid_text(box.lines))
         lines.append(f"    {branch}n{box.node}{shape}")
     source, n_edges = "\n".join([*lines, ""]), len(lines) - 2
@@ -74,21 +78,22 @@ def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
     for node in nodes.depth_first(max_depth):
         kind: Literal["test", "leaf", "folded"]
         if not nodes.n_children[node]:
-            kind, name = "leaf", label_text(model, node)
+            kind, name = "leaf", model.values.prediction_text(node)
         elif nodes.depth[node] == max_depth:
             kind, name = "folded", f"… {counted(model.leaves_below[node], 'leaf', 'leaves')}"
         else:
             kind, name = "test", printable(model.features[nodes.feature[node]].name)
         branch_lines = _branch_lines(model, node) if node else []
-        yield _Box(node, kind, [name, *_evidence(model, node)], nodes.parent[node], branch_lines)
+        lines, parent = [name, *_evidence(model, node)], nodes.ids[nodes.parent[node]]
+        yield _Box(nodes.ids[node], kind, lines, parent, branch_lines)
 
 
 def _evidence(model: Model, node: int) -> list[str]:
-    if not model.has_counts:
+    if not model.target.is_counted:
         return []
     if model.nodes.is_empty[node]:
         return ["no rows"]
-    return [rows_text(model.nodes.weight[node]), shares_text(model, node)]
+    return [rows_text(model.nodes.weight[node]), model.values.summary_text(node)]
 
 
 def _branch_lines(model: Model, node: int) -> list[str]:

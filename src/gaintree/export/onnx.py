@@ -75,7 +75,7 @@ class _Graph:
 
 
 def to_onnx(model: Model) -> bytes:
-    model.require_counts("an ONNX model")
+    model.target.require_counts("an ONNX model")
     names = _input_names(model)
     graph = _Graph(
         count(), "_" * (1 + max((len(n) - len(n.lstrip("_")) for n in names), default=0))
@@ -90,15 +90,17 @@ def to_onnx(model: Model) -> bytes:
     entries = [rows, graph.filled(n_rows, np.int64(0)), graph.filled(n_rows, 1.0)]
     if columns:
         entries = _descend(graph, model, graph("Concat", *columns, axis=0), n_rows, entries)
-    merits = probabilities = _mixed(graph, model.probabilities, n_rows, entries)
-    if model.merits is not model.probabilities:
-        merits = _mixed(graph, model.merits, n_rows, entries)
+    merits = probabilities = _mixed(graph, model.values.outputs, n_rows, entries)
+    if model.values.merits is not model.values.outputs:
+        merits = _mixed(graph, model.values.merits, n_rows, entries)
     graph("Identity", probabilities, out=["probabilities"])
     is_best = graph(
         "GreaterOrEqual", merits, graph("Sub", graph("ReduceMax", merits, [1]), EPSILON)
     )
     decisions = graph("ArgMax", graph("Cast", is_best, to=TensorProto.INT32), axis=1, keepdims=0)
-    labels = model.labels if model.labels.dtype != object else _texts(model.classes)
+    labels = (
+        model.target.labels if model.target.labels.dtype != object else _texts(model.target.classes)
+    )
     graph("Gather", labels, decisions, out=["label"])
     outputs = [
         helper.make_tensor_value_info("label", graph.constants[-1].data_type, ["rows"]),

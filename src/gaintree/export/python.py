@@ -10,9 +10,9 @@ from importlib.resources import files
 
 from gaintree.data import temporal
 from gaintree.data.schema import Feature
-from gaintree.explain.figures import label_text, rows_text
-from gaintree.model.conditions import branch_condition, printable
+from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
+from gaintree.wording import printable, rows_text
 
 _TYPES = {"number": "float", "instant": "datetime", "duration": "timedelta"}
 _DOCSTRING = '''"""A decision tree, exported by gaintree. It needs only the standard library.
@@ -26,9 +26,9 @@ def to_python(model: Model) -> str:
     template = files("gaintree.export").joinpath("standalone.py").read_text("utf-8")
     before, _, after = template.partition("# start\n")[2].split("# tree\n")
     lines = [
-        f"# The tree predicts {printable(model.target)}.",
-        f"CLASSES = {list(model.classes)!r}",
-        f"HAS_COUNTS = {model.has_counts}",
+        f"# The tree predicts {printable(model.target.name)}.",
+        f"CLASSES = {list(model.target.classes)!r}",
+        f"HAS_COUNTS = {model.target.is_counted}",
         "",
         "# Each column's type, or the categories seen in training. Any other counts as missing.",
         "COLUMNS = {",
@@ -38,7 +38,10 @@ def to_python(model: Model) -> str:
         "TREE = {",
     ]
     for node in model.nodes.depth_first():
-        lines += [f"    # {_comment(model, node)}", f"    {node}: {_node(model, node)},"]
+        lines += [
+            f"    # {_comment(model, node)}",
+            f"    {model.nodes.ids[node]}: {_node(model, node)},",
+        ]
     return "\n".join([_DOCSTRING, before + "\n".join(lines), "}", after])
 
 
@@ -51,12 +54,12 @@ def _kind(feature: Feature) -> str:
 def _comment(model: Model, node: int) -> str:
     nodes = model.nodes
     words = (
-        f"From {nodes.parent[node]}, if {branch_condition(model, node).words(8)}"
+        f"From {nodes.ids[nodes.parent[node]]}, if {branch_condition(model, node).words(8)}"
         if node
         else "Every row"
     )
-    words += "" if nodes.n_children[node] else f" → {label_text(model, node)}"
-    return f"{words} ({rows_text(nodes.weight[node])})" if model.has_counts else words
+    words += "" if nodes.n_children[node] else f" → {model.values.prediction_text(node)}"
+    return f"{words} ({rows_text(nodes.weight[node])})" if model.target.is_counted else words
 
 
 def _tuple(items: Iterable[object]) -> str:
@@ -66,7 +69,10 @@ def _tuple(items: Iterable[object]) -> str:
 def _node(model: Model, node: int) -> str:
     nodes = model.nodes
     if not nodes.n_children[node]:
-        probabilities, merits = model.probabilities[node].tolist(), model.merits[node].tolist()
+        probabilities, merits = (
+            model.values.outputs[node].tolist(),
+            model.values.merits[node].tolist(),
+        )
         extra = "" if merits == probabilities else f", merits={_tuple(merits)}"
         return f"Leaf({_tuple(probabilities)}{extra})"
     feature = model.features[nodes.feature[node]]
@@ -75,8 +81,8 @@ def _node(model: Model, node: int) -> str:
         values = [feature.categories[code] for code in nodes.codes_of(child)]
         if feature.kind == "ordered" and not branches:
             values = branch_condition(model, child).categories()
-        listed = f", {_tuple(values)}" * bool(values)
-        branches.append(f"Branch({child}, {float(nodes.share[child])!r}{listed})")
+        listed = f", {_tuple(values)}" if values else ""
+        branches.append(f"Branch({nodes.ids[child]}, {float(nodes.share[child])!r}{listed})")
     if feature.kind in ("category", "ordered"):
         return f"Categories({feature.name!r}, [{', '.join(branches)}])"
     limit = _limit(feature, float(nodes.threshold[node]))

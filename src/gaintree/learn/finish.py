@@ -8,8 +8,7 @@ from gaintree.model.nodes import Nodes
 def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Array]:
     """Return the finished nodes, and the grown node that each came from."""
     records, counts, codes, _ = breadth_first(draft, n_categories, root)
-    fields = ("feature", "threshold", "n_children", "share")
-    feature, threshold, n_children, share = (records[name].copy() for name in fields)
-    n_codes = records["n_codes"].copy()
-    nodes = Nodes(feature, threshold, n_children, share, counts.copy(), n_codes, codes.copy())
+    names = ("feature", "threshold", "n_children", "share", "n_codes")
+    fields = {name: records[name].copy() for name in names}
+    nodes = Nodes.new(weight=counts.sum(axis=1), stats=counts.copy(), codes=codes.copy(), **fields)
     return nodes, records["origin"].copy()

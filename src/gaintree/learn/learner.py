@@ -66,7 +66,7 @@ class Learner(Recipe):
     def learn(self, sampled: float = 1.0) -> Model:
         if self.algorithm.pruner == "search":
             tree = self.search(sampled)
-            return self.model(tree.nodes, tree.probabilities)
+            return self.model(tree.nodes)
         with self._threads() as threads:
             progress.report("Sorting")
             draft = grow(self.planted(self.settings, threads), threads)
@@ -92,6 +92,7 @@ class Learner(Recipe):
             hints, seed = self._hints(), options.random_state or 0
             return learn_compact(
                 dataset,
+                self.target,
                 weights,
                 self.settings,
                 cost_weights,

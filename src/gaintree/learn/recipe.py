@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import EPSILON, Array, Floats
+from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
@@ -19,6 +19,8 @@ from gaintree.learn.prune.pessimism import Pessimism, leaf_losses
 from gaintree.learn.prune.route_rows import TrainingRows
 from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
+from gaintree.model.classes import ClassTarget
+from gaintree.model.edit import renumbered, with_shares_by_weight
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.options import OPTIONS, Options
@@ -42,18 +44,19 @@ class Recipe:
         class_counts: Callable[[], Floats],
     ) -> None:
         self.options, self.features, self.classes = options, dataset.features, dataset.classes
-        self.target, self.header = examples.labels.name, tuple(examples.header)
+        self.header = tuple(examples.header)
         self.known_classes = tuple(dict.fromkeys((*self.classes, *examples.labels.categories)))
         """Those that costs may name."""
         self.n_categories = dataset.n_categories
         self.algorithm = options.preset
         self.settings = GrowthSettings.of(options, len(self.classes), grain)
-        self.costs, self.cost_weights = None, None
+        costs, self.cost_weights = None, None
         if options.costs:
-            self.costs = cost_matrix(options.costs, self.classes, self.known_classes)
-            self.cost_weights = CostWeights.of(self.costs, class_counts())
+            costs = cost_matrix(options.costs, self.classes, self.known_classes)
+            self.cost_weights = CostWeights.of(costs, class_counts())
             least_errors = self.settings.least_errors * self.cost_weights.lightest
             self.settings = self.settings._replace(least_errors=least_errors)
+        self.target = ClassTarget(examples.labels.name, self.classes, costs, options.laplace)
         mistakes = self.cost_weights.mistakes if self.cost_weights else np.empty((0, 0))
         self.pessimism = Pessimism.at(options.confidence, mistakes)
 
@@ -86,40 +89,33 @@ class Recipe:
         """Return the model of a pruned tree that has its true counts, within any budget."""
         nodes = finish(draft, self.n_categories)[0]
         if self.options.max_leaves:
-            counts = nodes.counts * (self.cost_weights.class_weights if self.cost_weights else 1)
+            counts = nodes.stats * (self.cost_weights.class_weights if self.cost_weights else 1)
             losses = leaf_losses(counts, self.pessimism, self.algorithm.pruner == "error-based")
             nodes = within_budget(nodes, losses, self.options.max_leaves)
         return self.model(settled(nodes, snap))
 
-    def model(
-        self, nodes: Nodes, probabilities: Floats | None = None, every_feature: bool = False
-    ) -> Model:
+    def model(self, nodes: Nodes, every_feature: bool = False) -> Model:
         """Return the model of finished nodes. By default it knows only the features they test."""
         features, options = self.features, self.options
         kept = np.arange(len(features)) if every_feature else tested(nodes.feature)
         new_index = np.full(len(features) + 1, LEAF, np.int32)
         new_index[kept] = np.arange(len(kept))
         return Model(
-            nodes=replace(nodes, feature=new_index[nodes.feature]),
+            nodes=replace(renumbered(nodes), feature=new_index[nodes.feature]),
             features=tuple(features[index] for index in kept),
-            classes=self.classes,
             target=self.target,
+            missing=self.algorithm.missing,
             columns=tuple(feature.name for feature in features),
             header=self.header,
             algorithm=options.algorithm,
-            laplace=options.laplace,
             options={name: getattr(options, name) for name in _RECORDED if options.takes(name)},
-            costs=self.costs,
-            shrunk=probabilities,
         )
 
 
 def settled(nodes: Nodes, snap: Snap) -> Nodes:
     """Return the nodes with training values for thresholds, and shares by their final weights."""
     # Growing gives no rows to a branch with a share below EPSILON, but prediction does.
-    siblings = np.bincount(nodes.parent[1:], nodes.weight[1:], len(nodes))[nodes.parent]
-    share = np.concatenate(([1.0], nodes.weight[1:] / np.maximum(siblings[1:], EPSILON)))
-    return replace(nodes, threshold=snap(nodes.feature, nodes.threshold), share=share)
+    return with_shares_by_weight(replace(nodes, threshold=snap(nodes.feature, nodes.threshold)))
 
 
 def tested(features: Array) -> Array:

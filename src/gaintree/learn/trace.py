@@ -55,8 +55,8 @@ def _trace_of_search(learner: Learner) -> Trace:
     return Trace(
         algorithm=learner.algorithm,
         settings=learner.settings,
-        grown=learner.model(tree.nodes, tree.probabilities, every_feature=True),
-        final=learner.model(tree.nodes, tree.probabilities),
+        grown=learner.model(tree.nodes, every_feature=True),
+        final=learner.model(tree.nodes),
         scored=np.flatnonzero(tree.nodes.n_children),
         candidates=candidates,
         values=values,
@@ -97,10 +97,11 @@ def trace_learning(learner: Learner) -> Trace:
                 decisions[field] = number_of[decisions[field]]
     snap = learner.snap(matrix, threads)
     grown = learner.model(settled(nodes, snap), every_feature=True)
+    mistakes = learner.cost_weights.mistakes if learner.cost_weights else None
     return Trace(
         algorithm=learner.algorithm,
         settings=settings,
-        grown=replace(grown, costs=learner.cost_weights.mistakes if learner.cost_weights else None),
+        grown=replace(grown, target=replace(grown.target, costs=mistakes)),
         final=learner.finished(learner.recounted(draft, matrix), snap),
         scored=number_of[[node for node, _, _ in records]],
         candidates=candidates,

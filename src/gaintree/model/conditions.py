@@ -4,7 +4,6 @@ Text, rules, reasons, pictures and exports all start from here, so they cannot d
 """
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,10 +11,8 @@ from datetime import datetime
 from gaintree.data import temporal
 from gaintree.data.schema import Feature, Value
 from gaintree.model.model import Model
+from gaintree.wording import printable, value_text
 
-_UNPRINTABLE = re.compile(
-    "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
-)
 _MOST_LISTED = 30
 _FEW = 3
 
@@ -161,16 +158,13 @@ class Paths:
         return list(path.values())
 
 
-def printable(value: object) -> str:
-    """Return a name or value as text that cannot break a line or steer a terminal."""
-    return _UNPRINTABLE.sub(lambda match: match[0].encode("unicode_escape").decode(), str(value))
-
-
-def value_text(value: Value, in_list: bool = False) -> str:
-    """Return a category or class, in quotation marks only where it would be unclear without."""
-    text = printable(value)
-    is_unclear = not text or text != text.strip() or (in_list and "," in text)
-    return f"“{text}”" if is_unclear else text
+def missing_note(model: Model) -> str:
+    """Return a sentence on what the conditions do not show: where a row without a value goes."""
+    if model.missing is None or not model.features:
+        return ""
+    if model.shares_missing:
+        return "A row with a missing or unseen value is shared among the branches, by their rows."
+    return 'A missing or unseen value takes the branch marked "or missing", or else the larger one.'
 
 
 def number_text(feature: Feature, number: float) -> str:

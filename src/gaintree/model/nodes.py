@@ -19,6 +19,10 @@ class Nodes:
     the child that lists it; a last child that lists none takes all the others.
     """
 
+    ids: Array
+    """What users and exports call each node. Everything else here goes by position."""
+    next_id: int
+    """Above every id that this tree, or one it was edited from, has used."""
     feature: Array
     """Index of the feature tested, or LEAF."""
     threshold: Floats
@@ -26,12 +30,23 @@ class Nodes:
     n_children: Array
     share: Floats
     """The node's share of the rows whose value is unknown at its parent."""
-    counts: Floats
-    """Training weight by node and class."""
     n_codes: Array
     """How many categories each node lists."""
     codes: Array
     """The listed categories, node after node."""
+
+    weight: Floats
+    """The training rows that reach the node."""
+    stats: Floats
+    """What the target keeps of those rows, such as the weight of each class."""
+    prior: Floats
+    """Statistics that are added to a node's own to smooth its outputs; no columns if none."""
+
+    @classmethod
+    def new(cls, *, weight: Floats, **fields: Array) -> "Nodes":
+        """Return nodes that are numbered by position, and not smoothed."""
+        size = len(weight)
+        return cls(np.arange(size), size, weight=weight, prior=np.empty((size, 0)), **fields)
 
     def __len__(self) -> int:
         return len(self.feature)
@@ -46,13 +61,18 @@ class Nodes:
         return np.concatenate([[0], np.repeat(np.arange(len(self)), self.n_children)])
 
     @cached_property
-    def weight(self) -> Floats:
-        return np.asarray(self.counts.sum(axis=1))
+    def leaves(self) -> Array:
+        return np.flatnonzero(self.n_children == 0)
 
     @cached_property
     def is_empty(self) -> Array:
         """Whether no training row reached the node."""
         return self.weight < EPSILON
+
+    @cached_property
+    def fallback(self) -> Array:
+        """The node that each predicts from: itself, or its parent if it is empty."""
+        return np.where(self.is_empty, self.parent, np.arange(len(self)))
 
     @cached_property
     def levels(self) -> list[slice]:
@@ -70,6 +90,14 @@ class Nodes:
     @cached_property
     def _code_ends(self) -> list[int]:
         return [0, *np.cumsum(self.n_codes).tolist()]
+
+    def summed_up(self, by_node: Array) -> Array:
+        """Return a copy in which each test has the sum of the leaves below it."""
+        sums = by_node.copy()
+        for level, below in zip(self.levels[-2::-1], self.levels[:0:-1], strict=True):
+            tests = level.start + self.n_children[level].nonzero()[0]
+            sums[tests] = np.add.reduceat(sums[below], self.first_child[tests] - below.start)
+        return sums
 
     def codes_of(self, node: int) -> list[int]:
         """Return the categories that a node lists."""

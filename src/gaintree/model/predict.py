@@ -8,7 +8,7 @@ from gaintree.arrays import Array, Floats, Record
 from gaintree.data.matrix import Matrix
 from gaintree.errors import ModelError
 from gaintree.kernel import inline, kernel, wide
-from gaintree.model.model import Model, decide
+from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 
 _STEP = np.dtype(
@@ -208,18 +208,21 @@ class Predictor:
     def decisions(self, matrix: Matrix, stops: Array | None = None) -> Array:
         """Return the index of each row's class."""
         stops = self.stops(matrix) if stops is None else stops
-        decisions = self.model.decisions.take(stops)
+        decisions = self.model.values.decisions.take(stops)
         for rows in self._shared_rows(stops):
-            decisions[rows] = decide(self._mixed(matrix, rows, self.model.merits))
+            decisions[rows] = self.model.target.decide(
+                self._mixed(matrix, rows, self.model.values.merits)
+            )
         return decisions
 
-    def probabilities(self, matrix: Matrix, stops: Array | None = None) -> Floats:
-        self.model.require_counts("probabilities")
+    def outputs(self, matrix: Matrix, stops: Array | None = None) -> Floats:
+        """Return each row's outputs, such as a probability per class."""
+        self.model.target.require_counts("probabilities")
         stops = self.stops(matrix) if stops is None else stops
-        probabilities = self.model.probabilities.take(stops, axis=0)
+        outputs = self.model.values.outputs.take(stops, axis=0)
         for rows in self._shared_rows(stops):
-            probabilities[rows] = self._mixed(matrix, rows, self.model.probabilities)
-        return probabilities
+            outputs[rows] = self._mixed(matrix, rows, self.model.values.outputs)
+        return outputs
 
     def reach(self, matrix: Matrix, row: int = 0) -> dict[int, float]:
         """Return every node that a row reaches, and the portion of the row that does."""
@@ -236,7 +239,7 @@ class Predictor:
 
     def _shared_rows(self, stops: Array) -> list[Array]:
         rows = self._is_test.take(stops).nonzero()[0]
-        if len(rows) and not self.model.has_counts:
+        if len(rows) and self.model.missing is None:
             feature = self.model.features[self.model.nodes.feature[stops[rows[0]]]]
             raise ModelError(
                 f"Row {rows[0] + 1:,} has a value of {feature.name!r} that is missing or has no "

@@ -8,6 +8,7 @@ import numpy as np
 from gaintree.data.dataset import sort_key
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import ModelError
+from gaintree.model.classes import ClassTarget
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
@@ -17,7 +18,7 @@ _MAX_NODES = 1_000_000
 
 def to_dict(model: Model) -> Any:
     nodes = model.nodes
-    subtrees: list[Any] = [model.classes[decision] for decision in model.decisions.tolist()]
+    subtrees: list[Any] = [model.values.prediction(node) for node in range(len(nodes))]
     for node in reversed(nodes.n_children.nonzero()[0].tolist()):
         branches: dict[Any, Any] = {}
         for child in nodes.children(node):
@@ -65,18 +66,20 @@ def from_dict(tree: Any) -> Model:
     marks = np.zeros((len(subtrees), len(classes)))
     marks[list(labels), [classes.index(label) for label in labels.values()]] = 1
     feature, n_children = np.array(tests, np.int32).T.copy()
-    nodes = Nodes(
+    nodes = Nodes.new(
         feature=feature,
         threshold=np.full(len(tests), np.nan),
         n_children=n_children,
         share=np.zeros(len(tests)),
-        counts=marks,
+        weight=marks.sum(axis=1),
+        stats=marks,
         n_codes=np.array([len(codes) for codes in listed], np.int32),
         codes=np.array([code for codes in listed for code in codes], np.int32),
     )
     features = (Feature(name, "category", tuple(codes)) for name, codes in codes_by_name.items())
     names = tuple(codes_by_name)
-    return Model(nodes, tuple(features), classes, "class", names, names, algorithm=None)
+    target = ClassTarget("class", classes, is_counted=False)
+    return Model(nodes, tuple(features), target, missing=None, columns=names, header=names)
 
 
 def _test_of(subtree: Mapping[Any, Any]) -> tuple[str, Mapping[Any, Any]]:
@@ -102,7 +105,7 @@ def dict_text(tree: Any) -> str:
     while stack:
         before, item = stack.pop()
         if isinstance(item, dict):
-            entries = [(f"{', ' * bool(at)}{key!r}: ", item[key]) for at, key in enumerate(item)]
+            entries = [(f"{', ' if at else ''}{key!r}: ", item[key]) for at, key in enumerate(item)]
             stack += [("}", None), *reversed(entries)]
         parts.append(
             before + ("{" if isinstance(item, dict) else "" if item is None else repr(item))

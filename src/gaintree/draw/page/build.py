@@ -9,8 +9,8 @@ from importlib.resources import files
 from string import Template
 
 from gaintree.draw.page.content import page_content
-from gaintree.model.conditions import printable
 from gaintree.model.model import Model
+from gaintree.wording import printable
 
 _STYLES = ("frame", "tree", "panel")
 # The files share one scope. Each comes after those whose constants it reads as it loads.
@@ -38,7 +38,7 @@ def page_html(
         separators=(",", ":"),
     )
     return Template(_source("shell.html")).substitute(
-        target=html.escape(printable(model.target)),
+        target=html.escape(printable(model.target.name)),
         style=style,
         style_hash=_hash(style),
         script=script,

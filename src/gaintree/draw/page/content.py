@@ -10,10 +10,10 @@ from gaintree.arrays import EPSILON, Floats
 from gaintree.data.schema import Feature
 from gaintree.draw.palette import class_colours
 from gaintree.errors import counted
-from gaintree.explain.figures import count_text, missing_note, percent, rows_text
 from gaintree.explain.summary import tree_summary
-from gaintree.model.conditions import Paths, branch_condition, number_text, printable, value_text
+from gaintree.model.conditions import Paths, branch_condition, missing_note, number_text
 from gaintree.model.model import Model
+from gaintree.wording import count_text, percent, printable, rows_text, value_text
 
 Json = dict[str, Any]
 
@@ -27,15 +27,15 @@ def page_content(model: Model, case: Sequence[float] | None, max_depth: int | No
         _branch(model, paths, node) | _outcome(model, outputs, node) | _counts(model, node)
         for node in range(len(model.nodes))
     ]
-    classes = zip(model.classes, class_colours(model), strict=True)
+    classes = zip(model.target.classes, class_colours(model), strict=True)
     entries = None if case is None else zip(model.features, case, strict=True)
     return {
-        "target": printable(model.target),
+        "target": printable(model.target.name),
         "summary": tree_summary(model).splitlines(),
         "missingNote": missing_note(model),
-        "hasCounts": model.has_counts,
-        "hasCosts": model.costs is not None,
-        "isSmoothed": not np.array_equal(model.probabilities, model.rates),
+        "hasCounts": model.target.is_counted,
+        "hasCosts": model.target.costs is not None,
+        "isSmoothed": not np.array_equal(model.values.outputs, model.values.rates),
         "epsilon": EPSILON,
         "classes": [{"name": value_text(label), "colour": colour} for label, colour in classes],
         "features": [_feature(feature) for feature in model.features],
@@ -93,9 +93,9 @@ def _outcome(model: Model, outputs: _Outputs, node: int) -> Json:
     nodes = model.nodes
     if not nodes.n_children[node]:
         return {
-            "decision": int(model.decisions[node]),
-            "probabilities": outputs.position(model.probabilities[node]),
-            "merits": outputs.position(model.merits[node]),
+            "decision": int(model.values.decisions[node]),
+            "probabilities": outputs.position(model.values.outputs[node]),
+            "merits": outputs.position(model.values.merits[node]),
         }
     test: Json = {
         "feature": int(nodes.feature[node]),
@@ -110,9 +110,9 @@ def _outcome(model: Model, outputs: _Outputs, node: int) -> Json:
 def _counts(model: Model, node: int) -> Json:
     """Return a node's rows and, commonest first, each class's [index, rate, count, percentage]."""
     nodes = model.nodes
-    if not model.has_counts or nodes.is_empty[node]:
+    if not model.target.is_counted or nodes.is_empty[node]:
         return {}
-    counts, rates = nodes.counts[node], model.rates[node]
+    counts, rates = nodes.stats[node], model.values.rates[node]
     present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
     return {
         "weight": float(f"{nodes.weight[node] / nodes.weight[0]:.3g}"),

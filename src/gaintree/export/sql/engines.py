@@ -35,6 +35,8 @@ class Engine:
     has_offsets: bool = True
     """Whether an instant's constant names its time zone."""
     misreads_decimals: bool = False
+    generates_code: bool = False
+    """Whether it compiles a query to Java, which gives up on a long expression."""
     fence: str = ""
     """Ends a subquery so that the planner does not paste its expressions into every use."""
     most_nesting: int = 8
@@ -146,6 +148,7 @@ ENGINES = {
     ),
     "spark": Engine(
         "Spark",
+        generates_code=True,
         # This sheds a collation, and also runs on releases that have none.
         text="CAST(CAST({0} AS BINARY) AS STRING)",
         number=_NAN_AS_NULL,

@@ -54,7 +54,7 @@ def check_text(text: str) -> None:
 
 
 def warn_of_doubts(model: Model, engine: Engine) -> None:
-    if engine.title == "Spark" and model.shares_missing and len(model.nodes) > _SPARK_NODES:
+    if engine.generates_code and model.shares_missing and len(model.nodes) > _SPARK_NODES:
         notify(
             "Spark's code generator may give up on a tree this large, and then runs the query "
             f"very slowly. {_SMALLER}"
@@ -77,7 +77,7 @@ def check_width(n_columns: int, engine: Engine) -> None:
 
 
 def check_statement(sql: str, engine: Engine) -> None:
-    if engine.title == "Spark" and (found := re.search(r"\$\{.{0,20}", sql)):
+    if engine.generates_code and (found := re.search(r"\$\{.{0,20}", sql)):
         raise GaintreeError(
             f"Spark would replace {found[0]!r} by a variable, even inside quotes. "
             "Remove the ${ from that name or category and fit again, or export the tree to Python."

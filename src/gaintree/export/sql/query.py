@@ -35,10 +35,10 @@ class _Query:
 
     def __init__(self, model: Model, dialect: str, table: str, keep: list[str]) -> None:
         self._model, self._keep = model, keep
-        self._outputs = ["prediction", *(model.probability_names if model.has_counts else ())]
+        self._outputs = ["prediction", *model.target.output_names]
         self._writer = Writer(dialect, [*keep, *self._outputs])
         self._engine = self._writer.engine
-        self._labels = of_one_type(model.classes, model.target)
+        self._labels = of_one_type(model.target.classes, model.target.name)
         self._source = self._writer.table(table)
         self._source.set("alias", exp.TableAlias(this=exp.to_identifier(SOURCE)))
         self._table_name = self._source.name.casefold()
@@ -67,39 +67,42 @@ class _Query:
         return sql
 
     def _constant_results(self) -> list[exp.Expr]:
-        numbers = map(self._writer.double, self._model.probabilities[0].tolist())
-        label = self._label(int(self._model.decisions[0]))
+        numbers = map(self._writer.double, self._model.values.outputs[0].tolist())
+        label = self._label(int(self._model.values.decisions[0]))
         return [label, *(self._as_double(verbatim(number)) for number in numbers)]
 
     def _whole_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer
-        is_large = model.nodes.counts.size > _MOST_UNFENCED
+        is_large = model.nodes.stats.size > _MOST_UNFENCED
         finder = LeafFinder(model, self._read_inputs(is_large), writer)
         leaf = writer.fresh_name("leaf")
         self._add_step("leaves", {leaf: finder.expression()}, is_large)
 
         by_class = defaultdict(list)
-        for node, number in finder.numbers.items():
-            by_class[int(model.decisions[node])].append(verbatim(str(number)))
+        ids = [str(leaf_id) for leaf_id in model.nodes.ids[finder.leaves].tolist()]
+        for node, leaf_id in zip(finder.leaves, ids, strict=True):
+            by_class[int(model.values.decisions[node])].append(verbatim(leaf_id))
         arms = ((among(column(leaf), by_class[at]), self._label(at)) for at in sorted(by_class))
         results = [writer.case(arms)]
-        if model.has_counts:
-            for rates in model.probabilities[list(finder.numbers)].T.tolist():
-                lookup = ((str(n), writer.double(rate)) for n, rate in enumerate(rates, 1))
+        if model.target.is_counted:
+            for rates in model.values.outputs[finder.leaves].T.tolist():
+                lookup = zip(ids, map(writer.double, rates), strict=True)
                 results.append(self._as_double(writer.case(lookup, column(leaf))))
         return results
 
     def _shared_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer
         mixer = Mixer(model, self._read_inputs(True), writer)
-        values, names = model.probabilities, list(model.probability_names)
-        if not np.array_equal(model.merits, values):
-            values = np.hstack([values, model.merits])
-            names += [writer.fresh_name(f"merit_{at + 1}") for at in range(len(model.classes))]
+        values, names = model.values.outputs, list(model.target.output_names)
+        if not np.array_equal(model.values.merits, values):
+            values = np.hstack([values, model.values.merits])
+            names += [
+                writer.fresh_name(f"merit_{at + 1}") for at in range(len(model.target.classes))
+            ]
         sums = (self._as_double(verbatim(text)) for text in mixer.sums(values))
         self._add_step("mixed", dict(zip(names, sums, strict=True)), True)
 
-        merits, best = names[-len(model.classes) :], writer.fresh_name("best")
+        merits, best = names[-len(model.target.classes) :], writer.fresh_name("best")
         handed_on = {name: column(name) for name in names}
         self._add_step("ranked", {**handed_on, best: self._greatest(merits)}, len(merits) > 10)
         enough = f"{writer.fragment(column(best))} - {writer.double(EPSILON)}"
@@ -107,7 +110,7 @@ class _Query:
             (exp.GTE(this=column(merit), expression=verbatim(enough)), self._label(at))
             for at, merit in enumerate(merits)
         )
-        return [writer.case(arms), *map(column, model.probability_names)]
+        return [writer.case(arms), *map(column, model.target.output_names)]
 
     def _read_inputs(self, is_fenced: bool) -> dict[str, Input]:
         inputs = {

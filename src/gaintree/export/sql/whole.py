@@ -29,22 +29,21 @@ class LeafFinder:
     def __init__(self, model: Model, inputs: Mapping[str, Input], writer: Writer) -> None:
         self._model, self._inputs, self._writer = model, inputs, writer
         nodes = model.nodes
-        leaves = (node for node in nodes.depth_first() if nodes.feature[node] == LEAF)
-        self.numbers = {leaf: number for number, leaf in enumerate(leaves, 1)}
-        """What the CASE gives for each leaf: its place in the printed tree."""
+        self.leaves = [node for node in nodes.depth_first() if nodes.feature[node] == LEAF]
+        """In the order of the printed tree. The CASE gives their ids."""
         self._is_deep = _plain_nesting(model.nodes) > writer.engine.most_nesting
 
     def expression(self) -> exp.Expr:
         return self._subtree(0, self._writer.engine.most_nesting)
 
     def _is_test(self, node: int | None) -> bool:
-        return node is not None and node not in self.numbers
+        return node is not None and self._model.nodes.feature[node] != LEAF
 
     def _subtree(self, node: int | None, levels: int) -> exp.Expr:
         if node is None:
             return exp.Null()
-        if node in self.numbers:
-            return verbatim(str(self.numbers[node]))
+        if not self._is_test(node):
+            return verbatim(str(self._model.nodes.ids[node]))
         *arms, (_, otherwise) = self._arms(node, [], levels - 1)
         return self._writer.case(
             ((self._all_of(path), then) for path, then in arms),
@@ -67,7 +66,7 @@ class LeafFinder:
     def _branches(self, node: int) -> list[_Branch]:
         model, children = self._model, self._model.nodes.children(node)
         branches: list[_Branch] = [(branch_condition(model, child), child) for child in children]
-        if not model.has_counts:
+        if model.missing is None:
             feature, listed = branches[0][0].feature, frozenset(model.nodes.codes_below(node))
             branches.append((Condition(feature, codes=listed, negated=True, or_missing=True), None))
         if self._is_deep:

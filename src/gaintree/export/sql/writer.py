@@ -152,7 +152,8 @@ class Writer:
     def _iso(self, moment: temporal.Temporal) -> str:
         if isinstance(moment, timedelta):
             hours, rest = divmod(abs(moment), timedelta(hours=1))
-            return f"{'-' * (moment < timedelta())}{hours}:{datetime.min + rest:%M:%S.%f}"
+            sign = "-" if moment < timedelta() else ""
+            return f"{sign}{hours}:{datetime.min + rest:%M:%S.%f}"
         if isinstance(moment, datetime):
             moment = moment if self.engine.has_offsets else moment.replace(tzinfo=None)
             return moment.isoformat(" ", "microseconds")

@@ -15,8 +15,9 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.column import MISSING
 from gaintree.data.dataset import Dataset
 from gaintree.data.schema import Feature, Kind
-from gaintree.learn.compact.shapes import Test, counted, flattened, nodes_of, split_at, whole
+from gaintree.learn.compact.shapes import Test, nodes_of, split_at
 from gaintree.learn.grow.columns import ALWAYS_TABLED
+from gaintree.model.edit import mirrored, renumbered
 from gaintree.model.nodes import Nodes
 
 MOST_BINS = ALWAYS_TABLED - 1
@@ -94,12 +95,12 @@ class BinnedTable:
 
     def with_plain_gap_tests(self, nodes: Nodes, leaves: Array) -> Nodes:
         """Return the tree with each cut that sets only gaps apart moved right next to them."""
-        threshold, ones = nodes.threshold.copy(), np.ones(len(leaves))
+        threshold = nodes.threshold.copy()
         for column in np.unique(nodes.feature[~np.isnan(threshold)]).tolist():
             position, gaps_first = self.columns[column]
             if (source := self.sources[position]).feature.had_missing:
                 is_known = self.codes[position] != source.n_values
-                n_known = counted(nodes, leaves, is_known, ones, 2).counts[:, 1]
+                n_known = nodes.summed_up(np.bincount(leaves, is_known, len(nodes)))
                 tests = np.flatnonzero(nodes.feature == column)
                 tests = tests[n_known[nodes.first_child[tests] + (not gaps_first)] == 0]
                 threshold[tests] = -0.5 if gaps_first else source.n_values - 0.5
@@ -110,12 +111,16 @@ class BinnedTable:
         originals = {
             node: self._original(nodes, node) for node in nodes.n_children.nonzero()[0].tolist()
         }
-        flipped = {node for node, (_, _, is_flipped) in originals.items() if is_flipped}
-        _, order = flattened(whole(nodes), flipped=flipped)
+        is_flipped = np.array(
+            [node in originals and originals[node][2] for node in range(len(nodes))]
+        )
+        order = mirrored(renumbered(nodes), is_flipped).ids.tolist()
         tests = [originals[node][0] if node in originals else None for node in order]
         gaps_left = [originals[node][1] for node in order if node in originals]
         share = np.array([1.0, *(share for left in gaps_left for share in (left, not left))])
-        return replace(nodes_of(tests), share=share, counts=nodes.counts[order]), order
+        return replace(
+            nodes_of(tests), share=share, weight=nodes.weight[order], stats=nodes.stats[order]
+        ), order
 
     def _original(self, nodes: Nodes, node: int) -> tuple[Test, bool, bool]:
         """Return a node's test, whether gaps take its first branch, and if its branches swap."""

@@ -1,6 +1,6 @@
 """From a dataset to a compact tree, with true counts and probabilities that can be trusted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,11 +11,13 @@ from gaintree.learn.compact.binning import BinnedTable
 from gaintree.learn.compact.forest import BatchGrower
 from gaintree.learn.compact.objective import Objective
 from gaintree.learn.compact.search import Search
-from gaintree.learn.compact.shapes import Cutting, counted, flattened, nodes_of
+from gaintree.learn.compact.shapes import nodes_of, with_rows
 from gaintree.learn.compact.teacher import MOST_SHARE, TrainingSet, invent
 from gaintree.learn.costs import CostWeights
 from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
+from gaintree.model.classes import ClassTarget
+from gaintree.model.edit import cut, graft, subtree
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 
@@ -30,7 +32,6 @@ _TRUST_IN_HOLDOUT = 0.7
 class CompactTree:
     nodes: Nodes
     """On the dataset's own features."""
-    probabilities: Floats
     view: BinnedTable
     leaves: Array
     """Each training row's."""
@@ -38,6 +39,7 @@ class CompactTree:
 
 def learn_compact(
     dataset: Dataset,
+    target: ClassTarget,
     weights: Floats,
     settings: GrowthSettings,
     cost_weights: CostWeights,
@@ -61,6 +63,7 @@ def learn_compact(
         noisiness = max(0.0, 1 - (training.weights.sum() / n_cases - 1) / MOST_SHARE) ** 2
         cost_weighted = training.weights * cost_weights.class_weights[training.labels]
         search = Search(
+            target,
             BatchGrower(view.dataset(training.codes, training.labels), threads),
             on_grain(cost_weighted * (n_cases / cost_weighted.sum()), settings.grain),
             _search_settings(settings, cost_weights, noisiness),
@@ -74,15 +77,14 @@ def learn_compact(
         if noisiness > 0.1 and n_real >= _LEAST_TO_HOLD_OUT:
             search.guard_against_noise(n_real, _TRUST_IN_HOLDOUT * noisiness, rng)
         nodes = search.best()
-        nodes = _count(nodes, search.leaves(nodes), training, slice(n_real), settings)
+        nodes = _count(nodes, search.leaves(nodes), training, slice(n_real), target)
         nodes = _without_thin_branches(nodes, settings.min_cases)
         leaves = search.leaves(nodes)
-    real = _count(nodes, leaves, training, slice(n_real), settings)
-    votes = _count(nodes, leaves, training, slice(n_real, None), settings).counts
+    real = _count(nodes, leaves, training, slice(n_real), target)
+    votes = _count(nodes, leaves, training, slice(n_real, None), target).stats
     restored, order = view.restored(view.with_plain_gap_tests(real, leaves[:n_real]))
-    return CompactTree(
-        restored, shrunk_rates(restored, votes[order]), view, np.argsort(order)[leaves[:n_real]]
-    )
+    smoothed = replace(restored, prior=priors(restored, votes[order]))
+    return CompactTree(smoothed, view, np.argsort(order)[leaves[:n_real]])
 
 
 def _search_settings(
@@ -98,34 +100,29 @@ def _search_settings(
 
 
 def _count(
-    nodes: Nodes, leaves: Array, training: TrainingSet, part: slice, settings: GrowthSettings
+    nodes: Nodes, leaves: Array, training: TrainingSet, part: slice, target: ClassTarget
 ) -> Nodes:
-    return counted(
-        nodes, leaves[part], training.labels[part], training.weights[part], settings.n_classes
-    )
+    return with_rows(nodes, target, leaves[part], training.labels[part], training.weights[part])
 
 
 def _without_thin_branches(nodes: Nodes, min_cases: float) -> Nodes:
     """Replace each test that sends too few real rows one way by its other branch."""
-    is_thin = nodes.weight < min_cases - EPSILON
-    is_test, grafts = nodes.n_children > 0, {}
-    for node in np.flatnonzero(is_test).tolist():
-        left, right = nodes.children(node)
-        if is_thin[left] and is_thin[right]:
-            is_test[node] = False
-        elif is_thin[left] or is_thin[right]:
-            grafts[node] = Cutting(nodes, right if is_thin[left] else left, is_test)
-    return nodes_of(flattened(Cutting(nodes, 0, is_test), grafts)[0])
+    while len(thin := np.flatnonzero(nodes.weight[1:] < min_cases - EPSILON) + 1):
+        test = int(nodes.parent[thin[0]])
+        others = [child for child in nodes.children(test) if child not in thin]
+        if others:
+            nodes = graft(nodes, {test: subtree(nodes, others[0])})
+        else:
+            nodes = cut(nodes, (nodes.n_children > 0) & (np.arange(len(nodes)) != test))
+    return nodes
 
 
-def shrunk_rates(nodes: Nodes, votes: Floats) -> Floats:
-    """Return each node's rates, pulled towards its parent's and the forest's votes in it."""
+def priors(nodes: Nodes, votes: Floats) -> Floats:
+    """Return the rows that pull each node's rates towards its parent's and the forest's votes."""
     strength = _PARENT_ROWS if votes.any() else _PARENT_ROWS_WITHOUT_FOREST
-    shrunk = nodes.counts / nodes.weight[0]
+    prior = np.zeros_like(nodes.stats)
     for level in nodes.levels[1:]:
-        pooled = nodes.counts[level] + strength * shrunk[nodes.parent[level]]
-        shrunk[level] = pooled / pooled.sum(axis=1, keepdims=True)
-    forest = _FOREST_ROWS * votes / np.maximum(votes.sum(axis=1, keepdims=True), 1e-300)
-    pooled = shrunk * (nodes.weight[:, None] + strength) + forest
-    pooled[0] = nodes.counts[0]
-    return np.asarray(pooled / pooled.sum(axis=1, keepdims=True))
+        above = (nodes.stats + prior)[nodes.parent[level]]
+        prior[level] = strength * above / above.sum(axis=1, keepdims=True)
+    prior[1:] += _FOREST_ROWS * votes[1:] / np.maximum(votes[1:].sum(axis=1, keepdims=True), 1e-300)
+    return prior

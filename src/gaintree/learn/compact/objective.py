@@ -7,7 +7,8 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.learn.compact.shapes import nodes_of
-from gaintree.learn.prune.budget import Budgets, at_price, reached
+from gaintree.learn.prune.budget import Budgets, at_price
+from gaintree.model.edit import reached
 from gaintree.model.nodes import Nodes
 
 _PER_BIT, _PER_DEVIATION, _PER_CLASS = 0.3, 0.5, 0.4
@@ -38,7 +39,7 @@ class Objective:
     ) -> "Objective":
         """`sampled` is the share of the table that the counts are of."""
         plain = cls(n_cases := float(class_counts.sum()), mistakes, max_leaves)
-        root = replace(nodes_of([None]), counts=class_counts[None])
+        root = replace(nodes_of([None]), weight=np.array([n_cases]), stats=class_counts[None])
         # In a large table a smaller share of the rows is worth having, and so is a rare class.
         charge = n_cases * _PER_DOUBLING / math.sqrt(1 + n_cases / sampled / _LARGE_TABLE)
         charge = min(charge, _MOST_OF_ALL_LOSS * float(plain.losses(root)[0]))
@@ -55,7 +56,7 @@ class Objective:
         Entropy keeps tests that change a probability but no decision. The last two terms allow for
         a leaf fitting its own rows better than new ones, more so the more classes it mixes.
         """
-        counts, weight = nodes.counts, np.maximum(nodes.weight, 1e-300)
+        counts, weight = nodes.stats, np.maximum(nodes.weight, 1e-300)
         errors = (counts @ self.mistakes).min(axis=1)
         bits = (counts * np.log2(weight[:, None] / np.where(counts > 0, counts, 1))).sum(axis=1)
         deviation = np.sqrt(np.maximum(errors * (1 - errors / weight), 0))
@@ -68,8 +69,8 @@ class Objective:
 
     def row_losses(self, nodes: Nodes) -> Floats:
         """Return by leaf and class what one more row would add to the loss."""
-        above = nodes.counts[nodes.parent] / np.maximum(nodes.weight[nodes.parent, None], 1e-300)
-        counts = nodes.counts + above + 0.1 / len(self.mistakes)
+        above = nodes.stats[nodes.parent] / np.maximum(nodes.weight[nodes.parent, None], 1e-300)
+        counts = nodes.stats + above + 0.1 / len(self.mistakes)
         surprise = -np.log2(counts / counts.sum(axis=1, keepdims=True))
         return np.asarray(
             self.mistakes.T[(counts @ self.mistakes).argmin(axis=1)] + self.per_bit * surprise

@@ -14,7 +14,7 @@ from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix
 from gaintree.kernel import kernel
 from gaintree.learn.compact.binning import MOST_BINS
-from gaintree.learn.compact.shapes import Test, flattened, nodes_of, whole
+from gaintree.learn.compact.shapes import Test, nodes_of, tests_of
 from gaintree.model.nodes import Nodes
 from gaintree.model.predict import RoutingTable, descend
 from gaintree.threads import Threads
@@ -105,7 +105,7 @@ def refined(
 
     `leaves` has each row's leaf, and is kept up to date. `row_losses` is by leaf and class.
     """
-    routes, tests = RoutingTable.of(nodes), flattened(whole(nodes))[0]
+    routes, tests = RoutingTable.of(nodes), tests_of(nodes)
     place, rows_at = _places(nodes), {0: np.arange(len(leaves))}
 
     def improve(node: int) -> bool:

@@ -11,10 +11,12 @@ from gaintree.arrays import Array, Floats
 from gaintree.learn.compact.forest import BatchGrower, Job
 from gaintree.learn.compact.objective import Objective
 from gaintree.learn.compact.refine import Cells, refined
-from gaintree.learn.compact.shapes import Cutting, counted, flattened, nodes_of, whole
+from gaintree.learn.compact.shapes import with_rows
 from gaintree.learn.prune.budget import at_price
 from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
+from gaintree.model.classes import ClassTarget
+from gaintree.model.edit import cut, graft, subtree
 from gaintree.model.nodes import Nodes
 from gaintree.model.predict import RoutingTable, descend
 
@@ -30,7 +32,12 @@ class Search:
     """Every tree that it returns is counted on the training."""
 
     def __init__(
-        self, grower: BatchGrower, weights: Floats, settings: GrowthSettings, objective: Objective
+        self,
+        target: ClassTarget,
+        grower: BatchGrower,
+        weights: Floats,
+        settings: GrowthSettings,
+        objective: Objective,
     ) -> None:
         self._grower, self._weights, self._settings, self._objective = (
             grower,
@@ -38,6 +45,7 @@ class Search:
             settings,
             objective,
         )
+        self._target = target
         self._labels, self._rows = grower.dataset.labels, np.arange(len(weights))
         self._cells = Cells.of(grower.dataset)
 
@@ -49,9 +57,9 @@ class Search:
         ((forest, root),) = self._grower.grow(
             [Job(rows, on_grain(weights[rows], self._settings.grain))], self._settings
         )
-        nodes = self._subtree(whole(forest, root))
+        nodes = subtree(forest, root)
         leaves, labels = self.leaves(nodes)[held_out], self._labels[held_out]
-        counts = counted(nodes, leaves, labels, weights[held_out], self._settings.n_classes).counts
+        counts = with_rows(nodes, self._target, leaves, labels, weights[held_out]).stats
         price = self._objective.validated_price(nodes, counts)
         self._objective = replace(self._objective, least_price=strength * price)
 
@@ -69,11 +77,11 @@ class Search:
         starts: list[Nodes] = []
         for nodes, root in self._grower.grow(jobs, self._settings):
             progress.report("Searching", (len(starts) + 1) / (len(jobs) + 2))
-            starts.append(self._refined(self._cut_back(self._subtree(whole(nodes, root)), True)))
+            starts.append(self._refined(self._cut_back(subtree(nodes, root), True)))
         trees = map(self._improved, sorted(starts, key=self._value)[:_FINALISTS])
         tree = min(trees, key=self._value)
         if grafts := self._probes(tree):
-            probed = self._regrown(self._refined(self._assembled(whole(tree), grafts)))
+            probed = self._regrown(self._refined(self._grafted(tree, grafts)))
             probed = self._improved(self._refined(self._cut_back(probed, generous=True)))
             tree = min(tree, probed, key=self._value)
         return tree
@@ -92,18 +100,14 @@ class Search:
         return self._cut_back(nodes)
 
     def _cut_back(self, nodes: Nodes, generous: bool = False) -> Nodes:
-        return self._subtree(Cutting(nodes, 0, self._objective.best_subtree(nodes, generous)[0]))
+        return cut(nodes, self._objective.best_subtree(nodes, generous)[0])
 
-    def _subtree(self, cutting: Cutting) -> Nodes:
-        tests, kept = flattened(cutting)
-        return replace(nodes_of(tests), counts=cutting.nodes.counts[kept])
-
-    def _assembled(self, trunk: Cutting, grafts: Mapping[int, Cutting] = {}) -> Nodes:
-        nodes = nodes_of(flattened(trunk, grafts)[0])
+    def _grafted(self, nodes: Nodes, subtrees: Mapping[int, Nodes]) -> Nodes:
+        nodes = graft(nodes, subtrees)
         return self._counted(nodes, self.leaves(nodes))
 
     def _counted(self, nodes: Nodes, leaves: Array) -> Nodes:
-        return counted(nodes, leaves, self._labels, self._weights, self._settings.n_classes)
+        return with_rows(nodes, self._target, leaves, self._labels, self._weights)
 
     def _refined(self, nodes: Nodes) -> Nodes:
         leaves, matrix, objective = self.leaves(nodes), self._grower.matrix, self._objective
@@ -144,11 +148,10 @@ class Search:
             Job(rows, self._weights[rows], int(nodes.depth[leaf])) for leaf, rows in rows_of.items()
         ]
         grown = self._grower.grow(jobs, self._settings)
-        cuttings = {forest: whole(forest) for forest in dict(grown)}
-        grafts = (cuttings[forest]._replace(root=root) for forest, root in grown)
-        return self._assembled(whole(nodes), dict(zip(rows_of, grafts, strict=True)))
+        subtrees = (subtree(forest, root) for forest, root in grown)
+        return self._grafted(nodes, dict(zip(rows_of, subtrees, strict=True)))
 
-    def _probes(self, nodes: Nodes) -> dict[int, Cutting]:
+    def _probes(self, nodes: Nodes) -> dict[int, Nodes]:
         """Return pairs of tests that tell much together and nothing alone, as in XOR.
 
         Each column in turn is made to split a leaf near its middle, however little that gains.
@@ -168,5 +171,5 @@ class Search:
             alone = losses[forest][root] - losses[forest][children].sum() if children else math.inf
             together = losses[forest][root] - least[forest][root]
             if together > max(4 * alone, 0.1 * losses[forest][root]):
-                grafts[leaf] = whole(forest, root)
+                grafts[leaf] = subtree(forest, root)
         return grafts

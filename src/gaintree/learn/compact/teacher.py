@@ -126,5 +126,5 @@ def _votes(
     matrix, votes = view.dataset(codes, rows).matrix(), np.zeros((len(rows), settings.n_classes))
     routes = {nodes: RoutingTable.of(nodes) for nodes in dict(forest)}
     for nodes, root in forest:
-        _add_votes(votes, descend(routes[nodes], matrix, rows, root), nodes.counts, nodes.weight)
+        _add_votes(votes, descend(routes[nodes], matrix, rows, root), nodes.stats, nodes.weight)
     return votes / len(forest)

@@ -43,8 +43,8 @@ def scores_by_node(
                 view, coded.dataset.columns, work.focus.candidates, candidates[at], values[at]
             )
         feature, plain = nodes.feature[node], settings._replace(categories=BRANCH_EACH)
-        branches = nodes.counts[list(nodes.children(node))]
-        score_table(plain, nodes.counts[node], branches, True, candidates[at, feature:])
+        branches = nodes.stats[list(nodes.children(node))]
+        score_table(plain, nodes.stats[node], branches, True, candidates[at, feature:])
         values[at, feature] = nodes.threshold[node]
     return candidates, values
 

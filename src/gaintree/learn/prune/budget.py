@@ -4,7 +4,8 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.kernel import kernel
-from gaintree.model.nodes import LEAF, Nodes
+from gaintree.model.edit import cut
+from gaintree.model.nodes import Nodes
 
 _TIE = 1e-9
 
@@ -85,25 +86,4 @@ def within_budget(nodes: Nodes, losses: Floats, max_leaves: int) -> Nodes:
         return nodes
     budgets = Budgets(nodes, losses, max_leaves)
     size = int(np.argmax(budgets.losses <= budgets.losses.min() + _TIE))
-    return _cut_back(nodes, budgets.tests_kept(size))
-
-
-def reached(nodes: Nodes, is_test: Array) -> Array:
-    """Return which nodes remain if only `is_test` nodes are tests."""
-    remains = np.ones(len(nodes), bool)
-    for level in nodes.levels[1:]:
-        remains[level] = remains[nodes.parent[level]] & is_test[nodes.parent[level]]
-    return remains
-
-
-def _cut_back(nodes: Nodes, is_test: Array) -> Nodes:
-    remains = reached(nodes, is_test)
-    return Nodes(
-        feature=np.where(is_test, nodes.feature, LEAF)[remains].astype(np.int32),
-        threshold=np.where(is_test, nodes.threshold, np.nan)[remains],
-        n_children=(nodes.n_children * is_test)[remains],
-        share=nodes.share[remains],
-        counts=nodes.counts[remains],
-        n_codes=nodes.n_codes[remains],
-        codes=nodes.codes[remains.repeat(nodes.n_codes)],
-    )
+    return cut(nodes, budgets.tests_kept(size))

@@ -1,0 +1,1 @@
+"""The model file: versioned JSON, which docs/model-file.md describes."""

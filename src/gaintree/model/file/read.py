@@ -1,0 +1,181 @@
+"""Opening a model file, which is checked in full before any kernel sees it."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from gaintree.algorithms import MissingValues
+from gaintree.atomic import StrPath
+from gaintree.data import temporal
+from gaintree.data.schema import Feature, Value
+from gaintree.errors import ModelError
+from gaintree.model.classes import ClassTarget
+from gaintree.model.file import version_1
+from gaintree.model.file.records import (
+    FORMAT,
+    VERSION,
+    FileRecord,
+    InconsistentError,
+    NodeRecord,
+    Stamp,
+    TargetRecord,
+    require,
+)
+from gaintree.model.model import Model
+from gaintree.model.nodes import LEAF, Nodes
+
+
+def read_model(path: StrPath) -> Model:
+    try:
+        return from_json(Path(path).expanduser().read_bytes(), str(path))
+    except OSError as error:
+        raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from error
+
+
+def from_json(text: bytes, source: str = "The model") -> Model:
+    """Return the model in a file's content, or raise a ModelError that says what is wrong."""
+    text = text.removeprefix(b"\xef\xbb\xbf")
+    try:
+        stamp = msgspec.json.decode(text, type=Stamp)
+        if stamp.format != FORMAT or stamp.version < 1:
+            raise InconsistentError(f"it says it is {stamp.format!r}, version {stamp.version}")
+        if stamp.version > VERSION:
+            raise ModelError(
+                f"{source} is in version {stamp.version} of the model format, and this gaintree "
+                f"reads up to version {VERSION}. Upgrade gaintree to open it."
+            )
+        if stamp.version == 1:
+            return _model_of(version_1.migrated(text))
+        return _model_of(msgspec.json.decode(text, type=FileRecord))
+    except (msgspec.DecodeError, UnicodeError, RecursionError, InconsistentError) as error:
+        raise ModelError(
+            f"{source} is not a gaintree model, or is damaged: {error}. "
+            "Use a complete copy of a saved model, or fit again."
+        ) from None
+
+
+def _is_distinct(values: Sequence[Value]) -> bool:
+    return len(set(values)) == len(values)
+
+
+def _model_of(file: FileRecord) -> Model:
+    features = tuple(Feature(*msgspec.structs.astuple(feature)) for feature in file.features)
+    names = [feature.name for feature in features]
+    require(all(map(_is_distinct, (names, file.columns, file.header))), "a column is repeated")
+    require(set(names) <= set(file.columns) <= set(file.header), "a column is not in the header")
+    for feature in features:
+        require(_is_distinct(feature.categories), f"{feature.name!r} repeats a category")
+    target = _target_of(file.target)
+    _check_shape(file.nodes, file.next_id)
+    _check_values(file.nodes, target)
+    by_id = {node.id: node for node in file.nodes}
+    for node in file.nodes:
+        if node.feature is not None:
+            require(node.feature < len(features), f"node {node.id} tests an unknown feature")
+            children = [by_id[child] for child in node.children]
+            _check_test(node, children, features[node.feature], file.missing)
+    nodes = _nodes_of(file.nodes, file.next_id)
+    require(target.is_counted == (file.missing is not None), "missing does not suit its counts")
+    if target.is_counted:
+        require(not nodes.is_empty[nodes.parent].any(), "a test holds no rows")
+    if file.missing == "one-branch":
+        require(np.isin(nodes.share, (0, 1)).all(), "it shares a row that should take one branch")
+    return Model(
+        nodes=nodes,
+        features=features,
+        target=target,
+        missing=file.missing,
+        columns=file.columns,
+        header=file.header,
+        algorithm=file.algorithm,
+        options=file.options,
+    )
+
+
+def _target_of(record: TargetRecord) -> ClassTarget:
+    size, costs = len(record.classes), None
+    require(size and _is_distinct(record.classes), "its classes are absent or repeated")
+    if record.costs is not None:
+        require([*map(len, record.costs)] == [size] * size, "it lacks a cost per pair of classes")
+        costs = np.array(record.costs)
+    return ClassTarget(record.name, record.classes, costs, record.laplace, record.counted)
+
+
+def _check_values(nodes: list[NodeRecord], target: ClassTarget) -> None:
+    n_classes = len(target.classes)
+    n_priors = n_classes if nodes[0].prior else 0
+    for node in nodes:
+        require(len(node.stats) == n_classes, f"node {node.id} lacks a count per class")
+        require(len(node.prior) == n_priors, f"node {node.id} lacks a prior per class")
+        is_total = math.isclose(sum(node.stats), node.weight)
+        require(is_total, f"the counts of node {node.id} do not add up to its weight")
+
+
+def _check_shape(nodes: list[NodeRecord], next_id: int) -> None:
+    """Check that the nodes are in breadth-first order, which rules out cycles and strays."""
+    require(nodes and not nodes[0].categories, "it has no root")
+    ids, n_reached = [node.id for node in nodes], 1
+    require(_is_distinct(ids) and max(ids) < next_id, "an id is repeated, or not below next_id")
+    for position, node in enumerate(nodes):
+        require(position < n_reached, f"no branch leads to node {node.id}")
+        if node.children or node.feature is not None or node.threshold is not None:
+            require(node.children and node.feature is not None, f"node {node.id} is half a test")
+            require(
+                node.children == ids[n_reached : n_reached + len(node.children)],
+                f"the children of node {node.id} are out of order or out of range",
+            )
+            n_reached += len(node.children)
+
+
+def _check_test(
+    node: NodeRecord, children: list[NodeRecord], feature: Feature, missing: MissingValues | None
+) -> None:
+    where = f"node {node.id}"
+    codes = [code for child in children for code in child.categories]
+    if missing:
+        total = math.fsum(child.share for child in children)
+        require(abs(total - 1) < 1e-9, f"the shares below {where} do not add up to 1")
+    if feature.kind != "category":
+        is_threshold = node.threshold is not None and len(children) == 2 and not codes
+        require(is_threshold, f"{where} is not a threshold with two branches")
+        require(_is_value(feature, float(node.threshold or 0)), f"{where} has a bad threshold")
+        return
+    is_listed = codes and all(child.categories for child in children[:-1])
+    require(is_listed and node.threshold is None, f"{where} does not test categories")
+    in_range = max(codes) < len(feature.categories)
+    require(in_range and _is_distinct(codes), f"{where} lists an unknown or repeated category")
+    is_complete = len(codes) == len(feature.categories) or not children[-1].categories
+    require(is_complete or not missing, f"{where} has no branch for some category")
+
+
+def _is_value(feature: Feature, number: float) -> bool:
+    if feature.kind == "number" or number == math.inf:
+        return True
+    if not number.is_integer():
+        return False
+    if feature.kind == "ordered":
+        return 0 <= number < len(feature.categories)
+    try:
+        temporal.from_number(feature.kind, number)
+    except OverflowError:
+        return False
+    return True
+
+
+def _nodes_of(records: list[NodeRecord], next_id: int) -> Nodes:
+    return Nodes(
+        ids=np.array([node.id for node in records]),
+        next_id=next_id,
+        feature=np.array([LEAF if n.feature is None else n.feature for n in records], np.int32),
+        threshold=np.array([node.threshold for node in records], object).astype(np.float64),
+        n_children=np.array([len(node.children) for node in records], np.int32),
+        share=np.array([node.share for node in records]),
+        weight=np.array([node.weight for node in records]),
+        stats=np.array([node.stats for node in records]),
+        prior=np.array([node.prior for node in records]),
+        n_codes=np.array([len(node.categories) for node in records], np.int32),
+        codes=np.array([code for node in records for code in node.categories], np.int32),
+    )

@@ -1,0 +1,70 @@
+"""The fields of the model file, with the type and range of each."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from gaintree.algorithms import AlgorithmName, MissingValues
+from gaintree.data.schema import Kind, Spelling, Value
+
+FORMAT, VERSION = "gaintree", 2
+
+Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+Weight = Annotated[float, msgspec.Meta(ge=0, le=2.0**60)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Threshold = float | Literal["-inf", "inf"]
+
+
+class Stamp(msgspec.Struct):
+    format: str
+    version: int
+
+
+class FeatureRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    kind: Kind
+    categories: tuple[Value, ...] = ()
+    spelling: Spelling | None = None
+    had_missing: bool = False
+
+
+class TargetRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    kind: Literal["class"]
+    classes: tuple[Value, ...]
+    costs: list[list[Weight]] | None = None
+    laplace: bool = False
+    counted: bool = True
+
+
+class NodeRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    id: Index
+    weight: Weight
+    stats: list[Weight]
+    share: Share
+    categories: list[Index] = []
+    feature: Index | None = None
+    threshold: Threshold | None = None
+    children: list[Index] = []
+    prior: list[Weight] = []
+
+
+class FileRecord(Stamp, forbid_unknown_fields=True):
+    algorithm: AlgorithmName | None
+    options: dict[str, Value | None]
+    target: TargetRecord
+    missing: MissingValues | None
+    header: tuple[str, ...]
+    columns: tuple[str, ...]
+    features: list[FeatureRecord]
+    next_id: Index
+    nodes: list[NodeRecord]
+
+
+class InconsistentError(Exception):
+    """The fields of a file, each of the right type, do not make a tree."""
+
+
+def require(holds: object, otherwise: str) -> None:
+    if not holds:
+        raise InconsistentError(otherwise)

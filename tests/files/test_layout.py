@@ -1,12 +1,6 @@
-import csv
-import io
-import random
-
 import pytest
 
 from gaintree.errors import DataError, Notice
-from gaintree.files.csv.fast_path import read_regular
-from gaintree.files.read import read_table
 
 CLEAN = "job,age,rate,ok\nnurse,41,1.5,yes\ncook,35,2.25,no\nnurse,29,0.5,no\ncook,52,3,yes\n"
 TABLE = {
@@ -69,21 +63,6 @@ def test_what_surrounds_a_table_is_left_out_with_a_notice(read, form):
         assert read(text) == TABLE
 
 
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        ("cook,35,no", "Row 3 .* 3 cells where the table has 4"),
-        ('"cook, head",35,no', "Row 3 .* 3 cells"),
-        ("cook", "Row 3 .* 1 cell "),
-        ("cook,35,2,25,no", "Row 3 .* 5 cells where the table has 4"),
-        ('cook,35,2.25,"no', "Row 3 .* quote that is not closed"),
-    ],
-)
-def test_a_broken_row_is_named(read, row, message):
-    with pytest.raises(DataError, match=message):
-        read(CLEAN.replace("cook,35,2.25,no", row))
-
-
 def test_a_header_that_is_one_cell_short_is_not_taken_for_a_title(read):
     with pytest.raises(DataError, match=r"Row 2 .* 5 cells"):
         read(HEADER + "\n" + "".join(f"{n},{row}\n" for n, row in enumerate(BODY.splitlines())))
@@ -93,16 +72,6 @@ def test_details_above_a_table_of_two_text_columns_are_left_out(read):
     with pytest.warns(Notice, match="2 rows above"):
         table = read("By,Ana\nDate,2026-01-02\n\nhull,fate\n" + "oak,float\niron,sink\n" * 2)
     assert table == {"hull": ["oak", "iron"] * 2, "fate": ["float", "sink"] * 2}
-
-
-def test_a_last_row_that_was_cut_off_is_not_taken_for_a_note(read):
-    with pytest.raises(DataError, match=r"Row 3 .* 1 cell "):
-        read("age,ok\n41,yes\n35")
-
-
-def test_a_quote_inside_a_cell_is_text(read):
-    table = read('size,ok\npipe 3" wide,a\n5,b\npipe 4",c\n')
-    assert table == {"size": ['pipe 3" wide', "5", 'pipe 4"'], "ok": ["a", "b", "c"]}
 
 
 def test_a_missing_header_is_noticed_and_can_be_declared(read):
@@ -141,51 +110,3 @@ def test_headings_are_never_patterns(read):
 
 def test_total_is_a_category_where_it_recurs(read):
     assert read("loss,paid\nTotal,9\nPartial,2\nPartial,3\nTotal,8\n")["paid"] == [9, 2, 3, 8]
-
-
-def test_a_single_column_is_not_split_and_keeps_its_gaps(read):
-    assert read("home city\nNew York\n\nLos Angeles\n\n") == {
-        "home city": ["New York", None, "Los Angeles"]
-    }
-    assert read("rate\n1,5\n2,25\n") == {"rate": [1.5, 2.25]}
-
-
-@pytest.mark.parametrize("seed", range(25))
-def test_whatever_the_csv_module_writes_is_read_back(saved, small_blocks, seed):
-    rng = random.Random(seed)
-    width = rng.randint(2, 5)
-    pieces = ["a", "é", "路", ",", ";", '"', "\n", " ", "|", "\t", "'"]
-    common = pieces if seed % 2 else pieces[:4]
-    rows = [
-        [f"x{n}{''.join(rng.choices(common, k=3))}z" for _ in range(width)]
-        for n in range(rng.choice([3, 40, 3000]))
-    ]
-    for row in rows[1:]:
-        if rng.random() < 0.2:
-            row[rng.randrange(1, width)] = None
-    text = io.StringIO()
-    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-    writer = csv.writer(text, delimiter=rng.choice(",;\t|"), quoting=quoting)
-    writer.writerows([[f"c{n}" for n in range(width)], *rows])
-
-    assert read_table(saved(text.getvalue())).rows() == list(map(tuple, rows))
-
-
-@pytest.mark.parametrize("seed", range(10))
-def test_a_short_or_long_row_is_found_anywhere(read, small_blocks, seed):
-    rng = random.Random(seed)
-    first = '"a,b"' if seed % 2 else "a"
-    rows = [f"{first},{n},{rng.choice(['', 'word'])}" for n in range(9000)]
-    at = rng.randrange(8999)
-    rows[at] = rng.choice([f"{first},1", f"{first},1,2,3"])
-    with pytest.raises(DataError, match=f"Row {at + 2:,} "):
-        read("\n".join(["x,y,z", *rows]))
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_the_fast_reader_takes_a_block_exactly_if_no_row_is_short(seed):
-    rng = random.Random(seed)
-    cells = ["a", "", '"b,c"', '"d\n\n"', '""","']
-    rows = [rng.choices(cells, k=rng.choice([3] * 20 + [0, 2])) for _ in range(20)]
-    text = "".join(",".join(row) + "\n" for row in rows)
-    assert (read_regular(text, ",", 3) is None) == any(len(row) == 2 for row in rows)

@@ -88,7 +88,7 @@ def read_numbers(
     at = (with_point.is_null() & cells.is_not_null()).arg_true()
     if not len(at):
         return Readings(DECIMALS, with_point, with_comma)
-    (points, commas), units, measures = _read_dressed(cells.gather(at), one_unit)
+    (points, commas), units, measures = _read_formatted(cells.gather(at), one_unit)
     nowhere = pl.repeat(False, len(cells), eager=True)
     remarks = {Finding.UNIT: nowhere.clone().scatter(at, measures)}
     first, second = with_point.clone().scatter(at, points), with_comma.clone().scatter(at, commas)
@@ -130,7 +130,9 @@ def _as_comma(cells: pl.Series, plain: pl.Series) -> pl.Series:
     return thousands.zip_with(cells.str.contains(".", literal=True).fill_null(False), plain)
 
 
-def _read_dressed(cells: pl.Series, one_unit: bool) -> tuple[list[pl.Series], pl.Series, pl.Series]:
+def _read_formatted(
+    cells: pl.Series, one_unit: bool
+) -> tuple[list[pl.Series], pl.Series, pl.Series]:
     """Return values under each spelling, each cell's unit, and whether that is a measure."""
     # A million cells have only a few shapes, so the grammar can run in Python.
     shapes = cells.str.replace_many(dict.fromkeys("012345678", "9"))

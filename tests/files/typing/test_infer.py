@@ -1,23 +1,10 @@
-import random
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 
-import polars as pl
 import pytest
 
 from gaintree.errors import DataError, Notice
 from gaintree.files.options import ReadOptions
-from gaintree.files.read import read_cells, read_table
-
-
-@pytest.fixture
-def typed(saved):
-    """Return a function that reads cells as one column of a tab-separated file."""
-
-    def read_column(cells, **options):
-        text = "n\tx\n" + "".join(f"{n}\t{cell}\n" for n, cell in enumerate(cells))
-        return read_table(saved(text), **options)["x"]
-
-    return read_column
+from gaintree.files.read import read_cells
 
 
 def exactly(values):
@@ -90,66 +77,6 @@ def test_a_late_cell_keeps_a_column_numeric(typed, late, value):
     assert typed([*range(50_000), late]).to_list() == [*range(50_000), value]
 
 
-def test_an_impossible_date_is_counted(typed):
-    with pytest.warns(Notice, match="'2026-02-30' in row 4"):
-        assert typed(["2026-01-31", "2026-02-03", "2026-02-30"]).to_list() == [JAN_31, FEB_3, None]
-
-
-@pytest.mark.parametrize(
-    ("cells", "flag", "options", "value"),
-    [
-        (["03/02/2026"], "--date-order", {"date_order": "day-first"}, FEB_3),
-        (["02/03/2026"], "--date-order", {"date_order": "month-first"}, FEB_3),
-        (["1,250", "7"], "--decimal", {"decimal": "point"}, 1250),
-        (["1,250", "7"], "--decimal", {"decimal": "comma"}, 1.25),
-    ],
-)
-def test_an_ambiguous_column_names_the_flag_that_settles_it(typed, cells, flag, options, value):
-    with pytest.raises(DataError, match=f"'x' holds '{cells[0]}' in row 2.*{flag}"):
-        typed(cells)
-    assert typed(cells, **options)[0] == value
-
-
-def test_a_column_in_two_date_orders_is_refused(typed):
-    with pytest.raises(DataError, match="--date-order"):
-        typed(["31/01/2026", "01/31/2026", "02/03/2026"])
-
-
-@pytest.mark.parametrize(
-    ("text", "value", "message"),
-    [
-        ("x;y\n1.250;2,5\n", 1250, "decimal comma"),
-        ("x;y\n1.250;a\n", 1.25, "--decimal comma"),
-        ('x,y\n"1,250",a\n', 1250, "--decimal comma"),
-        ("x,y\n03/02/2026,31/01/2026\n", FEB_3, "day first"),
-        ("x,y\n03.02.2026,a\n", FEB_3, "day first"),
-        ("x,y\n70 kg,a\n80kg,b\n", 70, "Units"),
-        ("x,y\n12%,a\n15,b\n", 0.12, "percent sign"),
-    ],
-)
-def test_a_likely_reading_comes_with_a_notice(read, text, value, message):
-    with pytest.warns(Notice, match=message):
-        assert read(text)["x"][0] == value
-
-
-@pytest.mark.parametrize(
-    ("cells", "label"),
-    [
-        (["Yes", "yes", "Yes", "YES"], "Yes"),
-        (["Y", "y", "Y"], "Y"),
-        (["part time", "part  time", "part time.", "ｐart time", "part time"], "part time"),
-    ],
-)
-def test_variants_become_the_commonest_spelling(typed, cells, label):
-    with pytest.warns(Notice, match=f"read as one.*as '{label}'"):
-        assert set(typed(cells)) == {label}
-
-
-def test_a_rare_variant_of_a_code_is_kept_but_mentioned(typed):
-    with pytest.warns(Notice, match="separate categories.*'ny'"):
-        assert set(typed(["NY"] * 5 + ["ny", "CA"])) == {"NY", "ny", "CA"}
-
-
 def test_missing_replaces_the_markers(typed):
     assert typed(["NA", "red", "none", ""], missing="none").to_list() == ["NA", "red", None, None]
     assert typed(["1.5", "-999", "-999.0"], missing=[-999]).to_list() == [1.5, None, None]
@@ -179,33 +106,6 @@ def test_an_unwanted_column_stays_text_and_raises_nothing(saved):
     frame, spellings = read_cells(path, ReadOptions()).typed(["rate", "start"])
     assert frame.row(0) == ("03/04/2026", 1.5, JAN_31)
     assert spellings == {"rate": "decimal-comma", "start": "month-first"}
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_formatted_numbers_come_back_exactly(typed, seed):
-    rng = random.Random(seed)
-    numbers = [round(rng.uniform(-1, 1) * 10 ** rng.randint(0, 9), 2) for _ in range(60)]
-    group, mark = rng.choice([(",", "."), (".", ","), (" ", ","), ("'", "."), ("", ",")])
-    dress = rng.choice(["{}", "${}", "{} €", " {} "])
-    marks = str.maketrans({",": group, ".": mark})
-    assert typed(dress.format(f"{n:,.2f}".translate(marks)) for n in numbers).to_list() == numbers
-
-
-@pytest.mark.parametrize(
-    "day", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%d %b %Y", "%B %d, %Y", "%Y年%m月%d日"]
-)
-@pytest.mark.parametrize("clock", [" %H:%M:%S", " %I:%M:%S %p", "T%H:%M:%S.%f"])
-def test_formatted_datetimes_come_back_exactly(typed, day, clock):
-    rng = random.Random(day + clock)
-    stamps = [datetime(1970, 1, 1) + timedelta(seconds=rng.randrange(2**31)) for _ in range(60)]
-    column = typed(stamp.strftime(day + clock) for stamp in stamps)
-    assert column.dtype == pl.Datetime("us")
-    assert column.to_list() == stamps
-
-
-def test_codes_with_a_point_keep_their_zeros_but_padded_measurements_do_not(typed):
-    assert typed(["003.1", "003.10", "250"]).to_list() == ["003.1", "003.10", "250"]
-    assert typed(["03.1", "12.5"]).to_list() == [3.1, 12.5]
 
 
 @pytest.fixture

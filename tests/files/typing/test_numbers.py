@@ -1,0 +1,20 @@
+import random
+
+import pytest
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_formatted_numbers_come_back_exactly(typed, seed):
+    rng = random.Random(seed)
+    numbers = [round(rng.uniform(-1, 1) * 10 ** rng.randint(0, 9), 2) for _ in range(60)]
+    group, mark = rng.choice([(",", "."), (".", ","), (" ", ","), ("'", "."), ("", ",")])
+    template = rng.choice(["{}", "${}", "{} €", " {} "])
+    marks = str.maketrans({",": group, ".": mark})
+    assert (
+        typed(template.format(f"{n:,.2f}".translate(marks)) for n in numbers).to_list() == numbers
+    )
+
+
+def test_codes_with_a_point_keep_their_zeros_but_padded_measurements_do_not(typed):
+    assert typed(["003.1", "003.10", "250"]).to_list() == ["003.1", "003.10", "250"]
+    assert typed(["03.1", "12.5"]).to_list() == [3.1, 12.5]

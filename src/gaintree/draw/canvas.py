@@ -80,7 +80,8 @@ class Canvas:
         dashed: bool = False,
     ) -> None:
         shape = _attributes(x=corner[0], y=corner[1], width=size[0], height=size[1])
-        shape += _attributes(rx=radius) if radius else ""
+        if radius:
+            shape += _attributes(rx=radius)
         stroke = self._stroke(outline, thickness, dashed) if outline else ""
         self._parts.append(f'<rect{shape} fill="{self._shade(fill)}"{stroke}/>')
 
@@ -103,9 +104,12 @@ class Canvas:
         attributes = _attributes(
             x=x, y=y + 0.35 * style.size, font_size=style.size, fill=self._shade(style.colour)
         )
-        attributes += ' font-weight="bold"' if style.bold else ""
-        attributes += f' text-anchor="{anchor}"' if anchor != "start" else ""
-        attributes += ' xml:space="preserve"' if "  " in text else ""
+        if style.bold:
+            attributes += _attributes(font_weight="bold")
+        if anchor != "start":
+            attributes += _attributes(text_anchor=anchor)
+        if "  " in text:
+            attributes += ' xml:space="preserve"'
         small = _attributes(dx=4, font_size=SMALL.size, fill=self._shade(SMALL.colour))
         self._parts.append(_Text(attributes, text, small, aside))
 
@@ -113,10 +117,9 @@ class Canvas:
         self, x: float, y: float, lines: Sequence[str], style: Style, anchor: Anchor = "start"
     ) -> None:
         """Write several lines, with `y` at the middle of them all."""
+        middle = (len(lines) - 1) / 2
         for index, line in enumerate(lines):
-            self.text(
-                x, y + (index - (len(lines) - 1) / 2) * style.line_height, line, style, anchor
-            )
+            self.text(x, y + (index - middle) * style.line_height, line, style, anchor)
 
     def place(self, other: "Canvas", x: float, y: float) -> None:
         self._parts += [f'<g transform="translate({x:.0f} {y:.0f})">', *other._parts, "</g>"]
@@ -133,7 +136,8 @@ class Canvas:
             f'<rect width="{width}" height="{height}" fill="{PAPER}"/>',
             f'<g font-family="{_FAMILIES}" font-weight="normal" font-style="normal">',
         ]
-        lines += [p.markup(font_runs) if isinstance(p, _Text) else p for p in self._parts]
+        for part in self._parts:
+            lines.append(part.markup(font_runs) if isinstance(part, _Text) else part)
         return "\n".join([*lines, "</g>", "</svg>", ""])
 
     def _shade(self, colour: str) -> str:
@@ -141,7 +145,9 @@ class Canvas:
 
     def _stroke(self, colour: str, thickness: float, dashed: bool) -> str:
         stroke = _attributes(stroke=self._shade(colour), stroke_width=thickness)
-        return stroke + (' stroke-dasharray="3 3"' if dashed else "")
+        if dashed:
+            stroke += _attributes(stroke_dasharray="3 3")
+        return stroke
 
 
 def _written(value: str | float) -> str:
@@ -149,4 +155,6 @@ def _written(value: str | float) -> str:
 
 
 def _attributes(**values: str | float) -> str:
-    return "".join(f' {name.replace("_", "-")}="{_written(v)}"' for name, v in values.items())
+    return "".join(
+        f' {name.replace("_", "-")}="{_written(value)}"' for name, value in values.items()
+    )

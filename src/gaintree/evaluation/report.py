@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.data.schema import Value
 from gaintree.errors import OptionError
 from gaintree.evaluation.size_plot import size_plot
@@ -47,17 +48,21 @@ class Report(Document):
     """
 
     def __init__(self, trials: Sequence[Trial], title: str) -> None:
-        self.title, self.classes = title, trials[0].classes
-        self.confusion = confusion = np.sum([trial.confusion for trial in trials], axis=0)
-        self.n_rows = total = float(confusion.sum())
-        self.accuracy = float(confusion.trace()) / total
-        self.fold_accuracies = [float(t.confusion.trace() / t.confusion.sum()) for t in trials]
+        confusion = np.sum([trial.confusion for trial in trials], axis=0)
+        total = float(confusion.sum())
+        self.title = title
+        self.classes = trials[0].classes
+        self.confusion = confusion
+        self.n_rows = total
+        self.accuracy = _accuracy(confusion)
+        self.fold_accuracies = [_accuracy(trial.confusion) for trial in trials]
         standard_error = math.sqrt(max(self.accuracy * (1 - self.accuracy), 0) / total)
         self.accuracy_std = stdev(self.fold_accuracies) if len(trials) > 1 else standard_error
         self.baseline = sum(trial.baseline_right for trial in trials) / total
         losses = [trial.loss for trial in trials if trial.loss is not None]
         self.log_loss = sum(losses) / total if losses else None
-        areas = self._ratios(sum(t.ranked_right for t in trials), sum(t.pairs for t in trials))
+        ranked_right = sum(trial.ranked_right for trial in trials)
+        areas = self._ratios(ranked_right, sum(trial.pairs for trial in trials))
         known_areas = [area for area in areas.values() if area is not None]
         self.auc = fmean(known_areas) if known_areas else None
         self.precision = self._ratios(confusion.diagonal(), confusion.sum(axis=0))
@@ -76,12 +81,17 @@ class Report(Document):
 
     def to_dict(self) -> dict[str, Any]:
         """Return every figure. `precision`, `recall` and `confusion` follow `classes`."""
-        plain = ("n_rows", "accuracy", "accuracy_std", "fold_accuracies", "baseline", "log_loss")
         return {
-            **{
-                name: getattr(self, name)
-                for name in (*plain, "auc", "n_leaves", "depth", "classes")
-            },
+            "n_rows": self.n_rows,
+            "accuracy": self.accuracy,
+            "accuracy_std": self.accuracy_std,
+            "fold_accuracies": self.fold_accuracies,
+            "baseline": self.baseline,
+            "log_loss": self.log_loss,
+            "auc": self.auc,
+            "n_leaves": self.n_leaves,
+            "depth": self.depth,
+            "classes": self.classes,
             "precision": list(self.precision.values()),
             "recall": list(self.recall.values()),
             "confusion": self.confusion.tolist(),
@@ -111,97 +121,100 @@ class Report(Document):
     def _repr_html_(self) -> str:
         return to_html(self.blocks(), self._plot() if self.by_size else "")
 
-    def _size_blocks(self) -> list[Block]:
-        reports, has_cost = list(self.by_size.values()), self.cost is not None
-        merits = [-(each.cost or 0) if has_cost else each.accuracy for each in reports]
-        worst = min(*merits, -(self.baseline_cost or 0) if has_cost else self.baseline)
-        scale = _BAR_WIDTH / (max(merits) - worst or 1)
-        rows = [
-            [
-                f"{size:,}",
-                count_text(round(each.n_leaves, 1)),
-                f"{each.accuracy:.1%}",
-                _score(each.log_loss),
-                *[_score(each.cost)] * has_cost,
-                "█" * round((merit - worst) * scale),
-            ]
-            for (size, each), merit in zip(self.by_size.items(), merits, strict=True)
-        ]
-        header = [
-            "max_leaves",
-            "Leaves",
-            "Accuracy",
-            "Log-loss",
-            *["Cost"] * has_cost,
-            "Longer is better",
-        ]
-        grid = Grid(header, rows, "r" * (len(header) - 1) + "l", [int(np.argmax(merits))])
-        return [Heading("By size", 2), grid]
-
     def blocks(self) -> list[Block]:
-        names = [value_text(label) for label in self.classes]
-        by_class = [
-            [name, count_text(count), _share(self.precision[label]), _share(self.recall[label])]
-            for name, label, count in zip(
-                names, self.classes, self.confusion.sum(axis=1), strict=True
-            )
-        ]
-        basis = ", counted by weight" * bool((self.confusion % 1).any())
+        is_weighted = (self.confusion % 1).any()
+        basis = ", counted by weight" if is_weighted else ""
         blocks: list[Block] = [
             Heading(self.title),
             f"Tested on {rows_text(self.n_rows)}{basis}.",
-            Grid(["Measure", "Value", ""], self._measures(), "lrl"),
-            Grid(["Class", "Rows", "Precision", "Recall"], by_class, "lrrr"),
+            self._measures_grid(),
+            self._classes_grid(),
+            self._confusion_block(),
         ]
-        sizes = self._size_blocks() if self.by_size else []
-        if len(names) > _MOST_CONFUSED_CLASSES:
-            return [
-                *blocks,
-                "The confusion matrix is too wide to show; the JSON report has it.",
-                *sizes,
-            ]
+        if self.by_size:
+            blocks += [Heading("By size", 2), self._sizes_grid()]
+        return blocks
+
+    def _measures_grid(self) -> Grid:
+        baseline_note = "always the commonest class"
+        if self.cost is None and self.accuracy <= self.baseline:
+            baseline_note += "; the tree does no better"
+        has_auc = self.auc is not None
+        auc_note = "0.5 is chance, 1 is perfect" if has_auc else "needs two classes in a fold"
+        size_note = "mean of the folds' trees" if len(self.fold_accuracies) > 1 else ""
+        rows = [
+            ["Accuracy", percent(self.accuracy), self._accuracy_note()],
+            ["Baseline", percent(self.baseline), baseline_note],
+            ["Log-loss", _score(self.log_loss), "lower is better"],
+            ["AUC", _score(self.auc), auc_note],
+            ["Leaves", _mean_count(self.n_leaves), size_note],
+            ["Depth", _mean_count(self.depth), size_note],
+        ]
+        if self.cost is not None:
+            cost_note = f"per row; one class: {_score(self.baseline_cost)}"
+            rows.insert(0, ["Cost", _score(self.cost), cost_note])
+        return Grid(["Measure", "Value", ""], rows, "lrl")
+
+    def _accuracy_note(self) -> str:
+        n_folds = len(self.fold_accuracies)
+        if n_folds == 1:
+            low, high = _wilson(self.accuracy, self.n_rows)
+            return f"95% interval {percent(low)} to {percent(high)}"
+        if self.n_rows < 2 * n_folds:
+            return "too few rows per fold to tell the spread"
+        return f"± {100 * self.accuracy_std:.1f} points between folds (standard deviation)"
+
+    def _classes_grid(self) -> Grid:
+        rows = []
+        for label, count in zip(self.classes, self.confusion.sum(axis=1), strict=True):
+            precision, recall = _share(self.precision[label]), _share(self.recall[label])
+            rows.append([value_text(label), count_text(count), precision, recall])
+        return Grid(["Class", "Rows", "Precision", "Recall"], rows, "lrrr")
+
+    def _confusion_block(self) -> Block:
+        if len(self.classes) > _MOST_CONFUSED_CLASSES:
+            return "The confusion matrix is too wide to show; the JSON report has it."
+        names = [value_text(label) for label in self.classes]
         rows = [
             [name, *map(count_text, row)] for name, row in zip(names, self.confusion, strict=True)
         ]
-        return [*blocks, Grid(["True ↓ predicted →", *names], rows, "l" + "r" * len(names)), *sizes]
+        return Grid(["True ↓ predicted →", *names], rows, "l" + "r" * len(names))
 
-    def _measures(self) -> list[list[str]]:
-        if is_folded := len(self.fold_accuracies) > 1:
-            spread = f"± {100 * self.accuracy_std:.1f} points between folds (standard deviation)"
+    def _sizes_grid(self) -> Grid:
+        header = ["max_leaves", "Leaves", "Accuracy", "Log-loss"]
+        # A merit is higher when better, so a cost is negated.
+        if self.cost is None:
+            merits = [report.accuracy for report in self.by_size.values()]
+            baseline_merit = self.baseline
         else:
-            spread = "95% interval {} to {}".format(
-                *map(percent, _wilson(self.accuracy, self.n_rows))
-            )
-        beats = (
-            ""
-            if self.accuracy > self.baseline or self.cost is not None
-            else "; the tree does no better"
-        )
-        mean = "mean of the folds' trees" * is_folded
-        if is_folded and self.n_rows < 2 * len(self.fold_accuracies):
-            spread = "too few rows per fold to tell the spread"
-        costs = [
-            [
-                "Cost",
-                _score(self.cost),
-                f"per row; one class: {_score(self.baseline_cost)}",
-            ]
-        ]
-        return [
-            *costs * (self.cost is not None),
-            ["Accuracy", percent(self.accuracy), spread],
-            ["Baseline", percent(self.baseline), f"always the commonest class{beats}"],
-            ["Log-loss", _score(self.log_loss), "lower is better"],
-            [
-                "AUC",
-                _score(self.auc),
-                "0.5 is chance, 1 is perfect"
-                if self.auc is not None
-                else "needs two classes in a fold",
-            ],
-            ["Leaves", count_text(round(self.n_leaves, 1)), mean],
-            ["Depth", count_text(round(self.depth, 1)), mean],
-        ]
+            header.append("Cost")
+            merits = [-(report.cost or 0) for report in self.by_size.values()]
+            baseline_merit = -(self.baseline_cost or 0)
+        rows = []
+        bars = _bars(merits, baseline_merit)
+        for (size, report), bar in zip(self.by_size.items(), bars, strict=True):
+            row = [f"{size:,}", _mean_count(report.n_leaves)]
+            row += [f"{report.accuracy:.1%}", _score(report.log_loss)]
+            if self.cost is not None:
+                row.append(_score(report.cost))
+            rows.append([*row, bar])
+        align = "r" * len(header) + "l"
+        return Grid([*header, "Longer is better"], rows, align, marked=[int(np.argmax(merits))])
+
+
+def _accuracy(confusion: Floats) -> float:
+    return float(confusion.trace() / confusion.sum())
+
+
+def _bars(merits: Sequence[float], baseline: float) -> list[str]:
+    """Return a bar per merit, measured from the worst of them and the baseline."""
+    worst = min(*merits, baseline)
+    scale = _BAR_WIDTH / (max(merits) - worst or 1)
+    return ["█" * round((merit - worst) * scale) for merit in merits]
+
+
+def _mean_count(mean: float) -> str:
+    return count_text(round(mean, 1))
 
 
 def _share(share: float | None) -> str:
@@ -217,6 +230,5 @@ def _wilson(share: float, count: float) -> tuple[float, float]:
     z = NormalDist().inv_cdf(0.975)
     centre = share + z * z / (2 * count)
     half = z * math.sqrt(max(share * (1 - share), 0) / count + z * z / (4 * count * count))
-    return max(centre - half, 0) / (1 + z * z / count), min(
-        (centre + half) / (1 + z * z / count), 1
-    )
+    divisor = 1 + z * z / count
+    return max((centre - half) / divisor, 0), min((centre + half) / divisor, 1)

@@ -1,4 +1,6 @@
+import inspect
 import pickle
+import re
 
 import numpy as np
 import pandas as pd
@@ -70,3 +72,29 @@ def test_an_ensemble_beats_one_small_tree(ensemble, tree):
     X, y = load_breast_cancer(return_X_y=True)
     many = cross_val_score(ensemble(tree, n_estimators=25, random_state=0), X, y).mean()
     assert many > cross_val_score(tree, X, y).mean()
+
+
+@pytest.mark.parametrize(
+    ("estimator", "own"),
+    [
+        (ID3Classifier, ""),
+        (C45Classifier, "min_cases confidence prune subtree_raising binary_splits laplace"),
+        (CompactTreeClassifier, "min_cases random_state"),
+    ],
+)
+def test_parameters_are_typed_keywords_that_help_describes(estimator, own):
+    parameters = inspect.signature(estimator).parameters
+    common = {"categorical", "max_depth", "max_leaves", "costs", "n_jobs"}
+    assert parameters.keys() == estimator().get_params().keys() == common | set(own.split())
+    for name, parameter in parameters.items():
+        assert parameter.kind is parameter.KEYWORD_ONLY
+        assert parameter.annotation is not parameter.empty
+        assert re.search(rf"^{name} : .+\n    \w", inspect.getdoc(estimator), re.MULTILINE)
+
+
+def test_an_estimator_pickled_before_an_option_existed_has_its_default(loans):
+    earlier = C45Classifier(max_depth=2)
+    del earlier.confidence
+    opened = pickle.loads(pickle.dumps(earlier))
+    assert opened.get_params()["confidence"] == 0.25
+    assert str(opened.fit(*loans).tree_) == str(gaintree.fit(*loans, max_depth=2))

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Any
 from gaintree.errors import ClusterError, DataError, GaintreeError, ModelError, Notice, OptionError
 
 if TYPE_CHECKING:
-    from gaintree.api import entropy, evaluate, fit, load, steps
+    from gaintree.api import evaluate, fit, steps
     from gaintree.estimators import C45Classifier, CompactTreeClassifier, ID3Classifier
     from gaintree.files.read import read_table
+    from gaintree.loading import load
+    from gaintree.measures import entropy
     from gaintree.tree import Tree
 
 __all__ = [
@@ -31,15 +33,15 @@ __all__ = [
 ]
 
 # Imported on first use, so that `gaintree --help` loads no heavy library.
-_HOMES = {
+_MODULE_BY_NAME = {
     "C45Classifier": "estimators",
     "CompactTreeClassifier": "estimators",
     "ID3Classifier": "estimators",
     "Tree": "tree",
-    "entropy": "api",
+    "entropy": "measures",
     "evaluate": "api",
     "fit": "api",
-    "load": "api",
+    "load": "loading",
     "read_table": "files.read",
     "steps": "api",
 }
@@ -48,9 +50,9 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("importlib.metadata").version(__name__)
-    if name not in _HOMES:
+    if name not in _MODULE_BY_NAME:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    globals()[name] = getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_BY_NAME[name]}"), name)
     return globals()[name]
 
 

@@ -1,7 +1,8 @@
 """scikit-learn estimators over the same learner as `gaintree.fit`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from dataclasses import fields
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,14 +18,48 @@ from gaintree.data.table import Table, as_table
 from gaintree.data.weights import checked_weights, exact_sum, scaled_to_total
 from gaintree.errors import DataError
 from gaintree.learn.learner import Learner
-from gaintree.options import OPTIONS, Options, Roles
+from gaintree.options import OPTIONS, ROLES, Options, Roles, option
+from gaintree.options.declare import option_group
+from gaintree.options.docstrings import add_section, parameter_entry
+from gaintree.options.growing import (
+    C45Options,
+    ClassificationOptions,
+    CommonOptions,
+    CompactOptions,
+)
 from gaintree.tree import Tree
 
-Names = Sequence[str | int]
+T = TypeVar("T")
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
-class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+@option_group
+class _ClassifierParameters(ClassificationOptions, CommonOptions):
+    # Unlike the flag that Roles declares, this is typed to take positions too.
+    categorical: Sequence[str | int] = option((), **ROLES["categorical"].metadata)
+
+
+# The estimators inherit their constructors from these. Were an estimator a dataclass itself, its
+# untyped bases from scikit-learn would make mypy accept any keyword.
+@option_group
+class _C45Parameters(C45Options, _ClassifierParameters):
+    pass
+
+
+@option_group
+class _CompactClassifierParameters(CompactOptions, _ClassifierParameters):
+    pass
+
+
+def _describe_parameters(estimator: type[T]) -> type[T]:
+    """Add a Parameters section to an estimator's docstring."""
+    parameters = fields(cast(Any, estimator))
+    entries = [parameter_entry(declared, declared.metadata["help"]) for declared in parameters]
+    add_section(estimator, "Parameters", entries, before="Attributes")
+    return estimator
+
+
+class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     _algorithm: ClassVar[AlgorithmName]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -33,15 +68,12 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `sample_weight` counts rows: 8 is eight rows. If the positive weights average less than
         1 they are scaled up to that, so weights that add up to 1 work too.
         """
-        settings = {name: value for name, value in vars(self).items() if name in OPTIONS}
-        if isinstance(seed := settings.get("random_state"), np.random.RandomState):
-            settings["random_state"] = seed.randint(2**31)
-        roles = Roles(categorical=self.categorical)
-        options = Options(algorithm=self._algorithm, **settings)
+        roles = Roles(categorical=cast(Any, self.categorical))
+        options = self._options()
         table, labels = self._table(X), self._labels(y)
-        counts = _frequencies(sample_weight, table.n_rows)
+        frequencies = _frequencies(sample_weight, table.n_rows)
         examples = select_examples(
-            table, labels, roles, counts, as_given=True, n_jobs=options.n_jobs
+            table, labels, roles, frequencies, as_given=True, n_jobs=options.n_jobs
         )
         self.tree_ = Tree(Learner(examples, options).learn())
         dtype = getattr(labels, "dtype", None)
@@ -77,8 +109,16 @@ class _TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.categorical = tags.input_tags.string = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.categorical = True
+        tags.input_tags.string = True
         return tags
+
+    def _options(self) -> Options:
+        given = {name: getattr(self, name) for name in OPTIONS if hasattr(self, name)}
+        if isinstance(generator := given.get("random_state"), np.random.RandomState):
+            given["random_state"] = generator.randint(2**31)
+        return Options(algorithm=self._algorithm, **given)
 
     def _table(self, X: Any) -> Table:
         is_frame = library_of(X) in _FRAME_LIBRARIES and getattr(X, "ndim", 2) == 2
@@ -142,21 +182,9 @@ def _frequencies(sample_weight: Any, n_rows: int) -> NDArray[np.float64] | None:
     return scaled_to_total(weights, positive, n_positive) if is_fractional else weights
 
 
+@_describe_parameters
 class ID3Classifier(_TreeClassifier):
     """Quinlan's ID3: the test of highest information gain, a branch per category, no pruning.
-
-    Parameters
-    ----------
-    categorical : list of str or int
-        Columns in which each value is a category, even if it is a number.
-    max_depth : int, optional
-        The most tests on any path.
-    max_leaves : int, optional
-        Keep the best tree with at most this many leaves.
-    costs : dict, optional
-        The cost of missing each class, or of each (true, predicted) pair; others are 1.
-    n_jobs : int, optional
-        Threads; by default every core once the table is large enough to gain.
 
     Attributes
     ----------
@@ -166,48 +194,10 @@ class ID3Classifier(_TreeClassifier):
 
     _algorithm = "id3"
 
-    def __init__(
-        self,
-        *,
-        categorical: Names = (),
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        costs: Mapping[Any, float] | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.categorical = categorical
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.costs = costs
-        self.n_jobs = n_jobs
 
-
-class C45Classifier(_TreeClassifier):
+@_describe_parameters
+class C45Classifier(_C45Parameters, _TreeClassifier):
     """Quinlan's C4.5: gain ratio, numeric thresholds, missing values and error-based pruning.
-
-    Parameters
-    ----------
-    categorical : list of str or int
-        Columns in which each value is a category, even if it is a number.
-    max_depth : int, optional
-        The most tests on any path.
-    max_leaves : int, optional
-        Keep the best tree with at most this many leaves.
-    costs : dict, optional
-        The cost of missing each class, or of each (true, predicted) pair; others are 1.
-    min_cases : float
-        The weight that at least two branches of a test must hold.
-    confidence : float
-        Above 0 and at most 0.5. Lower values prune more.
-    prune : bool
-    subtree_raising : bool
-        Whether pruning may replace a test by its largest branch.
-    binary_splits : bool
-        Test one category against the rest, in place of a branch per category.
-    laplace : bool
-        Add one row per class to each leaf's probabilities.
-    n_jobs : int, optional
-        Threads; by default every core once the table is large enough to gain.
 
     Attributes
     ----------
@@ -223,53 +213,12 @@ class C45Classifier(_TreeClassifier):
 
     _algorithm = "c4.5"
 
-    def __init__(
-        self,
-        *,
-        categorical: Names = (),
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        costs: Mapping[Any, float] | None = None,
-        min_cases: float = Options.min_cases,
-        confidence: float = Options.confidence,
-        prune: bool = Options.prune,
-        subtree_raising: bool = Options.subtree_raising,
-        binary_splits: bool = Options.binary_splits,
-        laplace: bool = Options.laplace,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.categorical = categorical
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.costs = costs
-        self.min_cases = min_cases
-        self.confidence = confidence
-        self.prune = prune
-        self.subtree_raising = subtree_raising
-        self.binary_splits = binary_splits
-        self.laplace = laplace
-        self.n_jobs = n_jobs
 
-
-class CompactTreeClassifier(_TreeClassifier):
+@_describe_parameters
+class CompactTreeClassifier(_CompactClassifierParameters, _TreeClassifier):
     """A small tree found by search: grouped categories, one branch for missing values.
 
-    Parameters
-    ----------
-    categorical : list of str or int
-        Columns in which each value is a category, even if it is a number.
-    max_depth : int, optional
-        The most tests on any path.
-    max_leaves : int, optional
-        Search for the best tree with at most this many leaves. By default the data decide.
-    costs : dict, optional
-        The cost of missing each class, or of each (true, predicted) pair; others are 1.
-    min_cases : float
-        The weight that each leaf must hold.
-    random_state : int
-        Seeds the search.
-    n_jobs : int, optional
-        Threads; by default every core once the table is large enough to gain.
+    Without `max_leaves`, the data decide its size. Every leaf holds at least `min_cases` rows.
 
     Attributes
     ----------
@@ -278,22 +227,3 @@ class CompactTreeClassifier(_TreeClassifier):
     """
 
     _algorithm = "compact"
-
-    def __init__(
-        self,
-        *,
-        categorical: Names = (),
-        max_depth: int | None = None,
-        max_leaves: int | None = None,
-        costs: Mapping[Any, float] | None = None,
-        min_cases: float = Options.min_cases,
-        random_state: int | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.categorical = categorical
-        self.max_depth = max_depth
-        self.max_leaves = max_leaves
-        self.costs = costs
-        self.min_cases = min_cases
-        self.random_state = random_state
-        self.n_jobs = n_jobs

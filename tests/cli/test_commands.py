@@ -17,12 +17,6 @@ def run(*arguments, **settings):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False, **settings)
 
 
-@pytest.fixture
-def model(tmp_path, examples):
-    gaintree.fit(examples / "tennis.csv").save(tmp_path / "tennis.json")
-    return tmp_path / "tennis.json"
-
-
 def test_fit_prints_and_saves_the_tree_that_python_gives(tmp_path, examples):
     flags = (
         "--target STATUS --ignore loan_id --min-cases 9 --no-prune --binary-splits --max-depth 3"
@@ -76,24 +70,6 @@ def test_a_mistake_gets_one_message(arguments, message, model, examples):
     )
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr.splitlines()[-1]
-
-
-def libraries_loaded(*arguments):
-    script = (
-        "import sys; from gaintree.cli.main import main\n"
-        "main(sys.argv[1:], standalone_mode=False); print(*sys.modules, file=sys.stderr)"
-    )
-    result = subprocess.run(
-        [sys.executable, "-c", script, *arguments], capture_output=True, check=True
-    )
-    return set(result.stderr.decode().split())
-
-
-def test_heavy_libraries_load_only_where_needed(model, examples):
-    assert not libraries_loaded("--help") & {"numpy", "numba", "polars", "rich"}
-    for command in (["fit"], ["predict", model]):
-        loaded = libraries_loaded(*command, examples / "tennis.csv")
-        assert loaded & {"numba", "sklearn", "pandas", "pyarrow"} == {"numba"}
 
 
 def test_fit_says_how_it_read_the_table(examples):

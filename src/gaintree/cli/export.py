@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from gaintree.atomic import atomic_write
-from gaintree.cli.flags import typed
+from gaintree.cli.flags import given_flags
 from gaintree.cli.terminal import terminal
 from gaintree.export.sql.names import DIALECTS
 
@@ -13,7 +13,7 @@ _FORMS = ["sql", "python", "onnx", "dot", "mermaid", "dict"]
 
 
 @click.command()
-@click.argument("model")
+@click.argument("model_path", metavar="MODEL")
 @click.option("--to", "form", required=True, type=click.Choice(_FORMS, case_sensitive=False))
 @click.option("--dialect", metavar="D", help=f"For SQL: {', '.join(DIALECTS)}.  [default: duckdb]")
 @click.option("--table", metavar="NAME", help="For SQL: the table to score.  [default: data]")
@@ -21,27 +21,34 @@ _FORMS = ["sql", "python", "onnx", "dot", "mermaid", "dict"]
     "--keep", multiple=True, metavar="COL", help="For SQL: select a column too. Repeatable."
 )
 @click.option("-o", "--output", metavar="OUT", help="Write a file.  [default: standard output]")
-def export(model: str, form: str, output: str | None, **flags: Any) -> None:
+def export(model_path: str, form: str, output: str | None, **flags: Any) -> None:
     """Write the tree saved in MODEL in another language, to run or show without gaintree.
 
     \b
     gaintree export loans.json --to sql --dialect postgres --table loans --keep loan_id
     gaintree export loans.json --to python -o loans.py
     """
-    given = typed(flags)
+    given = given_flags(flags)
     if given and form != "sql":
         raise click.UsageError(f"--{next(iter(given))} is only for --to sql.")
     if form == "onnx" and not output:
         raise click.UsageError("An ONNX model is not text. Name a file for it with -o.")
     with terminal():
-        from gaintree.api import load
+        from gaintree.loading import load
         from gaintree.model.textbook import dict_text
 
-        tree = load(model)
-        made = dict_text(tree.to_dict()) if form == "dict" else getattr(tree, f"to_{form}")(**given)
-        content = made if isinstance(made, bytes) else (made.rstrip("\n") + "\n").encode()
+        tree = load(model_path)
+        if form == "dict":
+            exported = dict_text(tree.to_dict())
+        else:
+            exported = getattr(tree, f"to_{form}")(**given)
+        content = exported if isinstance(exported, bytes) else _text_file(exported)
         if output and output != "-":
-            with atomic_write(output, [model]) as file:
+            with atomic_write(output, [model_path]) as file:
                 file.write(content)
         else:
             click.echo(content, nl=False)
+
+
+def _text_file(text: str) -> bytes:
+    return (text.rstrip("\n") + "\n").encode()

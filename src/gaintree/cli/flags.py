@@ -1,48 +1,52 @@
 """Command-line flags made from the dataclasses that declare each option."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import fields
+from dataclasses import Field, fields
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin
 
 import click
 from click.core import ParameterSource
 
+from gaintree.options.docstrings import help_for_any_algorithm
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def flags_for(*declarations: type) -> Callable[[F], F]:
-    """Give a command a flag for each field of the dataclasses. Only those typed are passed on."""
+    """Give a command a flag for each field of the dataclasses. See also `given_flags`."""
 
     def decorate(command: F) -> F:
-        for field in reversed([field for cls in declarations for field in fields(cls)]):
-            command = _flag(field.name, field.type, field.default, field.metadata)(command)
+        declared_fields = [declared for cls in declarations for declared in fields(cls)]
+        for declared in reversed(declared_fields):  # Click lists the last one added first.
+            command = _flag(declared)(command)
         return command
 
     return decorate
 
 
-def typed(values: dict[str, Any]) -> dict[str, Any]:
+def given_flags(values: dict[str, Any]) -> dict[str, Any]:
     """Return the flags that the user gave, leaving the defaults to their declarations."""
     source_of = click.get_current_context().get_parameter_source
-    return {name: v for name, v in values.items() if source_of(name) != ParameterSource.DEFAULT}
+    return {
+        name: value for name, value in values.items() if source_of(name) != ParameterSource.DEFAULT
+    }
 
 
-def _flag(name: str, annotation: Any, default: Any, metadata: Any) -> Callable[[F], F]:
-    flag = "--" + name.replace("_", "-")
+def _flag(declared: Field[Any]) -> Callable[[F], F]:
+    dashed = declared.name.replace("_", "-")
+    spelling, annotation = f"--{dashed}", declared.type
     if get_origin(annotation) in (UnionType, Union):
         annotation = next(kind for kind in get_args(annotation) if kind is not NoneType)
-    settings: dict[str, Any] = {"help": metadata["help"], "metavar": metadata.get("metavar")}
-    if only := metadata.get("only"):
-        settings["help"] += f" For {' and '.join(only)}."
+    settings = {"help": help_for_any_algorithm(declared), "metavar": declared.metadata["metavar"]}
     if annotation is bool:
-        flag += f"/--no-{flag[2:]}"
+        spelling = f"--{dashed}/--no-{dashed}"
     elif get_origin(annotation) is Literal:
         settings["type"] = click.Choice(get_args(annotation), case_sensitive=False)
     elif get_origin(annotation) in (tuple, Mapping):
         settings |= {"multiple": True, "help": settings["help"] + " Repeatable."}
     else:
         settings["type"] = annotation
-    if default not in (None, ()):
-        settings |= {"default": default, "show_default": True}
-    return click.option(flag, name, **settings)
+    if declared.default not in (None, ()):
+        settings |= {"default": declared.default, "show_default": True}
+    return click.option(spelling, declared.name, **settings)

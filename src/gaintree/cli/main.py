@@ -9,7 +9,7 @@ import click
 
 from gaintree.atomic import check_output
 from gaintree.cli.export import export
-from gaintree.cli.flags import flags_for, typed
+from gaintree.cli.flags import flags_for, given_flags
 from gaintree.cli.terminal import terminal
 from gaintree.errors import OptionError, holding_notices
 from gaintree.files.options import ReadOptions
@@ -24,7 +24,7 @@ cluster_flag = click.option(
     help="For a table larger than memory: 'local', or a Dask scheduler's address. DATA may then "
     "be a folder or a quoted pattern.",
 )
-depth_flag = click.option(
+max_depth_flag = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="Fold the levels below N."
 )
 
@@ -63,7 +63,7 @@ def fit(
         if output:
             check_output(output, _inputs(data, cluster, output))
         with _client(cluster) as client:
-            tree, overview = fit_and_describe(data, target, client=client, **typed(flags))
+            tree, overview = fit_and_describe(data, target, client=client, **given_flags(flags))
         if output:
             tree.save(output)
         shown.clear()
@@ -75,25 +75,26 @@ def fit(
 
 
 @main.command()
-@click.argument("model")
+@click.argument("model_path", metavar="MODEL")
 @click.option("--rules", is_flag=True, help="Print one rule per leaf instead.")
-@depth_flag
-def show(model: str, rules: bool, max_depth: int | None) -> None:
+@max_depth_flag
+def show(model_path: str, rules: bool, max_depth: int | None) -> None:
     """Print the tree saved in MODEL."""
     if rules and max_depth is not None:
         raise click.UsageError("Rules are whole paths. Leave out --max-depth or --rules.")
     with terminal():
-        from gaintree.api import load
         from gaintree.explain.summary import tree_summary
+        from gaintree.loading import load
 
-        tree = load(model)
-        click.echo(
-            tree.rules() if rules else f"{tree.to_text(max_depth)}\n\n{tree_summary(tree.model)}"
-        )
+        tree = load(model_path)
+        if rules:
+            click.echo(tree.rules())
+        else:
+            click.echo(f"{tree.to_text(max_depth)}\n\n{tree_summary(tree.model)}")
 
 
 @main.command()
-@click.argument("model")
+@click.argument("model_path", metavar="MODEL")
 @click.argument("data")
 @click.option("-o", "--output", metavar="OUT", help="Write a .csv, .tsv, .parquet or .jsonl file.")
 @click.option("--keep", multiple=True, metavar="COL", help="Copy a column across. Repeatable.")
@@ -101,7 +102,7 @@ def show(model: str, rules: bool, max_depth: int | None) -> None:
 @cluster_flag
 @flags_for(ReadOptions)
 def predict(
-    model: str,
+    model_path: str,
     data: str,
     output: str | None,
     keep: tuple[str, ...],
@@ -115,20 +116,21 @@ def predict(
     gaintree predict loans.json next-month.csv --keep loan_id -o decisions.csv
     """
     with terminal():
-        from gaintree.api import load
         from gaintree.data.matrix import Unseen
         from gaintree.explain.predictions import prediction_frames
         from gaintree.files.write import write_batches
+        from gaintree.loading import load
 
-        options, inputs = ReadOptions(**typed(flags)), [model, *_inputs(data, cluster, output)]
-        fitted, unseen = load(model).model, Unseen()
+        options = ReadOptions(**given_flags(flags))
+        inputs = [model_path, *_inputs(data, cluster, output)]
+        model, unseen = load(model_path).model, Unseen()
         with _client(cluster) as client:
             if client is None:
-                frames = prediction_frames(fitted, data, options, keep, reasons, unseen)
+                frames = prediction_frames(model, data, options, keep, reasons, unseen)
             else:
                 from gaintree.cluster.predict import frames_on_cluster
 
-                frames = frames_on_cluster(client, data, options, fitted, keep, reasons)
+                frames = frames_on_cluster(client, data, options, model, keep, reasons)
             write_batches(frames, output, inputs)
         unseen.notify()
 
@@ -139,38 +141,45 @@ def predict(
 @click.option("--folds", type=int, metavar="N", help="Cross-validation folds.  [default: 10]")
 @click.option("--seed", type=int, metavar="N", help="Shuffles the folds.  [default: 0]")
 @click.option("--sizes", is_flag=True, help="Also compare trees of 2, 4, 8 and more leaves.")
-@click.option("--model", metavar="MODEL", help="Test this saved tree on DATA instead.")
+@click.option(
+    "--model", "model_path", metavar="MODEL", help="Test this saved tree on DATA instead."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option(
     "-o", "--output", metavar="OUT", help="Write a .txt, .md, .html, .json or (--sizes) .svg file."
 )
 @flags_for(Options, Roles, ReadOptions)
-def evaluate(data: str, model: str | None, as_json: bool, output: str | None, **flags: Any) -> None:
+def evaluate(
+    data: str, model_path: str | None, as_json: bool, output: str | None, **flags: Any
+) -> None:
     """Measure how well a tree does on rows that it was not grown on.
 
     \b
     gaintree evaluate loans.csv --target status
     gaintree evaluate next-month.csv --model loans.json
     """
-    given = typed(flags)
+    given = given_flags(flags)
     with terminal() as shown:
         from gaintree import api
         from gaintree.files.inputs import READ_OPTIONS
+        from gaintree.loading import load
 
         if output:
-            check_output(output, [data, *filter(None, [model])])
-        if not model:
+            check_output(output, [data, model_path] if model_path else [data])
+        if not model_path:
             report = api.evaluate(data, **given)
         elif unused := sorted(given.keys() - {"target", "weight", "frequency", *READ_OPTIONS}):
             flag = unused[0].replace("_", "-")
             raise OptionError(f"--{flag} is for growing trees, and --model has one. Give only one.")
         else:
-            report = api.load(model).evaluate(data, **given)
+            report = load(model_path).evaluate(data, **given)
         shown.clear()
         if output:
             report.save(output)
-        if as_json or not output:
-            click.echo(report.to_json() if as_json else report, nl=not as_json)
+        if as_json:
+            click.echo(report.to_json(), nl=False)
+        elif not output:
+            click.echo(report)
 
 
 @main.command()
@@ -190,7 +199,7 @@ def steps(data: str, output: str | None, **flags: Any) -> None:
 
         if output:
             check_output(output, [data])
-        worked = api.steps(data, **typed(flags))
+        worked = api.steps(data, **given_flags(flags))
         shown.clear()
         if output:
             worked.save(output)
@@ -199,20 +208,20 @@ def steps(data: str, output: str | None, **flags: Any) -> None:
 
 
 @main.command()
-@click.argument("model")
+@click.argument("model_path", metavar="MODEL")
 @click.option("-o", "--output", required=True, metavar="PICTURE", help=".svg, .png, .pdf or .html")
-@depth_flag
-def draw(model: str, output: str, max_depth: int | None) -> None:
+@max_depth_flag
+def draw(model_path: str, output: str, max_depth: int | None) -> None:
     """Draw the tree saved in MODEL as a picture, or as an interactive page.
 
     \b
     gaintree draw loans.json -o loans.svg
     """
     with terminal():
-        from gaintree.api import load
+        from gaintree.loading import load
 
-        check_output(output, [model])
-        load(model).draw(output, max_depth=max_depth)
+        check_output(output, [model_path])
+        load(model_path).draw(output, max_depth=max_depth)
 
 
 main.add_command(export)

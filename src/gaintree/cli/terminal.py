@@ -65,7 +65,8 @@ class Terminal:
     def show_warning(
         self, message: Warning | str, category: type[Warning], *_: Any, **__: Any
     ) -> None:
-        self.say(f"{'Note' if issubclass(category, Notice) else 'Warning'}: {message}")
+        kind = "Note" if issubclass(category, Notice) else "Warning"
+        self.say(f"{kind}: {message}")
 
 
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:

@@ -1,0 +1,37 @@
+"""The report of a cross-validation, which may also compare trees of several sizes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gaintree.data.examples import Examples
+from gaintree.evaluation.report import Report
+from gaintree.evaluation.trials import cross_validate
+from gaintree.options import Options
+from gaintree.wording import printable
+
+_LEAVES_WORTH_SEARCHING = 32
+"""A search chooses a small tree itself, so larger ones are shown beside it."""
+
+
+def cross_validation_report(
+    examples: Examples, options: Options, n_folds: int, seed: int, sizes: bool | Sequence[int]
+) -> Report:
+    """Return the report, with one more in its `by_size` for each of `sizes`."""
+    trials = cross_validate(examples, options, n_folds, seed)
+    n_folds_used = len(trials)
+    subject = f"{options.preset.title} for {printable(examples.labels.name)}"
+    report = Report(trials, f"{n_folds_used}-fold cross-validation of {subject}")
+    budgets = _usual_budgets(options, report.n_leaves) if sizes is True else sorted(sizes or ())
+    for budget in budgets:
+        limited = cross_validate(examples, replace(options, max_leaves=budget), n_folds_used, seed)
+        report.by_size[int(budget)] = Report(limited, f"{report.title}, max_leaves={budget}")
+    return report
+
+
+def _usual_budgets(options: Options, mean_leaves: float) -> list[int]:
+    """Return 2, 4, 8 and so on, up to `max_leaves` or else until the folds' trees would fit."""
+    least = _LEAVES_WORTH_SEARCHING if options.preset.pruner == "search" else 2
+    largest = options.max_leaves or 2 ** math.ceil(math.log2(max(mean_leaves, least)))
+    smaller = [2**power for power in range(1, math.ceil(math.log2(largest)))]
+    return [*smaller, largest]

@@ -1,0 +1,117 @@
+"""Checks of options' values. Each returns the value in its usual form, or raises OptionError."""
+
+import re
+from collections.abc import Callable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+from gaintree.algorithms import ALGORITHMS
+from gaintree.errors import OptionError, suggestion
+from gaintree.options.declare import Check
+
+_HIGHEST_COST = 1e15
+# One flag may hold several costs, as in bad=5,good=1, and a class may itself hold a comma.
+_ONE_COST = re.compile(r"(.*?=[^,=]*)(?:,\s*|$)")
+
+
+def number(allows: Callable[[Any], bool], wanted: str, kind: type = Real) -> Check:
+    """Return a check for the numbers that `allows` accepts. `wanted` says which, in words."""
+
+    def check(name: str, given: Any) -> Any:
+        value = _without_numpy(given)
+        if isinstance(value, bool) or not isinstance(value, kind) or not allows(value):
+            raise OptionError(f"{name} must be {wanted}, not {value!r}.")
+        return value
+
+    return check
+
+
+def whole_number(least: int) -> Check:
+    return number(lambda value: value >= least, f"a whole number, {least} or more", Integral)
+
+
+def switch(name: str, given: Any) -> bool:
+    value = _without_numpy(given)
+    if not isinstance(value, bool):
+        raise OptionError(f"{name} must be True or False, not {value!r}.")
+    return value
+
+
+def algorithm_name(name: str, given: Any) -> Any:
+    if given not in ALGORITHMS:
+        hint = suggestion(given, ALGORITHMS, "algorithms")
+        raise OptionError(f"There is no {name} {given!r}. {hint}")
+    return given
+
+
+def one_column(name: str, given: Any) -> str | int:
+    if not isinstance(given, str | int):
+        raise OptionError(f"{name} names a column. Add the values to the table as one.")
+    return given
+
+
+def columns(name: str, given: Any) -> tuple[Any, ...]:
+    if given is None:
+        return ()
+    return (given,) if isinstance(given, str | Integral) else tuple(given)
+
+
+def levels_by_column(name: str, given: Any) -> dict[Any, list[Any]]:
+    ordered = {}
+    for column, listing in _pairs(name, given, "size=S,M,L", str.partition):
+        if isinstance(listing, str):
+            levels = [level.strip() for level in listing.split(",")]
+        else:
+            levels = list(listing)
+        is_plain = all(isinstance(level, str | int | float) for level in levels)
+        if not is_plain or len(set(map(str, levels))) < len(levels):
+            raise OptionError(f"The levels of {column!r} must be distinct texts or numbers.")
+        ordered[column] = levels
+    return ordered
+
+
+def costs_by_mistake(name: str, given: Any) -> dict[Any, float]:
+    costs = {}
+    for mistake, written in _pairs(name, _one_cost_each(given), "bad=5", str.rpartition):
+        is_class_or_pair = not isinstance(mistake, tuple) or len(mistake) == 2
+        if not (is_class_or_pair and _is_cost(written)):
+            raise OptionError(
+                f"{name} has {mistake!r}: {written!r}. Give a class, or a (true, predicted) pair "
+                "of them, a finite cost of 0 or more."
+            )
+        costs[mistake] = float(written)
+    return costs
+
+
+def _one_cost_each(given: Any) -> Any:
+    """Split texts that hold several costs. Anything but texts is returned as it is."""
+    if not isinstance(given, str | list | tuple):
+        return given
+    parts = []
+    for text in [given] if isinstance(given, str) else given:
+        parts += _ONE_COST.findall(str(text)) or [text]
+    return parts
+
+
+def _is_cost(written: Any) -> bool:
+    try:
+        return 0 <= float(written) <= _HIGHEST_COST
+    except (TypeError, ValueError):
+        return False
+
+
+def _pairs(
+    name: str, given: Any, example: str, partition: Callable[[str, str], tuple[str, str, str]]
+) -> list[tuple[Any, Any]]:
+    """Return the items of a dict, or of the KEY=VALUE texts that a repeated flag gives."""
+    if isinstance(given, Mapping):
+        return list(given.items())
+    texts = given if isinstance(given, list | tuple) else [given]
+    if not all(isinstance(text, str) and "=" in text for text in texts):
+        raise OptionError(f"{name} must be a dict, or text such as {example}, not {given!r}.")
+    return [(key, value) for key, _, value in (partition(text, "=") for text in texts)]
+
+
+def _without_numpy(value: Any) -> Any:
+    """Return a NumPy scalar, such as a grid search passes, as Python's own type."""
+    return value.item() if hasattr(value, "item") else value

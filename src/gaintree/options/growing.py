@@ -1,0 +1,136 @@
+"""The options that say how a tree is grown and pruned.
+
+To add one, add a field to the group that it belongs to. `fit`, the command line and the estimators
+that inherit the group then take it and describe it.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral
+from typing import Any, Self
+
+from gaintree.algorithms import ALGORITHMS, Algorithm, AlgorithmName
+from gaintree.errors import OptionError, suggestion
+from gaintree.options.checks import algorithm_name, costs_by_mistake, number, switch, whole_number
+from gaintree.options.declare import check_options, option, option_group
+
+
+@option_group
+class _AlgorithmOption:
+    """Not for estimators, whose class says which algorithm they are."""
+
+    algorithm: AlgorithmName = option("c4.5", "How to grow the tree.", check=algorithm_name)
+
+
+@option_group
+class CommonOptions:
+    """For every tree."""
+
+    max_depth: int | None = option(
+        None, "Ask at most this many questions of any row.", check=whole_number(least=0)
+    )
+    max_leaves: int | None = option(
+        None, "Keep the best tree with at most this many leaves.", check=whole_number(least=1)
+    )
+    n_jobs: int | None = option(
+        None,
+        "Threads; by default every core. Never changes the tree.",
+        check=number(lambda jobs: jobs != 0, "a number of threads, or -1 for every core", Integral),
+    )
+
+
+@option_group
+class ClassificationOptions:
+    """For every tree that predicts classes."""
+
+    costs: Mapping[Any, float] | None = option(
+        None,
+        "The cost of missing a class (bad=5), or of one mistake (true:predicted=5); others are 1.",
+        check=costs_by_mistake,
+        metavar="CLASS=COST",
+        python_help="A dict has classes, or (true, predicted) pairs, as its keys.",
+    )
+
+
+@option_group
+class _MinCasesOption:
+    min_cases: float = option(
+        2,
+        "Rows that two branches of a test must each hold.",
+        check=number(lambda cases: 0 < cases < math.inf, "a number above 0"),
+    )
+
+
+@option_group
+class C45Options(_MinCasesOption):
+    """For C4.5."""
+
+    confidence: float = option(
+        0.25,
+        "Up to 0.5; lower values prune more.",
+        check=number(lambda level: 0 < level <= 0.5, "above 0 and at most 0.5"),
+    )
+    prune: bool = option(True, "Remove tests unlikely to hold on new rows.", check=switch)
+    subtree_raising: bool = option(
+        True, "Let pruning replace a test by its largest branch.", check=switch
+    )
+    binary_splits: bool = option(False, "Test one category against the rest.", check=switch)
+    laplace: bool = option(False, "Add one row per class to each leaf's rates.", check=switch)
+
+
+@option_group
+class CompactOptions(_MinCasesOption):
+    """For compact trees."""
+
+    random_state: int | None = option(0, "Seeds the search.", check=whole_number(least=0))
+
+
+_GROUP_BY_ALGORITHM: dict[AlgorithmName, type] = {"c4.5": C45Options, "compact": CompactOptions}
+
+
+def restricted_to(name: str) -> list[AlgorithmName]:
+    """Return the only algorithms that take an option, or an empty list if all of them do."""
+    return [
+        algorithm
+        for algorithm, group in _GROUP_BY_ALGORITHM.items()
+        if any(declared.name == name for declared in fields(group))
+    ]
+
+
+# A dataclass lists the fields of its last base first, and `--help` follows that order.
+@dataclass(kw_only=True)
+class Options(CompactOptions, C45Options, ClassificationOptions, CommonOptions, _AlgorithmOption):
+    """The options of every group, checked."""
+
+    def __post_init__(self) -> None:
+        check_options(self)
+
+    @classmethod
+    def of(cls, **given: Any) -> Self:
+        """Return the options, refusing unknown ones and those the algorithm would ignore."""
+        for name in given:
+            if name not in OPTIONS:
+                hint = suggestion(name, OPTIONS, "options")
+                raise OptionError(f"There is no option {name!r}. {hint}")
+        options = cls(**given)
+        for name in given:
+            if not options.takes(name) and getattr(options, name) != OPTIONS[name].default:
+                raise OptionError(
+                    f"{name} is an option of {' and '.join(restricted_to(name))}, "
+                    f"not of {options.algorithm}. Leave it out, or change the algorithm."
+                )
+        return options
+
+    @property
+    def preset(self) -> Algorithm:
+        """The settings that the chosen algorithm stands for."""
+        return ALGORITHMS[self.algorithm]
+
+    def takes(self, name: str) -> bool:
+        """Say whether the chosen algorithm uses an option."""
+        algorithms = restricted_to(name)
+        return not algorithms or self.algorithm in algorithms
+
+
+OPTIONS = {declared.name: declared for declared in fields(Options)}

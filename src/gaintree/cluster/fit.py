@@ -86,10 +86,10 @@ def _load(
         parts.map(partial(survey, quota), shared_reader), add, "Surveying"
     )
     notify_some(found.notices)
-    specimen = distinct_values(found, reader, header)
-    dataset = build_dataset(specimen, options.preset.few_integers_are_categories)
+    distinct = distinct_values(found, reader, header)
+    dataset = build_dataset(distinct, options.preset.few_integers_are_categories)
     grain = checked_grain(found.frequency)
-    codebook = Codebook.of(dataset, specimen.labels.name, found.frequency / found.weight, grain)
+    codebook = Codebook.of(dataset, distinct.labels.name, found.frequency / found.weight, grain)
     if options.preset.pruner != "search":
         _check_table_size(codebook)
 
@@ -101,11 +101,11 @@ def _load(
     if n_rows != found.counts.n_usable:
         raise DataError(CHANGED)
     store = Store(
-        workers, blocks, codebook, Recipe(specimen, dataset, options, grain, lambda: counts)
+        workers, blocks, codebook, Recipe(distinct, dataset, options, grain, lambda: counts)
     )
-    kept = (each for each in found.columns[:-1] if each.name not in specimen.left_out)
+    kept = (each for each in found.columns[:-1] if each.name not in distinct.left_out)
     gaps = {each.name: n_rows - each.n_known for each in kept}
-    return store, Overview(n_rows, counts, dataset.features, gaps, specimen.left_out)
+    return store, Overview(n_rows, counts, dataset.features, gaps, distinct.left_out)
 
 
 def _totals(n_classes: int, blocks: list[Block]) -> Floats:

@@ -22,15 +22,6 @@ def checked_weights(column: Column) -> Floats:
     return weights
 
 
-def row_weights(relative: Floats, frequencies: Floats, among: Array) -> Floats:
-    """Return frequencies times relative weights, which average 1 over the rows `among`."""
-    weights = frequencies * relative
-    among = among & (weights > 0)
-    if not among.any():
-        raise DataError("Every weight is zero. Give at least one row a positive weight.")
-    return scaled_to_total(weights, among, exact_sum(frequencies[among]))
-
-
 def scaled_to_total(weights: Floats, among: Array, total: float) -> Floats:
     """Return the weights scaled so that those `among` add up to `total`."""
     # Equal weights become exactly 1 this way, whatever their size.

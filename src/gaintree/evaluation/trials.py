@@ -10,11 +10,11 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
 from gaintree.data.dataset import sort_key
 from gaintree.data.examples import Examples
+from gaintree.data.labelled_rows import LabelledRows
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.schema import Value
 from gaintree.data.table import Table
-from gaintree.data.weights import checked_weights, row_weights
-from gaintree.errors import DataError, OptionError, counted, listed, notify
+from gaintree.errors import DataError, OptionError, listed, notify
 from gaintree.evaluation.folds import split_examples
 from gaintree.learn.costs import cost_matrix
 from gaintree.learn.learner import Learner
@@ -90,46 +90,52 @@ def try_on(
     frequency: str | None,
 ) -> Trial:
     """Return a tree's results on labelled tables."""
-    model, unseen, batches, labels = predictor.model, Unseen(), [], []
+    model, unseen, batches, scored = predictor.model, Unseen(), [], []
     for table in tables:
         table.require([target, *filter(None, [weight, frequency])])
-        labels.append(table.column(target, categorical=True))
-        factors = (
-            checked_weights(table.column(name)) if name else np.ones(table.n_rows)
-            for name in (weight, frequency)
-        )
-        batches.append((*factors, *_score(predictor, table, unseen)))
+        batches.append(LabelledRows.of(table, target, weight or None, frequency or None))
+        scored.append(_score(predictor, table, unseen))
     unseen.notify()
-    found = dict.fromkeys(label for column in labels for label in _classes_in(column))
-    strangers = [label for label in found if label not in model.target.classes]
-    if len(strangers) == len(found):
+    rows = LabelledRows.joined(batches)
+    classes = _classes_to_report(model, rows.labels)
+    rows.counts.check(target)
+    truth, weights = _codes(rows.labels, classes)[rows.usable], rows.weights()
+    if weights is not None:
+        weights = weights[rows.usable]
+    decisions, probabilities = (
+        np.concatenate(parts)[rows.usable] for parts in zip(*scored, strict=True)
+    )
+    costs = _costs_among(model, classes)
+    return _trial(model, classes, truth, weights, decisions, probabilities, costs)
+
+
+def _classes_to_report(model: Model, labels: Column) -> list[Value]:
+    """Return the tree's classes together with any that only the test rows have."""
+    found = _classes_in(labels)
+    new_classes = [label for label in found if label not in model.target.classes]
+    if len(new_classes) == len(found):
         raise DataError(
-            f"Column {target!r} holds {listed(found) or 'nothing'}, but the tree predicts "
+            f"Column {labels.name!r} holds {listed(found) or 'nothing'}, but the tree predicts "
             f"{listed(model.target.classes)}. Give a table labelled with those."
         )
-    if strangers:
-        notify(f"The tree never predicts {listed(strangers)}, so those rows count as errors.")
-    classes = sorted([*model.target.classes, *strangers], key=sort_key)
-    truth = np.concatenate([_codes(column, classes) for column in labels])
-    if n_blank := int(np.count_nonzero(truth < 0)):
-        notify(f"Left out {counted(n_blank, 'row')} with no {target!r}.")
-    joined = (np.concatenate(parts)[truth >= 0] for parts in zip(*batches, strict=True))
-    relative, counts, decisions, probabilities = joined
-    weights = row_weights(relative, counts, np.ones(len(counts), bool))
-    costs = None
-    if model.target.costs is not None:
-        own, costs = (
-            [classes.index(label) for label in model.target.classes],
-            1 - np.eye(len(classes)),
-        )
-        costs[np.ix_(own, own)] = model.target.costs
-    return _trial(model, classes, truth[truth >= 0], weights, decisions, probabilities, costs)
+    if new_classes:
+        notify(f"The tree never predicts {listed(new_classes)}, so those rows count as errors.")
+    return sorted([*model.target.classes, *new_classes], key=sort_key)
+
+
+def _costs_among(model: Model, classes: list[Value]) -> Floats | None:
+    """Return the tree's costs, with 1 for each mistake on a class that it does not have."""
+    if model.target.costs is None:
+        return None
+    own = [classes.index(label) for label in model.target.classes]
+    costs = 1 - np.eye(len(classes))
+    costs[np.ix_(own, own)] = model.target.costs
+    return costs
 
 
 def _classes_in(labels: Column) -> list[Value]:
     present = np.flatnonzero(np.bincount(labels.values + 1)[1:]).tolist()
-    found = (labels.categories[code] for code in present)
-    return sorted((label for label in found if str(label).strip()), key=sort_key)
+    return sorted((labels.categories[code] for code in present), key=sort_key)
 
 
 def _codes(labels: Column, classes: Sequence[Value]) -> Array:

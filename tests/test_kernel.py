@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import subprocess
@@ -9,33 +10,78 @@ import gaintree
 SCRIPT = """
 from gaintree.compiler import on_compile
 from gaintree.caller import answer
+from gaintree.constants import Given
+import json
 compiled = []
 with on_compile(lambda: compiled.append(True)):
-    print(answer(), bool(compiled))
+    print(json.dumps([answer(Given(first=0, second=7)), bool(compiled)]))
 """
 
 
-def test_kernels_are_cached_until_a_callee_in_another_file_changes(tmp_path):
+SOURCES = {
+    "constants": """
+from typing import NamedTuple
+import numpy as np
+LEAF, LIMIT, UNUSED = 1, 20, 0
+KIND = np.dtype("u1")
+TABLE = np.full(2000, 300)
+class Given(NamedTuple):
+    first: int; second: int
+class Made(NamedTuple):
+    extra: int = 4000
+""",
+    "callee": """
+from gaintree import constants
+from gaintree.constants import KIND, LEAF, TABLE, Made
+from gaintree.kernel import routine
+@routine
+def base():
+    return LEAF + constants.LIMIT + TABLE[1000] + Made().extra + KIND.type(256) + 50000
+""",
+    "caller": """
+from gaintree.callee import base
+from gaintree.kernel import kernel
+@kernel
+def answer(given):
+    return base() + given.first
+""",
+    "unrelated": "WORD = 'leaf'",
+}
+
+
+def test_a_kernel_is_cached_until_something_that_is_compiled_into_it_changes(tmp_path):
     package = tmp_path / "gaintree"
     package.mkdir()
     (package / "__init__.py").touch()
-    for name in ("kernel.py", "compiler.py"):
+    for name in ("kernel.py", "compiler.py", "digest.py", "interpreter.py"):
         shutil.copy(Path(gaintree.__file__).with_name(name), package)
-    (package / "caller.py").write_text(
-        "from gaintree.kernel import kernel\nfrom gaintree.callee import base\n"
-        "@kernel\ndef answer():\n    return base() + 1\n"
-    )
+    for name, source in SOURCES.items():
+        (package / f"{name}.py").write_text(source)
 
-    def run(base):
-        (package / "callee.py").write_text(
-            f"from gaintree.kernel import routine\n@routine\ndef base():\n    return {base}\n"
-        )
+    def run():
         env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        return subprocess.check_output(
-            [sys.executable, "-Bc", SCRIPT], cwd=tmp_path, env=env
-        ).split()
+        output = subprocess.check_output([sys.executable, "-Bc", SCRIPT], cwd=tmp_path, env=env)
+        return tuple(json.loads(output))
 
-    assert [run(1), run(1), run(5)] == [[b"2", b"True"], [b"2", b"False"], [b"6", b"True"]]
+    def edit(name, old, new):
+        path = package / f"{name}.py"
+        path.write_text(path.read_text().replace(old, new))
+
+    assert run() == (54321, True)
+    edit("unrelated", "leaf", "node")
+    edit("constants", "1, 20, 0", "1, 20, 9")
+    assert run() == (54321, False)
+    for name, old, new, answer in [
+        ("callee", "50000", "60000", 64321),
+        ("constants", "= 1, 20", "= 2, 20", 64322),
+        ("constants", "2, 20", "2, 30", 64332),
+        ("constants", "2000, 300)", "2000, 300); TABLE[1000] = 400", 64432),
+        ("constants", "4000", "5000", 65432),
+        ("constants", "u1", "u2", 65432 + 256),
+        ("constants", "first: int; second: int", "second: int; first: int", 65432 + 256),
+    ]:
+        edit(name, old, new)
+        assert run() == (answer, True), new
 
 
 def test_processes_that_start_together_compile_once_and_mend_a_damaged_cache(tmp_path):
@@ -77,3 +123,16 @@ def test_an_installation_that_cannot_be_written_to_compiles_once(tmp_path):
 
     assert [b"compiling" in output for output in runs] == [True, False]
     assert list((tmp_path / "own").rglob("*.nbc"))
+
+
+def test_a_second_process_compiles_nothing():
+    """A constant whose description differed between processes would defeat the cache."""
+    script = (
+        "import gaintree; from gaintree.compiler import on_compile\n"
+        "from tests.tables import random_table\n"
+        "table = random_table(3, 160)\n"
+        "with on_compile(lambda: print('compiling')):\n"
+        "    for name in 'c4.5', 'compact': gaintree.fit(table, 'y', algorithm=name).predict(table)"
+    )
+    runs = [subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)]
+    assert runs[1] == b""

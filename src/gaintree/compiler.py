@@ -1,9 +1,11 @@
 """How Numba is driven so that compiling is quick and happens once."""
 
 import gc
+import os
 import pickle
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from numba.extending import overload
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 # The shortcuts below use private hooks. Any other version runs the same code, but starts slower.
 _IS_TESTED = numba.version_info.short == (0, 68)
+_USES_HOOKS = _IS_TESTED and not os.environ.get("GAINTREE_NO_NUMBA_HOOKS")
 
 
 class _UnfinishedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -61,25 +64,30 @@ class _ForAnyCaller(dict[Any, Any]):
         super().__setitem__(key[:-1], value)
 
 
+@cache
+def configuration() -> str:
+    """Return all that decides how kernels are compiled."""
+    return repr((Path(__file__).read_bytes(), _USES_HOOKS, numba.config.BOUNDSCHECK))
+
+
 def link(name: Callable[..., Any], function: Callable[..., Any], always_inline: bool) -> None:
     """Make a kernel's call of `name` compile `function` into that kernel."""
     options: dict[str, Any] = _OPTIONS | {"forceinline": always_inline}
-    if _IS_TESTED:
+    if _USES_HOOKS:
         options["pipeline_class"] = _LinkOnly
     overload(name, jit_options=options, strict=False)(lambda *_: function)
-    if _IS_TESTED:
+    if _USES_HOOKS:
         templates.builtin_registry.functions[-1]._impl_cache = _ForAnyCaller()
 
 
 def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
     """Return `function` compiled for Python to call, kept on disk if any folder is writable."""
-    compiled = numba.njit(**_OPTIONS, pipeline_class=_Lean if _IS_TESTED else compiler.Compiler)(
-        function
-    )
+    pipeline = _Lean if _USES_HOOKS else compiler.Compiler
+    compiled = numba.njit(**_OPTIONS, pipeline_class=pipeline)(function)
     with suppress(RuntimeError):
         compiled.enable_caching()
         load_or_compile = compiled.compile
-        if _IS_TESTED:  # loading needs none of the 0.4 s of set-up that compiling does
+        if _USES_HOOKS:  # loading needs none of the 0.4 s of set-up that compiling does
             compiled._cache.load_overload = compiled._cache._load_overload
 
         def compile_once(signature: Any) -> Any:

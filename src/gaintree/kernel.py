@@ -1,51 +1,40 @@
 """The decorators that compile gaintree's kernels.
 
-Kernels release the GIL, allocate nothing and never recurse; their callers own all memory. A
-constant that a kernel uses must live here or in a module with compiled functions, because the
-cache is keyed on those sources.
+Kernels release the GIL, allocate nothing and never recurse; their callers own all memory.
 """
 
-import hashlib
-import re
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 
 from gaintree import compiler
+from gaintree.digest import digest_of
+from gaintree.interpreter import interpreted
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 wide = cast(Callable[[Any], int], np.int64)
 """Makes any number a 64-bit integer within a kernel, where `int` keeps a narrower type."""
 
-_COMPILES = re.compile(rb"\n@(kernel|routine|inline)\b|\n(EPSILON|_OPTIONS) =")
-
-
-def _digest_of_kernel_sources() -> str:
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    kernels = b"".join(text for text in sources if _COMPILES.search(text))
-    return hashlib.sha256(kernels + repr(numba.config.BOUNDSCHECK).encode()).hexdigest()[:12]
-
-
-_DIGEST = _digest_of_kernel_sources()
-
 
 def kernel(function: F) -> F:
     """Compile, on first use, a function that Python calls, and keep the result on disk."""
+    if numba.config.DISABLE_JIT:
+        return cast(F, interpreted(function))
     compiled: list[Callable[..., Any]] = []
 
     @wraps(function)
     def call(*arguments: Any) -> Any:
         if not compiled:
+            # Numba files code under this name. By itself it watches only the function's own file.
+            digest = digest_of(function, arguments, compiler.configuration())
+            function.__qualname__ = f"{function.__name__}_{digest}"
             compiled.append(compiler.entry_point(function))
         return compiled[0](*arguments)
 
-    # Numba's cache watches only the function's own file, and would miss a changed callee.
-    function.__qualname__ += f"_{_DIGEST}"
     compiler.link(call, function, always_inline=False)
     return cast(F, call)
 

@@ -144,10 +144,10 @@ def test_a_local_cluster_stays_on_loopback_and_leaves_nothing(stop, tmp_path):
     # The command waits for a line while the workers hold the table.
     script = (
         "import signal; from gaintree.cli import main\n"
-        "from gaintree.cluster.top_levels import Trunk\n"
+        "from gaintree.cluster.top_levels import TopLevels\n"
         "signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it\n"
-        "grow = Trunk.grow\n"
-        "Trunk.grow = lambda *given: (print('ready', flush=True), input(), grow(*given))\n"
+        "grow = TopLevels.grow\n"
+        "TopLevels.grow = lambda *given: (print('ready', flush=True), input(), grow(*given))\n"
         "main.run()"
     )
     command = subprocess.Popen(

@@ -1,4 +1,4 @@
-"""What workers do with their blocks: send the rows down the trunk, then count or deal them."""
+"""What workers do with a block: send its rows down the top levels, to count or shuffle them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,18 +10,19 @@ from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.kernel import kernel
 from gaintree.learn.draft import Draft
-from gaintree.learn.prune.route_rows import Walk, spans_below
+from gaintree.learn.prune.route_rows import Traversal, spans_below
 from gaintree.learn.recipe import Recipe, tested
 
 
 @dataclass
-class Route:
-    """The way to some nodes of the trunk. No row goes anywhere else."""
+class Destinations:
+    """Some nodes of the top levels, and the way to them. No row goes anywhere else."""
 
     draft: Draft
     is_passed: Array
+    """By node, whether it is a test on the way."""
     depth: int
-    stops: dict[int, int]
+    place_of: dict[int, int]
     """Each node's place in the result: its row of a tally, or its job."""
     is_cost_weighted: bool
 
@@ -38,9 +39,10 @@ class Route:
         )
         # At worst, every row is set aside at every test.
         room = len(self.is_passed) + self.depth * len(labels) // 16 + 1
-        return spans_below(
-            Walk.of(training_rows, room), self.draft.with_room(0), self.is_passed.copy()
-        )
+        is_destination = np.zeros(len(self.is_passed), bool)
+        is_destination[list(self.place_of)] = True
+        traversal, draft = Traversal.of(training_rows, room), self.draft.with_room(0)
+        return spans_below(traversal, draft, self.is_passed.copy(), is_destination)
 
 
 class Tally(NamedTuple):
@@ -67,22 +69,26 @@ def _count(
 
 
 def tally(
-    n_tabled: int, blocks: list[Block], route: Route, codebook: Codebook, recipe: Recipe
+    n_tables: int,
+    blocks: list[Block],
+    destinations: Destinations,
+    codebook: Codebook,
+    recipe: Recipe,
 ) -> Tally:
-    n_nodes, n_classes = len(route.stops), recipe.settings.n_classes
-    tables = np.zeros((n_tabled, codebook.places[-1], n_classes))
+    n_nodes, n_classes = len(destinations.place_of), recipe.settings.n_classes
+    tables = np.zeros((n_tables, codebook.places[-1], n_classes))
     total = Tally(np.zeros(n_nodes, np.int64), np.zeros((n_nodes, n_classes)), tables)
     for block in blocks:
-        for node, rows, weights in route.arrivals(block, codebook, recipe):
-            at, labels = route.stops[node], block.labels.take(rows)
+        for node, rows, weights in destinations.arrivals(block, codebook, recipe):
+            at, labels = destinations.place_of[node], block.labels.take(rows)
             total.n_rows[at] += len(rows)
             total.counts[at] += np.bincount(labels, weights, n_classes)
-            if at < n_tabled:
+            if at < n_tables:
                 _count(read_only(block.codes), rows, labels, weights, codebook.places, tables[at])
     return total
 
 
-class Parcel(NamedTuple):
+class JobRows(NamedTuple):
     """The rows of one block that go to one job, node after node."""
 
     block: Block
@@ -99,20 +105,20 @@ class Parcel(NamedTuple):
             )
 
 
-def deal(
-    n_jobs: int, blocks: list[Block], route: Route, codebook: Codebook, recipe: Recipe
-) -> list[list[Parcel]]:
-    """Return the parcels for each job."""
-    parcels: list[list[Parcel]] = [[] for _ in range(n_jobs)]
+def shuffle(
+    n_jobs: int, blocks: list[Block], destinations: Destinations, codebook: Codebook, recipe: Recipe
+) -> list[list[JobRows]]:
+    """Return the rows for each job."""
+    job_rows: list[list[JobRows]] = [[] for _ in range(n_jobs)]
     for block in blocks:
         arrived: dict[int, list[tuple[int, Array, Floats]]] = {}
-        for node, rows, weights in route.arrivals(block, codebook, recipe):
+        for node, rows, weights in destinations.arrivals(block, codebook, recipe):
             if len(rows):
-                arrived.setdefault(route.stops[node], []).append(
+                arrived.setdefault(destinations.place_of[node], []).append(
                     (node, rows.copy(), weights.copy())
                 )
         for job, spans in arrived.items():
             nodes, all_rows, all_weights = zip(*spans, strict=True)
             own = block.take(np.concatenate(all_rows), np.concatenate(all_weights))
-            parcels[job].append(Parcel(own, np.array(nodes), np.array([*map(len, all_rows)])))
-    return parcels
+            job_rows[job].append(JobRows(own, np.array(nodes), np.array([*map(len, all_rows)])))
+    return job_rows

@@ -16,7 +16,7 @@ from gaintree.cluster.schema import distinct_values
 from gaintree.cluster.store import Store
 from gaintree.cluster.subtree_jobs import finished_tree
 from gaintree.cluster.survey import Survey, survey
-from gaintree.cluster.top_levels import Trunk
+from gaintree.cluster.top_levels import TopLevels
 from gaintree.cluster.workers import Workers, workers_of
 from gaintree.data.dataset import Overview, build_dataset
 from gaintree.data.matrix import Matrix
@@ -67,9 +67,9 @@ def fit_on_cluster(
         if options.preset.pruner == "search":
             model = compact_model(store, n_rows, rows_that_fit(workers, n_columns))
             return Fitted(model, overview, parts.paths)
-        trunk, most_rows = Trunk(store), rows_per_job(workers, n_rows, n_columns)
-        trunk.grow(n_rows, most_rows)
-        draft = finished_tree(trunk, store, most_rows)
+        top, most_rows = TopLevels(store), rows_per_job(workers, n_rows, n_columns)
+        top.grow(n_rows, most_rows)
+        draft = finished_tree(top, store, most_rows)
     values, no_rows = dict(enumerate(store.codebook.values)), Matrix.of(np.empty((0, 0)))
     snap = partial(snapped, matrix=no_rows, threads=Threads(1), values=values)
     return Fitted(store.recipe.finished(draft, snap), overview, parts.paths)

@@ -5,7 +5,7 @@ from functools import partial
 from operator import getitem
 from typing import Any
 
-from gaintree.cluster.blocks import Route, Tally, added, deal, tally
+from gaintree.cluster.blocks import Destinations, Tally, added, shuffle, tally
 from gaintree.cluster.codebook import Codebook
 from gaintree.cluster.workers import Future, Workers
 from gaintree.learn.recipe import Recipe
@@ -18,17 +18,19 @@ class Store:
         self.workers, self.blocks, self.codebook, self.recipe = workers, blocks, codebook, recipe
         self.shared_codebook, self.shared_recipe = workers.shared(codebook), workers.shared(recipe)
 
-    def tally(self, route: Route, n_tabled: int, stage: str) -> Tally:
-        return self.workers.combined(self._along(route, partial(tally, n_tabled)), added, stage)
+    def tally(self, destinations: Destinations, n_tables: int, stage: str) -> Tally:
+        return self.workers.combined(
+            self._send_to(destinations, partial(tally, n_tables)), added, stage
+        )
 
-    def deal(self, route: Route, n_jobs: int) -> list[list[Future]]:
-        """Return for each job the lists of parcels that hold its rows."""
-        dealt = [
-            [self.workers.submit(getitem, parcels, job) for job in range(n_jobs)]
-            for parcels in self._along(route, partial(deal, n_jobs))
+    def shuffle(self, destinations: Destinations, n_jobs: int) -> list[list[Future]]:
+        """Return for each job the lists of `JobRows` that hold its rows."""
+        shuffled = [
+            [self.workers.submit(getitem, job_rows, job) for job in range(n_jobs)]
+            for job_rows in self._send_to(destinations, partial(shuffle, n_jobs))
         ]
-        return [list(own) for own in zip(*dealt, strict=True)]
+        return [list(own) for own in zip(*shuffled, strict=True)]
 
-    def _along(self, route: Route, work: Callable[..., Any]) -> list[Future]:
-        shared = self.workers.shared(route), self.shared_codebook, self.shared_recipe
+    def _send_to(self, destinations: Destinations, work: Callable[..., Any]) -> list[Future]:
+        shared = self.workers.shared(destinations), self.shared_codebook, self.shared_recipe
         return self.workers.near(self.blocks, work, *shared)

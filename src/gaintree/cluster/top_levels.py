@@ -4,40 +4,35 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
-from gaintree.cluster.blocks import Route
+from gaintree.arrays import Array, Floats, read_only
+from gaintree.cluster.blocks import Destinations
 from gaintree.cluster.store import Store
 from gaintree.data.matrix import Matrix
-from gaintree.kernel import kernel
+from gaintree.learn.criteria.choice import GREEDY, NO_TEST, choose
 from gaintree.learn.criteria.count_tables import score_table
-from gaintree.learn.criteria.scores import GREEDY, NO_TEST, choose, stop_reason
-from gaintree.learn.draft import Draft, add_code, add_leaf
+from gaintree.learn.criteria.stopping import stop_reason
+from gaintree.learn.draft import Draft, set_shares
+from gaintree.learn.grow.children import RANK, add_children
 from gaintree.learn.grow.columns import new_candidates
-from gaintree.learn.grow.thresholds import midpoints
-from gaintree.learn.prune.error_based import collapse, prune_without_rows
-from gaintree.learn.settings import ONE_AGAINST_REST
-from gaintree.learn.weights import branch_share
+from gaintree.learn.grow.thresholds import look_up_values
+from gaintree.threads import Threads
 
 CELLS_PER_ROUND = 1 << 23
 """Nodes whose count tables together would be larger are counted in several rounds."""
 
 
-@kernel
-def _add_leaves(draft: Draft, codes: Array) -> None:
-    """Add a leaf for each code, which it lists unless that is negative."""
-    for code in codes:
-        add_leaf(draft)
-        if code >= 0:
-            add_code(draft, code)
+class TopLevels:
+    """The nodes that all workers count together. Single workers grow the subtrees below."""
 
-
-class Trunk:
     def __init__(self, store: Store) -> None:
         self._store, self._recipe, self._codebook = store, store.recipe, store.codebook
-        self.draft = Draft.empty(1, self._recipe.settings.n_classes)
-        _add_leaves(self.draft, np.array([-1]))
+        self.draft = Draft.of_one_leaf(self._recipe.settings.n_classes)
         self.parents, self.depths = [0], [0]
-        self.tips: dict[int, int] = {}
+        values = self._codebook.values
+        starts = np.cumsum([0, *map(len, values[:-1])])
+        self._values = Matrix(read_only(np.concatenate(values)), starts, 1, max(map(len, values)))
+        """Row r of a feature is its value of rank r."""
+        self.subtree_sizes: dict[int, int] = {}
         """The nodes left for single workers to grow, and how many rows each has."""
 
     @property
@@ -54,26 +49,21 @@ class Trunk:
                 if stop_reason(self._recipe.settings, self.draft.counts[node], self.depths[node]):
                     continue
                 if size <= most_rows:
-                    self.tips[node] = size
+                    self.subtree_sizes[node] = size
                 elif table is None:
                     expected[node] = size
                 else:
                     expected |= {child: size * part for child, part in self._split(node, table)}
 
     def cut_back(self, errors: Sequence[float], estimates: Sequence[float]) -> None:
-        """Collapse and prune, given those figures for each tip's subtree. Nothing is raised."""
-        recipe, tips = self._recipe, list(self.tips)
-        if recipe.algorithm.pruner != "error-based":
-            return
-        done = np.zeros(len(self.parents), bool)
-        done[tips], self.draft.nodes["estimate"][tips] = True, errors
-        collapse(self.draft, recipe.pessimism, done)
-        if recipe.options.prune:
-            self.draft.nodes["estimate"][tips] = estimates
-            prune_without_rows(self.draft, recipe.pruning()._replace(raising=False), done)
+        """Collapse and prune, given those figures for each subtree. Nothing is raised."""
+        roots, nodes = list(self.subtree_sizes), self.draft.nodes
+        nodes["errors"][roots], nodes["estimate"][roots] = errors, estimates
+        no_rows = self._recipe.training_rows(self._values, np.empty(0, np.uint16), np.empty(0))
+        self.draft, _ = self._recipe.cut_back(self.draft, no_rows, Threads(1), finished=roots)
 
     def recount(self) -> list[int]:
-        """Replace the counts and shares that costs cost_weighted by the true ones.
+        """Replace the counts and shares that costs have weighted by the true ones.
 
         Return the nodes that pruning has left.
         """
@@ -87,35 +77,34 @@ class Trunk:
             level = [child for node in tests for child in self._children(node)]
         return remaining
 
-    def route(self, stops: dict[int, int], is_cost_weighted: bool) -> Route:
+    def destinations(self, place_of: dict[int, int], is_cost_weighted: bool) -> Destinations:
         is_passed = np.zeros(len(self.parents), bool)
-        for node in stops:
+        for node in place_of:
             while node and not is_passed[node := self.parents[node]]:
                 is_passed[node] = True
         draft = self.draft.with_room(0)
-        # A walk gives no rows to a leaf, and stops at any test that it does not pass.
-        draft.nodes["n_children"][~is_passed] = 0
-        draft.nodes["n_children"][list(stops)] = 1
-        return Route(draft, is_passed, max(self.depths), stops, is_cost_weighted)
+        return Destinations(draft, is_passed, max(self.depths), place_of, is_cost_weighted)
 
     def _children(self, node: int) -> range:
         first, count = self.draft.nodes[["first_child", "n_children"]][node].item()
         return range(first, first + count)
 
     def _counted(
-        self, nodes: list[int], tabled: list[int], is_cost_weighted: bool
+        self, nodes: list[int], with_tables: list[int], is_cost_weighted: bool
     ) -> Iterator[tuple[int, int, Floats | None]]:
         """Set the nodes' class counts, and yield each with its rows and, if asked, its table."""
         n_cells = int(self._codebook.places[-1]) * self._recipe.settings.n_classes
-        step, others = max(CELLS_PER_ROUND // n_cells, 1), sorted({*nodes} - {*tabled})
+        step, others = max(CELLS_PER_ROUND // n_cells, 1), sorted({*nodes} - {*with_tables})
         stage = (
             f"{'Growing' if is_cost_weighted else 'Recounting'} level {self.depths[nodes[-1]] + 1}"
         )
-        for start in range(0, len(tabled) or 1, step):
-            first = tabled[start : start + step]
+        for start in range(0, len(with_tables) or 1, step):
+            first = with_tables[start : start + step]
             own = first + (others if start == 0 else [])
-            route = self.route({node: at for at, node in enumerate(own)}, is_cost_weighted)
-            tally = self._store.tally(route, len(first), stage)
+            destinations = self.destinations(
+                {node: at for at, node in enumerate(own)}, is_cost_weighted
+            )
+            tally = self._store.tally(destinations, len(first), stage)
             self.draft.counts[own] = tally.counts
             for at, node in enumerate(own):
                 yield node, int(tally.n_rows[at]), tally.tables[at] if at < len(first) else None
@@ -125,12 +114,9 @@ class Trunk:
         return table[self._codebook.places[feature] : self._codebook.places[feature + 1] - 1]
 
     def _split(self, node: int, table: Floats) -> Iterator[tuple[int, float]]:
-        """Give a node its best test. Yield each child, and the part of the rows to be tabled."""
-        settings, features, counts = (
-            self._recipe.settings,
-            self._recipe.features,
-            self.draft.counts[node],
-        )
+        """Give a node its best test. Yield each child, and the part of the rows that it may get."""
+        settings, features = self._recipe.settings, self._recipe.features
+        counts = self.draft.counts[node]
         candidates = new_candidates(features, self.total)
         present = [
             np.flatnonzero(self._column(table, at).any(axis=1)) for at in range(len(features))
@@ -149,18 +135,20 @@ class Trunk:
             yield child, 0.0 if is_leaf else (own + unknown).sum() / counts.sum()
 
     def _add_test(self, node: int, feature: int, present: Array, cut: int) -> None:
-        threshold, codes = np.full(1, np.nan), present
-        if self._recipe.features[feature].kind != "category":
-            values, codes = Matrix.of(self._codebook.values[feature][None]), np.array([-1, -1])
-            midpoints(values, np.zeros(1, int), present[cut - 1 :], present[cut:], threshold)
-        elif self._recipe.settings.categories == ONE_AGAINST_REST:
-            codes = np.array([present[cut], -1])
-        self.draft = self.draft.with_room(len(codes))
-        _add_leaves(self.draft, codes)
-        test = feature, threshold[0], len(self.parents), len(codes)
-        self.draft.nodes[["feature", "threshold", "first_child", "n_children"]][node] = test
-        self.parents += [node] * len(codes)
-        self.depths += [self.depths[node] + 1] * len(codes)
+        """Add a test of the values that are `present`, which stand in for rows that hold them."""
+        is_category = self._recipe.features[feature].kind == "category"
+        rows = (present if is_category else present[cut - 1 : cut + 1]).astype(np.uint32)
+        ranks = np.zeros(len(rows), RANK)
+        ranks["row"] = np.arange(len(rows))
+        self.draft = draft = self.draft.with_room(len(rows))
+        draft.nodes["feature"][node] = feature
+        if not is_category:
+            draft.nodes["below"][node], draft.nodes["above"][node] = rows
+        add_children(draft, node, ranks, rows, is_category, self._recipe.settings.categories, cut)
+        look_up_values(draft, self._values)
+        n_children = len(self._children(node))
+        self.parents += [node] * n_children
+        self.depths += [self.depths[node] + 1] * n_children
 
     def _share_out(self, node: int, table: Floats) -> Floats:
         """Set a test's shares, and return by branch the class counts of the rows of known value."""
@@ -170,9 +158,11 @@ class Trunk:
         branch_of = np.where(values <= threshold, 0, len(children) - 1)
         listing = nodes[children.start : children.stop]
         is_listing = listing["n_codes"] > 0
-        branch_of[self.draft.codes[listing["first_code"][is_listing]]] = is_listing.nonzero()[0]
+        branch_of[self.draft.categories["code"][listing["first_code"][is_listing]]] = (
+            is_listing.nonzero()[0]
+        )
         known = np.zeros((len(children), self._recipe.settings.n_classes))
         np.add.at(known, branch_of, self._column(table, feature))
-        total = known.sum()
-        listing["share"] = [branch_share(weight, total) for weight in known.sum(axis=1)]
+        self.draft.counts[children] = known  # until the children are counted themselves
+        set_shares(self.draft, node)
         return known

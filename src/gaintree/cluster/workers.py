@@ -104,7 +104,7 @@ class Workers:
 
 @contextmanager
 def workers_of(client: Any) -> Iterator[Workers]:
-    """Yield a workers whose tasks end with the block, and word what can go wrong with a cluster."""
+    """Yield workers whose tasks end with the block, and word what can go wrong with a cluster."""
     if not hasattr(client, "scheduler_info"):
         raise OptionError(f"client must be a dask.distributed.Client, not {client!r}.")
     from distributed import KilledWorker

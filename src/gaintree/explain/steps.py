@@ -14,7 +14,14 @@ from gaintree.explain.document import Block, Document, Grid, Heading, Lines
 from gaintree.explain.pruning_steps import pruning_blocks
 from gaintree.explain.rules import joined
 from gaintree.explain.text import tree_text
-from gaintree.learn.criteria import scores
+from gaintree.learn.criteria.candidates import (
+    ADMISSIBLE,
+    BELOW_AVERAGE,
+    NOT_WORTH_A_THRESHOLD,
+    TOO_FEW_CASES,
+)
+from gaintree.learn.criteria.choice import average_gain
+from gaintree.learn.criteria.stopping import NEARLY_PURE, PURE, TOO_DEEP, TOO_SMALL, stop_reason
 from gaintree.learn.settings import BRANCH_EACH
 from gaintree.learn.trace import Trace
 from gaintree.model.classes import entropies
@@ -80,7 +87,7 @@ class Steps(Document):
             "feature": pl.Series([each.name for each in features]).gather(feature),
             **{name: figures[name] for name in ("gain", "split_info", "gain_ratio")},
             "chosen": self._model.nodes.feature[node] == feature,
-            "admissible": np.isin(candidates["verdict"], (scores.ADMISSIBLE, scores.BELOW_AVERAGE)),
+            "admissible": np.isin(candidates["verdict"], (ADMISSIBLE, BELOW_AVERAGE)),
             "threshold": np.where(is_numeric, trace.values.ravel(), np.nan),
             "penalty": figures["penalty"],
             "depth": self._model.nodes.depth[node],
@@ -91,7 +98,7 @@ class Steps(Document):
 
     def _is_scored(self, candidates: Any, is_numeric: Any) -> Any:
         needs_cut = is_numeric | (self._trace.settings.categories != BRANCH_EACH)
-        return ~((candidates["verdict"] == scores.TOO_FEW_CASES) & needs_cut)
+        return ~((candidates["verdict"] == TOO_FEW_CASES) & needs_cut)
 
     def blocks(self) -> list[Block]:
         nodes, final = self._model.nodes, self._trace.final
@@ -186,7 +193,7 @@ class Steps(Document):
         blocks: list[Block] = [Grid(header, rows, "llrrrrl" if is_charged else "llrrrl", marked)]
         if n_hidden := len(candidates) - len(shown):
             blocks.append(f"Not shown: {counted(n_hidden, 'attribute')} of lower gain.")
-        if self._by_ratio and not math.isnan(average := scores.average_gain(candidates)):
+        if self._by_ratio and not math.isnan(average := average_gain(candidates)):
             blocks.append(
                 f"The allowed tests gain {figure(average)} on average; "
                 "only those that reach that, less 0.001, compete on gain ratio."
@@ -218,7 +225,7 @@ class Steps(Document):
             return "chosen by the search" if index == chosen else ""
         if index == chosen:
             return f"chosen: highest {words}"
-        if candidate["verdict"] == scores.TOO_FEW_CASES:
+        if candidate["verdict"] == TOO_FEW_CASES:
             is_multiway = (
                 self._model.features[index].kind == "category"
                 and settings.categories == BRANCH_EACH
@@ -228,10 +235,10 @@ class Steps(Document):
             if self._model.features[index].kind != "category":
                 return "not allowed: no cut leaves enough rows on both sides"
             return f"not allowed: no two branches hold {rows_text(settings.min_cases)} each"
-        if candidate["verdict"] == scores.NOT_WORTH_A_THRESHOLD:
+        if candidate["verdict"] == NOT_WORTH_A_THRESHOLD:
             return f"not allowed: no gain after the cost of {counted(candidate['n_cuts'], 'cut')}"
         aside = "; many-valued" if self._by_ratio and candidate["many_valued"] else ""
-        if candidate["verdict"] == scores.BELOW_AVERAGE:
+        if candidate["verdict"] == BELOW_AVERAGE:
             return f"gain below average{aside}"
         if chosen < 0:
             return "no gain"
@@ -266,12 +273,12 @@ class Steps(Document):
                 else "no column separates its rows"
             )
         least_to_split = count_text(2 * settings.min_cases)
-        reason = scores.stop_reason(settings, nodes.stats[node], int(nodes.depth[node]))
+        reason = stop_reason(settings, nodes.stats[node], int(nodes.depth[node]))
         return {
-            scores.PURE: _PURE,
-            scores.TOO_DEEP: f"it is at max_depth, {settings.max_depth}",
-            scores.NEARLY_PURE: "its errors weigh less than one row",
-            scores.TOO_SMALL: f"too few rows to split; it takes {least_to_split}",
+            PURE: _PURE,
+            TOO_DEEP: f"it is at max_depth, {settings.max_depth}",
+            NEARLY_PURE: "its errors weigh less than one row",
+            TOO_SMALL: f"too few rows to split; it takes {least_to_split}",
         }[reason]
 
 

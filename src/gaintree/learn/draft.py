@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.kernel import inline, kernel
 from gaintree.model.nodes import LEAF
 
@@ -20,11 +20,16 @@ NODE = np.dtype(
         ("above", "i4"),
         ("threshold", "f8"),
         ("share", "f8"),
-        ("estimate", "f8"),  # of the subtree's errors
+        ("errors", "f8"),  # of the subtree in training, as grown
+        ("estimate", "f8"),  # of the subtree's errors on new rows, as pruned
         ("meets_unknown", "i8"),  # whether the subtree tests a column with missing values
     ]
 )
-USED = np.dtype([("nodes", "i8"), ("codes", "i8")])
+CATEGORY = np.dtype([("row", "i4"), ("code", "i4")])
+"""A category on a branch. Growing knows a row that holds it; `look_up_values` adds its code."""
+USED = np.dtype([("nodes", "i8"), ("categories", "i8")])
+
+_BRANCH_FIELDS = ["first_code", "n_codes", "share"]
 
 
 class Draft(NamedTuple):
@@ -32,22 +37,32 @@ class Draft(NamedTuple):
 
     nodes: Array
     counts: Floats
-    codes: Array
+    categories: Array
     used: Array
 
     @classmethod
+    def of_one_leaf(cls, n_classes: int) -> "Draft":
+        draft = cls.empty(1, n_classes)
+        _add_root(draft)
+        return draft
+
+    @classmethod
     def empty(cls, capacity: int, n_classes: int) -> "Draft":
-        nodes, codes = np.empty(capacity, NODE), np.empty(capacity, np.int32)
-        return cls(nodes, np.empty((capacity, n_classes)), codes, np.zeros(1, USED))
+        nodes, categories = np.empty(capacity, NODE), np.empty(capacity, CATEGORY)
+        return cls(nodes, np.empty((capacity, n_classes)), categories, np.zeros(1, USED))
 
     def trimmed(self) -> "Draft":
         n_nodes, n_codes = self.used[0].item()
-        return Draft(self.nodes[:n_nodes], self.counts[:n_nodes], self.codes[:n_codes], self.used)
+        return Draft(
+            self.nodes[:n_nodes], self.counts[:n_nodes], self.categories[:n_codes], self.used
+        )
 
     def with_room(self, room: int) -> "Draft":
         """Return a copy with space for `room` more nodes and as many more categories."""
-        nodes, counts, codes, used = self.trimmed()
-        return Draft(padded(nodes, room), padded(counts, room), padded(codes, room), used.copy())
+        nodes, counts, categories, used = self.trimmed()
+        return Draft(
+            padded(nodes, room), padded(counts, room), padded(categories, room), used.copy()
+        )
 
 
 def padded(array: Array, room: int) -> Array:
@@ -61,7 +76,9 @@ def padded(array: Array, room: int) -> Array:
 @inline
 def has_room(draft: Draft, count: int) -> bool:
     used = draft.used[0]
-    return bool(used.nodes + count <= len(draft.nodes) and used.codes + count <= len(draft.codes))
+    return bool(
+        used.nodes + count <= len(draft.nodes) and used.categories + count <= len(draft.categories)
+    )
 
 
 @inline
@@ -71,20 +88,27 @@ def add_leaf(draft: Draft) -> int:
     draft.used[0].nodes += 1
     node = draft.nodes[index]
     node.feature, node.first_child, node.n_children, node.origin = LEAF, 0, 0, index
-    node.first_code, node.n_codes, node.below, node.above = draft.used[0].codes, 0, -1, -1
-    node.threshold, node.share, node.estimate, node.meets_unknown = np.nan, 1.0, 0.0, 0
+    node.first_code, node.n_codes, node.below, node.above = draft.used[0].categories, 0, -1, -1
+    node.threshold, node.share, node.meets_unknown = np.nan, 1.0, 0
+    node.errors = node.estimate = 0.0
     for label in range(draft.counts.shape[1]):
         draft.counts[index, label] = 0.0
     return index
 
 
+@kernel
+def _add_root(draft: Draft) -> None:
+    add_leaf(draft)
+
+
 @inline
-def add_code(draft: Draft, code: int) -> None:
+def add_category(draft: Draft, row: int, code: int) -> None:
     """List one more category on the node last added."""
     used = draft.used[0]
-    draft.codes[used.codes] = code
+    category = draft.categories[used.categories]
+    category.row, category.code = row, code
     draft.nodes[used.nodes - 1].n_codes += 1
-    used.codes += 1
+    used.categories += 1
 
 
 @inline
@@ -99,6 +123,17 @@ def node_weight(draft: Draft, index: int) -> float:
     for count in draft.counts[index]:
         weight += count
     return weight
+
+
+@kernel
+def set_shares(draft: Draft, index: int) -> None:
+    """Give a node's children their shares, while their counts are of the rows of known value."""
+    node, known = draft.nodes[index], 0.0
+    for child in range(node.first_child, node.first_child + node.n_children):
+        known += node_weight(draft, child)
+    for child in range(node.first_child, node.first_child + node.n_children):
+        share = node_weight(draft, child) / known if known else 1 / node.n_children
+        draft.nodes[child].share = share if share > EPSILON else 0.0
 
 
 @kernel
@@ -119,8 +154,8 @@ def _copy_breadth_first(
             for child in range(node.first_child, node.first_child + node.n_children):
                 sources[add_leaf(out)] = child
                 first_code, n_codes = draft.nodes[child].first_code, draft.nodes[child].n_codes
-                for code in draft.codes[first_code : first_code + n_codes]:
-                    add_code(out, code)
+                for category in draft.categories[first_code : first_code + n_codes]:
+                    add_category(out, category.row, category.code)
                 n_listed, has_rest = n_listed + n_codes, n_codes == 0
             if node.n_children and not has_rest and n_listed < n_categories[node.feature]:
                 sources[add_leaf(out)] = -1
@@ -142,3 +177,25 @@ def breadth_first(draft: Draft, n_categories: Array, root: int = 0) -> Draft:
     out = Draft.empty(capacity, draft.counts.shape[1])
     _copy_breadth_first(draft, root, n_categories, out, np.empty(capacity, np.int64))
     return out.trimmed()
+
+
+def joined(top: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
+    """Return one draft of a tree whose parts were grown apart.
+
+    Each part comes with some leaves of `top`. Its first nodes replace them, on the same branches.
+    """
+    draft = top.with_room(sum(max(part.used[0].item()) for _, part in subtrees))
+    for leaves, whole_part in subtrees:
+        part, n_roots = whole_part.trimmed(), len(leaves)
+        n_nodes, n_codes = draft.used[0].item()
+        new = slice(n_nodes, n_nodes + len(part.nodes) - n_roots)
+        draft.nodes[leaves], draft.nodes[new] = part.nodes[:n_roots], part.nodes[n_roots:]
+        draft.counts[new] = part.counts[n_roots:]
+        draft.categories[n_codes : n_codes + len(part.categories)] = part.categories
+        for field in _BRANCH_FIELDS:
+            draft.nodes[field][leaves] = top.nodes[field][leaves]
+        draft.nodes["first_child"][leaves] += n_nodes - n_roots
+        draft.nodes["first_child"][new] += n_nodes - n_roots
+        draft.nodes["first_code"][new] += n_codes
+        draft.used[0] = new.stop, n_codes + len(part.categories)
+    return draft

@@ -7,8 +7,13 @@ from gaintree.model.nodes import Nodes
 
 def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Array]:
     """Return the finished nodes, and the grown node that each came from."""
-    records, counts, codes, _ = breadth_first(draft, n_categories, root)
+    records, counts, categories, _ = breadth_first(draft, n_categories, root)
     names = ("feature", "threshold", "n_children", "share", "n_codes")
     fields = {name: records[name].copy() for name in names}
-    nodes = Nodes.new(weight=counts.sum(axis=1), stats=counts.copy(), codes=codes.copy(), **fields)
+    nodes = Nodes.new(
+        weight=counts.sum(axis=1),
+        stats=counts.copy(),
+        codes=categories["code"].copy(),
+        **fields,
+    )
     return nodes, records["origin"].copy()

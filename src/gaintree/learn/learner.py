@@ -17,7 +17,7 @@ from gaintree.learn.costs import CostWeights
 from gaintree.learn.draft import Draft
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values, snapped
-from gaintree.learn.grow.workspace import Workspace, plant_root
+from gaintree.learn.grow.workspace import Workspace, root_workspace
 from gaintree.learn.prune.driver import recount
 from gaintree.learn.recipe import Recipe, Snap, tested
 from gaintree.learn.settings import GrowthSettings
@@ -69,17 +69,17 @@ class Learner(Recipe):
             return self.model(tree.nodes)
         with self._threads() as threads:
             progress.report("Sorting")
-            draft = grow(self.planted(self.settings, threads), threads)
+            draft = grow(self.workspace(self.settings, threads), threads)
             matrix = self.dataset.matrix(tested(draft.trimmed().nodes["feature"]), threads)
             look_up_values(draft, matrix)
             training_rows = self.training_rows(matrix, self.dataset.labels, self.weights)
             draft, _ = self.cut_back(draft, training_rows, threads)
             return self.finished(self.recounted(draft, matrix), self.snap(matrix, threads))
 
-    def planted(self, settings: GrowthSettings, threads: Threads) -> Workspace:
-        """Return a workspace with the columns tabled or sorted, and the root on its stack."""
+    def workspace(self, settings: GrowthSettings, threads: Threads) -> Workspace:
+        """Return a workspace with the columns coded or sorted, and the root on its stack."""
         total = float(self.weights.sum())
-        work, self._values = plant_root(self.dataset, self.weights, settings, total, 0, threads)
+        work, self._values = root_workspace(self.dataset, self.weights, settings, total, 0, threads)
         return work
 
     def search(self, sampled: float = 1.0) -> "CompactTree":
@@ -104,7 +104,7 @@ class Learner(Recipe):
             )
 
     def recounted(self, draft: Draft, matrix: Matrix) -> Draft:
-        """Return the tree with its true counts, where costs cost_weighted it."""
+        """Return the tree with its true counts, where costs have weighted it."""
         if not self.cost_weights:
             return draft
         training_rows = self.training_rows(matrix, self.dataset.labels, self.true_weights)

@@ -1,6 +1,6 @@
 """What the options mean for a table's columns and classes, wherever its rows are kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from gaintree.learn.draft import Draft
 from gaintree.learn.finish import finish
 from gaintree.learn.prune.budget import within_budget
 from gaintree.learn.prune.driver import prune
-from gaintree.learn.prune.error_based import Pruning, collapse
+from gaintree.learn.prune.error_based import DECISION, Pruning, collapse
 from gaintree.learn.prune.pessimism import Pessimism, leaf_losses
 from gaintree.learn.prune.route_rows import TrainingRows
 from gaintree.learn.settings import GrowthSettings
@@ -74,16 +74,24 @@ class Recipe:
         return Pruning.of(self.pessimism, self.options.subtree_raising, has_missing, logged)
 
     def cut_back(
-        self, draft: Draft, training_rows: TrainingRows, threads: Threads
-    ) -> tuple[Draft, float]:
-        """Return a grown tree collapsed and pruned, and the training errors that it had."""
-        if self.algorithm.pruner != "error-based":
-            return draft, 0.0
-        collapse(draft, self.pessimism, np.zeros(0, bool))
-        errors = float(draft.nodes["estimate"][0])
-        if self.options.prune:
-            draft, _ = prune(draft, training_rows, self.pruning(), threads)
-        return draft, errors
+        self,
+        draft: Draft,
+        training_rows: TrainingRows,
+        threads: Threads,
+        finished: Sequence[int] = (),
+        logged: bool = False,
+    ) -> tuple[Draft, Array]:
+        """Collapse a grown tree in place. Return it pruned and, if `logged`, the decisions.
+
+        The `finished` nodes stand for subtrees that were cut back elsewhere.
+        """
+        if self.algorithm.pruner == "error-based":
+            done = np.zeros(len(draft.trimmed().nodes), bool)
+            done[list(finished)] = True
+            collapse(draft, self.pessimism, done)
+            if self.options.prune:
+                return prune(draft, training_rows, self.pruning(logged), threads, done)
+        return draft, np.empty(0, DECISION)
 
     def finished(self, draft: Draft, snap: Snap) -> Model:
         """Return the model of a pruned tree that has its true counts, within any budget."""

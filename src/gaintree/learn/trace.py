@@ -9,14 +9,13 @@ from gaintree.algorithms import Algorithm
 from gaintree.arrays import Array, Floats
 from gaintree.data.matrix import Matrix
 from gaintree.errors import OptionError
-from gaintree.learn.criteria.scores import CANDIDATE
-from gaintree.learn.draft import Draft
+from gaintree.learn.criteria.candidates import CANDIDATE
+from gaintree.learn.draft import Draft, breadth_first
 from gaintree.learn.finish import finish
 from gaintree.learn.grow.driver import split_together
 from gaintree.learn.grow.thresholds import look_up_values, midpoints
 from gaintree.learn.learner import Learner
-from gaintree.learn.prune.driver import prune
-from gaintree.learn.prune.error_based import DECISION, collapse
+from gaintree.learn.prune.error_based import DECISION
 from gaintree.learn.recipe import Snap, settled
 from gaintree.learn.settings import GrowthSettings
 from gaintree.model.model import Model
@@ -83,18 +82,14 @@ def trace_learning(learner: Learner) -> Trace:
         -1, len(dataset.features)
     )
 
-    collapsed, decisions = {}, np.empty(0, DECISION)
-    if learner.algorithm.pruner == "error-based":
-        collapse(draft, learner.pessimism, np.zeros(0, bool))
-        is_cut = (nodes.n_children > 0) & (draft.nodes["n_children"][origins] == 0)
-        remaining = number_of[finish(draft, dataset.n_categories)[1]]
-        errors = draft.nodes["estimate"][origins]
-        collapsed = {int(node): float(errors[node]) for node in np.sort(remaining) if is_cut[node]}
-        if learner.options.prune:
-            training_rows = learner.training_rows(matrix, dataset.labels, learner.weights)
-            draft, decisions = prune(draft, training_rows, learner.pruning(logged=True), threads)
-            for field in ("origin", "raised_origin"):
-                decisions[field] = number_of[decisions[field]]
+    training_rows = learner.training_rows(matrix, dataset.labels, learner.weights)
+    pruned, decisions = learner.cut_back(draft, training_rows, threads, logged=True)
+    for field in ("origin", "raised_origin"):
+        decisions[field] = number_of[decisions[field]]
+    is_cut = (nodes.n_children > 0) & (draft.nodes["n_children"][origins] == 0)
+    remaining = number_of[breadth_first(draft, dataset.n_categories).nodes["origin"]]
+    errors = draft.nodes["errors"][origins]
+    collapsed = {int(node): float(errors[node]) for node in np.sort(remaining) if is_cut[node]}
     snap = learner.snap(matrix, threads)
     grown = learner.model(settled(nodes, snap), every_feature=True)
     mistakes = learner.cost_weights.mistakes if learner.cost_weights else None
@@ -102,7 +97,7 @@ def trace_learning(learner: Learner) -> Trace:
         algorithm=learner.algorithm,
         settings=settings,
         grown=replace(grown, target=replace(grown.target, costs=mistakes)),
-        final=learner.finished(learner.recounted(draft, matrix), snap),
+        final=learner.finished(learner.recounted(pruned, matrix), snap),
         scored=number_of[[node for node, _, _ in records]],
         candidates=candidates,
         values=_tested_values(candidates, matrix, snap),
@@ -117,7 +112,7 @@ def _grow(
     learner: Learner, settings: GrowthSettings, matrix: Matrix
 ) -> tuple[Draft, list[tuple[int, Array, Floats]]]:
     threads, labels, features = Threads(1), learner.dataset.labels, learner.dataset.features
-    work = learner.planted(settings, threads)
+    work = learner.workspace(settings, threads)
     scratches, records = [work.scratch()], []
     while len(work.pending):
         node, start, size, next_branch = work.pending[["node", "start", "size", "next_branch"]][
@@ -132,7 +127,7 @@ def _grow(
         if feature >= 0 and features[feature].had_missing:
             lacks = np.isnan(matrix.at(feature, rows))
             unknown += np.bincount(labels[rows[lacks]], weights[lacks], settings.n_classes)
-        records.append((node, work.focus.candidates.copy(), unknown))
+        records.append((node, work.current.candidates.copy(), unknown))
         if len(records) * len(features) > MAX_SCORES:
             raise OptionError(
                 f"The steps of this tree have over {MAX_SCORES:,} scores. Set max_depth."

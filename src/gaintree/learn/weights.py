@@ -36,10 +36,9 @@ def on_grain(weights: Floats, grain: float) -> Floats:
 
 
 @inline
-def branch_share(branch_weight: float, known_weight: float) -> float:
-    """Return a branch's share of the rows whose value is unknown."""
-    share = branch_weight / known_weight
-    return share if share > EPSILON else 0.0
+def reaches(weight: float, least: float) -> bool:
+    """Say whether a weight is at least `least`, within C4.5's tolerance."""
+    return least - weight <= EPSILON
 
 
 @inline

@@ -16,11 +16,11 @@ from gaintree.data.column import MISSING
 from gaintree.data.dataset import Dataset
 from gaintree.data.schema import Feature, Kind
 from gaintree.learn.compact.shapes import Test, nodes_of, split_at
-from gaintree.learn.grow.columns import ALWAYS_TABLED
+from gaintree.learn.grow.columns import SMALL_HISTOGRAM
 from gaintree.model.edit import mirrored, renumbered
 from gaintree.model.nodes import Nodes
 
-MOST_BINS = ALWAYS_TABLED - 1
+MOST_BINS = SMALL_HISTOGRAM - 1
 _LEAST_ROWS_PER_CATEGORY = 2
 
 

@@ -9,12 +9,12 @@ from gaintree import progress
 from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix
-from gaintree.learn.criteria.scores import GREEDY
+from gaintree.learn.criteria.choice import GREEDY
 from gaintree.learn.finish import finish
 from gaintree.learn.grow.columns import code_columns
 from gaintree.learn.grow.driver import grow_alone
 from gaintree.learn.grow.thresholds import look_up_values
-from gaintree.learn.grow.workspace import new_frames, plant
+from gaintree.learn.grow.workspace import new_frames, new_workspace
 from gaintree.learn.settings import GrowthSettings
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
@@ -72,7 +72,8 @@ class BatchGrower:
         )
         with progress.watching(None):
             draft = grow_alone(
-                plant(self._coded, settings, frames, weights, rows, Threads(1)), self.threads
+                new_workspace(self._coded, settings, frames, weights, rows, Threads(1)),
+                self.threads,
             )
         look_up_values(draft, self.matrix)
         if draft.used["nodes"][0] == len(draft.nodes):

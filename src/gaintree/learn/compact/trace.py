@@ -5,11 +5,11 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.learn.compact.binning import BinnedTable
 from gaintree.learn.compact.learner import CompactTree
+from gaintree.learn.criteria.candidates import ADMISSIBLE, CANDIDATE, TOO_FEW_CASES
 from gaintree.learn.criteria.count_tables import score_table
-from gaintree.learn.criteria.scores import ADMISSIBLE, CANDIDATE, TOO_FEW_CASES
-from gaintree.learn.grow.best_split import focus_on_top, score_columns
+from gaintree.learn.grow.best_split import begin_split, score_columns
 from gaintree.learn.grow.columns import code_columns
-from gaintree.learn.grow.workspace import new_frames, plant
+from gaintree.learn.grow.workspace import new_frames, new_workspace
 from gaintree.learn.settings import BRANCH_EACH, GrowthSettings
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
@@ -36,11 +36,11 @@ def scores_by_node(
     for at, (node, rows) in enumerate(
         zip(tests.tolist(), _rows_at(nodes, tree.leaves), strict=True)
     ):
-        work = plant(coded, settings, new_frames([len(rows)]), weights[rows], rows, threads)
-        if len(work.pending) and focus_on_top(work):
+        work = new_workspace(coded, settings, new_frames([len(rows)]), weights[rows], rows, threads)
+        if len(work.pending) and begin_split(work):
             score_columns(work, work.scratch(), 0, 1)
             _keep_best(
-                view, coded.dataset.columns, work.focus.candidates, candidates[at], values[at]
+                view, coded.dataset.columns, work.current.candidates, candidates[at], values[at]
             )
         feature, plain = nodes.feature[node], settings._replace(categories=BRANCH_EACH)
         branches = nodes.stats[list(nodes.children(node))]

@@ -4,17 +4,18 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.kernel import kernel
-from gaintree.learn.criteria.scores import Parent, reset, score_categories, score_thresholds
+from gaintree.learn.criteria.candidates import Parent, new_per_class, reset
+from gaintree.learn.criteria.table_cuts import score_categories, score_thresholds
 from gaintree.learn.settings import GrowthSettings
 
 
 @kernel
-def _score(parent: Parent, table: Floats, is_category: bool, spare: Floats, out: Array) -> None:
+def _score(parent: Parent, table: Floats, is_category: bool, per_class: Floats, out: Array) -> None:
     reset(out[0])
     if is_category:
-        score_categories(parent, table, spare, out[0])
+        score_categories(parent, table, per_class, out[0])
     else:
-        score_thresholds(parent, table, spare, out[0])
+        score_thresholds(parent, table, per_class, out[0])
 
 
 def score_table(
@@ -26,4 +27,4 @@ def score_table(
     """
     classes = np.flatnonzero(counts).astype(np.uint16)
     parent = Parent(float(counts.sum()), settings.min_cases, classes, np.empty(0), settings)
-    _score(parent, np.ascontiguousarray(table), is_category, np.empty((3, len(counts))), out)
+    _score(parent, np.ascontiguousarray(table), is_category, new_per_class(len(counts)), out)

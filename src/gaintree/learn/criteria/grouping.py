@@ -11,15 +11,17 @@ import numpy as np
 
 from gaintree.arrays import EPSILON, Array, Floats, Record
 from gaintree.kernel import inline, routine
-from gaintree.learn.criteria.scores import (
+from gaintree.learn.criteria.candidates import (
+    DIRECTION,
+    LEFT,
+    NEXT_DIRECTION,
+    TOTAL,
     Parent,
     add_up,
-    entropy_of_rest,
-    rate_two_way,
-    reaches,
     weigh,
-    weighted_entropy,
 )
+from gaintree.learn.criteria.entropy import entropy_of_rest, rate_two_way, weighted_entropy
+from gaintree.learn.weights import reaches
 
 _POWER_STEPS = 6
 _VALUE_BITS = 31
@@ -48,26 +50,32 @@ def _excess(parent: Parent, row: Floats, total: Floats, direction: Floats) -> tu
 
 
 @routine
-def order_categories(parent: Parent, table: Floats, spare: Floats, order: Array) -> int:
-    """List a table's non-empty rows in order, and return how many. `spare[0]` gets their total."""
-    total, direction, turned = spare[0], spare[1], spare[2]
+def order_categories(parent: Parent, table: Floats, per_class: Floats, order: Array) -> int:
+    """List a table's non-empty rows in order, and return how many. Their TOTAL is set too."""
+    total, direction, next_direction = (
+        per_class[TOTAL],
+        per_class[DIRECTION],
+        per_class[NEXT_DIRECTION],
+    )
     add_up(parent, table, total)
     for label in parent.classes:
         direction[label] = math.sin(1.0 + label)  # any direction that favours no pair of classes
     for _ in range(_POWER_STEPS if len(parent.classes) > 2 else 0):
         for label in parent.classes:
-            turned[label] = 0.0
+            next_direction[label] = 0.0
         for value in range(len(table)):
             weight, along = _excess(parent, table[value], total, direction)
-            for label in parent.classes[: len(parent.classes) * (weight > 0)]:
-                turned[label] += along * (
+            if weight <= 0:
+                continue
+            for label in parent.classes:
+                next_direction[label] += along * (
                     table[value, label] / weight - total[label] / parent.weight
                 )
         longest = 1e-300
         for label in parent.classes:
-            longest = max(longest, abs(turned[label]))
+            longest = max(longest, abs(next_direction[label]))
         for label in parent.classes:
-            direction[label] = turned[label] / longest
+            direction[label] = next_direction[label] / longest
     count = 0
     for value in range(len(table)):
         weight, along = _excess(parent, table[value], total, direction)
@@ -82,10 +90,12 @@ def order_categories(parent: Parent, table: Floats, spare: Floats, order: Array)
 
 
 @routine
-def score_grouping(parent: Parent, table: Floats, spare: Floats, order: Array, out: Record) -> None:
+def score_grouping(
+    parent: Parent, table: Floats, per_class: Floats, order: Array, out: Record
+) -> None:
     """Score the best grouping. `out.cut` is how many of the ordered categories go together."""
-    count = order_categories(parent, table, spare, order)
-    total, left = spare[0], spare[1]
+    count = order_categories(parent, table, per_class, order)
+    total, left = per_class[TOTAL], per_class[LEFT]
     for label in parent.classes:
         left[label] = 0.0
     before, best, best_left, left_weight = weighted_entropy(parent, total), -np.inf, 0.0, 0.0
@@ -106,11 +116,7 @@ def score_grouping(parent: Parent, table: Floats, spare: Floats, order: Array, o
             )
             out.n_cuts += 1
             if bits > best + EPSILON:
-                best, best_left, out.cut, out.penalty = (
-                    bits,
-                    left_weight,
-                    size,
-                    cost / parent.weight,
-                )
+                best, best_left = bits, left_weight
+                out.cut, out.penalty = size, cost / parent.weight
     if out.n_cuts:
         rate_two_way(parent, best, best_left, parent.weight, out)

@@ -10,21 +10,26 @@ import numpy as np
 
 from gaintree.arrays import EPSILON, Floats, Record
 from gaintree.kernel import inline, routine, wide
-from gaintree.learn.criteria.scores import (
+from gaintree.learn.criteria.candidates import (
+    LEFT,
     NOT_WORTH_A_THRESHOLD,
+    TERMS,
+    TOTAL,
     Parent,
-    entropy_of_rest,
+    bits_to_beat,
     least_side,
-    log2,
-    opening_bid,
-    rate_threshold,
-    reaches,
-    threshold_cost,
     weigh,
+)
+from gaintree.learn.criteria.entropy import (
+    entropy_of_rest,
+    least_added_entropy,
+    rate_threshold,
+    threshold_cost,
+    two_way_terms,
     weighted_entropy,
-    xlogx,
 )
 from gaintree.learn.criteria.sorted_lists import SortedList, label_at, starts_value, weight_at
+from gaintree.learn.weights import reaches
 
 _LANES = 4
 _LEAST_BLOCK = 8
@@ -41,31 +46,31 @@ def _block_size(n_entries: int) -> int:
 
 
 @inline
-def _count_few_classes(parent: Parent, column: SortedList, ladder: Floats) -> None:
+def _count_few_classes(parent: Parent, column: SortedList, cumulative: Floats) -> None:
     """A pass per class is quicker than one for all, because it runs in vector instructions."""
     size, mask = _block_size(len(column.entries)), np.uint32((1 << column.row_shift) - 2)
-    for block in range(len(ladder) - 1):
+    for block in range(len(cumulative) - 1):
         entries = column.entries[block * size : (block + 1) * size]
         rest = len(entries)
         for label in parent.classes[1:]:
             count, wanted = 0, np.uint32(2 * label)
             for at in range(len(entries)):
                 count += np.uint32(entries[at] & mask) == wanted
-            ladder[block + 1, label] = ladder[block, label] + wide(np.uint32(count))
+            cumulative[block + 1, label] = cumulative[block, label] + wide(np.uint32(count))
             rest -= wide(np.uint32(count))
-        ladder[block + 1, parent.classes[0]] = ladder[block, parent.classes[0]] + rest
+        cumulative[block + 1, parent.classes[0]] = cumulative[block, parent.classes[0]] + rest
 
 
 @routine
-def _count_blocks(parent: Parent, column: SortedList, ladder: Floats) -> None:
-    """Set rung b of the ladder to the class counts of the entries before block b."""
-    n_entries, n_blocks = len(column.entries), len(ladder) - 1
+def _count_blocks(parent: Parent, column: SortedList, cumulative: Floats) -> None:
+    """Set row b of `cumulative` to the class counts of the entries before block b."""
+    n_entries, n_blocks = len(column.entries), len(cumulative) - 1
     size = _block_size(n_entries)
-    for rung in range(n_blocks + 1):
+    for edge in range(n_blocks + 1):
         for label in parent.classes:
-            ladder[rung, label] = 0.0
+            cumulative[edge, label] = 0.0
     if not column.weighted and len(parent.classes) <= _FEW_CLASSES:
-        _count_few_classes(parent, column, ladder)
+        _count_few_classes(parent, column, cumulative)
         return
     # Several blocks advance together, because additions to one counter wait for each other.
     n_together = n_entries // size // _LANES * _LANES
@@ -73,14 +78,14 @@ def _count_blocks(parent: Parent, column: SortedList, ladder: Floats) -> None:
         for offset in range(block * size, (block + 1) * size):
             for lane in range(_LANES):
                 at = offset + lane * size
-                rung_of_lane = np.uint64(block + lane + 1)
-                ladder[rung_of_lane, np.uint64(label_at(column, at))] += weight_at(column, at)
+                edge_of_lane = np.uint64(block + lane + 1)
+                cumulative[edge_of_lane, np.uint64(label_at(column, at))] += weight_at(column, at)
     for block in range(n_together, n_blocks):
         for at in range(block * size, min((block + 1) * size, n_entries)):
-            ladder[block + 1, label_at(column, at)] += weight_at(column, at)
-    for rung in range(n_blocks):
+            cumulative[block + 1, label_at(column, at)] += weight_at(column, at)
+    for edge in range(n_blocks):
         for label in parent.classes:
-            ladder[rung + 1, label] += ladder[rung, label]
+            cumulative[edge + 1, label] += cumulative[edge, label]
 
 
 @routine
@@ -104,24 +109,6 @@ def _eligible_cuts(column: SortedList, least: float) -> tuple[int, int, int]:
 
 
 @inline
-def _least_added_entropy(parent: Parent, below: Floats, above: Floats, total: Floats) -> float:
-    """Return a lower bound on what a block's rows add to the two sides, wherever it is cut.
-
-    A row adds at least -log₂ p to the side it joins, p being its class's final share there, and
-    p is highest if the block's rows of that class, and no others, join that side.
-    """
-    left, right = weigh(parent, below), weigh(parent, total) - weigh(parent, above)
-    bits = 0.0
-    for label in parent.classes:
-        inside = above[label] - below[label]
-        if inside > 0:
-            on_left = above[label] / (left + inside)
-            on_right = (total[label] - below[label]) / (right + inside)
-            bits -= inside * log2(max(on_left, on_right))
-    return bits
-
-
-@inline
 def _has_cut(column: SortedList, start: int, stop: int) -> bool:
     flags = 0
     for at in range(start, stop):
@@ -133,31 +120,32 @@ def _has_cut(column: SortedList, start: int, stop: int) -> bool:
 def _scan(
     parent: Parent,
     column: SortedList,
-    ladder: Floats,
-    sides: Floats,
-    spare: Floats,
+    cumulative: Floats,
+    edge_entropies: Floats,
+    per_class: Floats,
     span: tuple[int, int],
     floor: float,
 ) -> tuple[float, int, float]:
     """Return the bits, position and left weight of the cut that C4.5's scan would keep.
 
-    That scan replaces its holder only with a cut that beats it by a margin, so the result depends
+    That scan replaces its best only with a cut that beats it by a margin, so the result depends
     on every earlier cut. Cuts below `floor` are skipped all the same: once a cut beats all before
-    it by the margin, it is the holder whatever they were. If none does, the position is -1 and
+    it by the margin, it is kept whatever they were. If none does, the position is -1 and
     the bits are the highest seen.
     """
     first, stop = span
-    total, left, terms, logs = spare[0], spare[1], spare[2], parent.logs
+    total, left, terms = per_class[TOTAL], per_class[LEFT], per_class[TERMS]
+    logs = parent.logs
     known, before = weigh(parent, total), weighted_entropy(parent, total)
     size, margin = _block_size(len(column.entries)), EPSILON * parent.weight
     best, cut, best_left = floor, -1, 0.0
-    is_holder = floor <= opening_bid(parent)
+    is_kept = floor <= bits_to_beat(parent)
     for block in range(first // size, (stop - 1) // size + 1):
-        below, bar = ladder[block], best + margin if is_holder else best
-        most = before - sides[block, 0] - sides[block + 1, 1]
+        below, bar = cumulative[block], best + margin if is_kept else best
+        most = before - edge_entropies[block, 0] - edge_entropies[block + 1, 1]
         if (
             most <= bar
-            or most - _least_added_entropy(parent, below, ladder[block + 1], total) <= bar
+            or most - least_added_entropy(parent, below, cumulative[block + 1], total) <= bar
         ):
             continue
         start, end = block * size, min((block + 1) * size, stop)
@@ -166,20 +154,20 @@ def _scan(
         left_weight, all_terms = weigh(parent, below), 0.0
         for label in parent.classes:
             left[label] = below[label]
-            terms[label] = xlogx(logs, left[label]) + xlogx(logs, total[label] - left[label])
+            terms[label] = two_way_terms(logs, left[label], total[label])
             all_terms += terms[label]
         for at in range(start, end):
             if starts_value(column, at) and at >= first:
-                after = xlogx(logs, left_weight) + xlogx(logs, known - left_weight) - all_terms
+                after = two_way_terms(logs, left_weight, known) - all_terms
                 if before - after > best + margin:
-                    best, cut, best_left, is_holder = before - after, at, left_weight, True
-                elif not is_holder:
+                    best, cut, best_left, is_kept = before - after, at, left_weight, True
+                elif not is_kept:
                     best = max(best, before - after)
-            # Moving one row across the cut changes only its own class's terms.
+            # Moving one row across the cut changes only its own class's terms of the entropy.
             moved, weight = np.uint64(label_at(column, at)), weight_at(column, at)
             left_weight += weight
             left[moved] += weight
-            term = xlogx(logs, left[moved]) + xlogx(logs, total[moved] - left[moved])
+            term = two_way_terms(logs, left[moved], total[moved])
             all_terms += term - terms[moved]
             terms[moved] = term
     return best, cut, best_left
@@ -187,39 +175,49 @@ def _scan(
 
 @routine
 def score_sorted(
-    parent: Parent, column: SortedList, table: Floats, sides: Floats, spare: Floats, out: Record
+    parent: Parent,
+    column: SortedList,
+    table: Floats,
+    edge_entropies: Floats,
+    per_class: Floats,
+    out: Record,
 ) -> None:
-    """Score the cuts in a sorted list. `out.cut` is the first entry above the best."""
+    """Score the cuts in a sorted list. `out.cut` is the first entry above the best.
+
+    `edge_entropies` gets the weighted entropy below and above each edge between blocks.
+    """
     size = _block_size(len(column.entries))
-    ladder, total = table[: (len(column.entries) + size - 1) // size + 1], spare[0]
-    _count_blocks(parent, column, ladder)
+    cumulative, total = table[: (len(column.entries) + size - 1) // size + 1], per_class[TOTAL]
+    _count_blocks(parent, column, cumulative)
     for label in parent.classes:
-        total[label] = ladder[-1, label]
+        total[label] = cumulative[-1, label]
     known, before = weigh(parent, total), weighted_entropy(parent, total)
     first, stop, out.n_cuts = _eligible_cuts(column, least_side(parent, known))
     if not out.n_cuts:
         return
-    opening = opening_bid(parent)
+    to_beat = bits_to_beat(parent)
     # A cut that gains less than its cost is of no use, unless it is to be shown.
-    useful = opening + (
+    useful = to_beat + (
         0.0 if parent.settings.thorough else threshold_cost(parent.settings, out.n_cuts)
     )
     if before <= useful:
         out.verdict = NOT_WORTH_A_THRESHOLD
         return
     floor = useful
-    for rung in range(len(ladder)):
-        sides[rung, 0] = weighted_entropy(parent, ladder[rung])
-        sides[rung, 1] = entropy_of_rest(parent, total, ladder[rung])
-        if first <= rung * size < stop and starts_value(column, rung * size):
-            bits = before - sides[rung, 0] - sides[rung, 1]
+    for edge in range(len(cumulative)):
+        edge_entropies[edge, 0] = weighted_entropy(parent, cumulative[edge])
+        edge_entropies[edge, 1] = entropy_of_rest(parent, total, cumulative[edge])
+        if first <= edge * size < stop and starts_value(column, edge * size):
+            bits = before - edge_entropies[edge, 0] - edge_entropies[edge, 1]
             floor = max(floor, bits - 16 * EPSILON * parent.weight)
     while True:
-        bits, out.cut, left = _scan(parent, column, ladder, sides, spare, (first, stop), floor)
+        bits, out.cut, left = _scan(
+            parent, column, cumulative, edge_entropies, per_class, (first, stop), floor
+        )
         if out.cut >= 0:
             rate_threshold(parent, bits, left, known, out)
             return
         if bits <= useful:
             out.verdict = NOT_WORTH_A_THRESHOLD
             return
-        floor = opening
+        floor = to_beat

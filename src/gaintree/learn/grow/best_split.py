@@ -6,8 +6,8 @@ import numpy as np
 
 from gaintree.arrays import EPSILON, Floats, Record
 from gaintree.kernel import inline, kernel, routine
+from gaintree.learn.criteria.candidates import Parent, reset
 from gaintree.learn.criteria.grouping import score_grouping
-from gaintree.learn.criteria.scores import Parent, reset, score_categories, score_thresholds
 from gaintree.learn.criteria.sorted_cuts import score_sorted
 from gaintree.learn.criteria.sorted_lists import (
     SortedList,
@@ -16,10 +16,11 @@ from gaintree.learn.criteria.sorted_lists import (
     starts_value,
     weight_at,
 )
+from gaintree.learn.criteria.table_cuts import score_categories, score_thresholds
 from gaintree.learn.draft import has_room, node_weight
 from gaintree.learn.grow.histograms import gather, tally
 from gaintree.learn.grow.workspace import (
-    TABLED_TOGETHER,
+    HISTOGRAMS_TOGETHER,
     Scratch,
     Workspace,
     sorted_list,
@@ -32,12 +33,12 @@ _DRAWN = 1.3
 
 @inline
 def top_frame(work: Workspace) -> Record:
-    return work.stack.frames[work.focus.state[0].n_frames - 1]
+    return work.stack.frames[work.current.state[0].n_frames - 1]
 
 
 @inline
 def parent_of(work: Workspace, frame: Record) -> Parent:
-    classes = work.focus.classes[: work.focus.state[0].n_classes]
+    classes = work.current.classes[: work.current.state[0].n_classes]
     weight = node_weight(work.draft, frame.node)
     least = max(work.settings.min_cases, frame.least_share * weight)
     return Parent(weight, least, classes, work.columns.logs, work.settings)
@@ -62,15 +63,15 @@ def _is_drawn(frame: Record, feature: int, n_features: int) -> bool:
 @routine
 def _score_category_table(parent: Parent, table: Floats, scratch: Scratch, out: Record) -> None:
     if parent.settings.categories == TWO_GROUPS:
-        score_grouping(parent, table, scratch.spare, scratch.cursors[1], out)
+        score_grouping(parent, table, scratch.per_class, scratch.category_order, out)
     else:
-        score_categories(parent, table, scratch.spare, out)
+        score_categories(parent, table, scratch.per_class, out)
 
 
 @kernel
-def focus_on_top(work: Workspace) -> bool:
+def begin_split(work: Workspace) -> bool:
     """Get ready to split the top node. Return False if the workspace must grow first."""
-    frame, state, stack = top_frame(work), work.focus.state[0], work.stack
+    frame, state, stack = top_frame(work), work.current.state[0], work.stack
     branches = min(frame.size, work.columns.most_branches)
     if not has_room(work.draft, branches):
         return False
@@ -79,7 +80,7 @@ def focus_on_top(work: Workspace) -> bool:
     state.n_classes = 0
     for label in range(work.settings.n_classes):
         if work.draft.counts[frame.node, label] > 0:
-            work.focus.classes[state.n_classes] = label
+            work.current.classes[state.n_classes] = label
             state.n_classes += 1
     if frame.weighted and len(stack.lists):
         for at in range(frame.start, frame.start + frame.size):
@@ -88,17 +89,19 @@ def focus_on_top(work: Workspace) -> bool:
 
 
 @routine
-def _score_tabled(work: Workspace, parent: Parent, scratch: Scratch, first: int, stop: int) -> None:
-    """Count a few tabled columns in one pass over the rows, and score each."""
+def _score_histograms(
+    work: Workspace, parent: Parent, scratch: Scratch, first: int, stop: int
+) -> None:
+    """Count a few histogram columns in one pass over the rows, and score each."""
     frame, columns, values = top_frame(work), work.columns, scratch.values
     # The columns that were not drawn are scored only if none that was gains anything.
     for turn in range(2 if frame.seed else 1):
         tally(work, frame, scratch, first, stop)
         has_gain = False
         for slot in range(first, stop):
-            feature = columns.tabled[slot]
+            feature = columns.histogram_features[slot]
             table = scratch.table[: gather(work, frame, parent, scratch, slot, first)]
-            out, witnesses = work.focus.candidates[feature], columns.witnesses[slot]
+            out, row_of_value = work.current.candidates[feature], columns.row_of_value[slot]
             reset(out)
             if _is_drawn(frame, feature, len(columns.about)) == (turn == 1):
                 continue
@@ -108,12 +111,13 @@ def _score_tabled(work: Workspace, parent: Parent, scratch: Scratch, first: int,
                 _score_category_table(parent, table, scratch, out)
                 if out.cut >= 0 and parent.settings.categories != TWO_GROUPS:
                     out.cut = values[out.cut]
-                    out.below = witnesses[out.cut]
+                    out.below = row_of_value[out.cut]
             else:
-                score_thresholds(parent, table, scratch.spare, out)
+                score_thresholds(parent, table, scratch.per_class, out)
                 if out.cut >= 0:
+                    out.below = row_of_value[values[out.cut - 1]]
                     out.cut = values[out.cut]
-                    out.below, out.above = witnesses[values[out.below]], witnesses[out.cut]
+                    out.above = row_of_value[out.cut]
             has_gain |= out.gain > EPSILON
         if has_gain:
             break
@@ -144,17 +148,17 @@ def score_columns(work: Workspace, scratch: Scratch, part: int, n_parts: int) ->
     if frame.next_branch:
         return
     parent = parent_of(work, frame)
-    first, stop = share_of_slots(len(columns.tabled), part, n_parts)
-    for slot in range(first, stop, TABLED_TOGETHER):
-        _score_tabled(work, parent, scratch, slot, min(slot + TABLED_TOGETHER, stop))
-    first, stop = share_of_slots(len(columns.listed), part, n_parts)
+    first, stop = share_of_slots(len(columns.histogram_features), part, n_parts)
+    for slot in range(first, stop, HISTOGRAMS_TOGETHER):
+        _score_histograms(work, parent, scratch, slot, min(slot + HISTOGRAMS_TOGETHER, stop))
+    first, stop = share_of_slots(len(columns.sorted_features), part, n_parts)
     for slot in range(first, stop):
         column = sorted_list(work, slot, frame.start, frame.size, frame.weighted != 0)
-        out = work.focus.candidates[columns.listed[slot]]
+        out = work.current.candidates[columns.sorted_features[slot]]
         reset(out)
-        if not _is_drawn(frame, columns.listed[slot], len(columns.about)):
+        if not _is_drawn(frame, columns.sorted_features[slot], len(columns.about)):
             continue
-        if columns.about[columns.listed[slot]].is_category:
+        if columns.about[columns.sorted_features[slot]].is_category:
             n_values = count_categories(parent, column, scratch.table)
             _score_category_table(parent, scratch.table[:n_values], scratch, out)
             at, rank = -1, -1
@@ -164,7 +168,9 @@ def score_columns(work: Workspace, scratch: Scratch, part: int, n_parts: int) ->
             if at >= 0:
                 out.below = work.rows.origin[row_at(column, at)]
         else:
-            score_sorted(parent, column, scratch.table, scratch.sides, scratch.spare, out)
+            score_sorted(
+                parent, column, scratch.table, scratch.edge_entropies, scratch.per_class, out
+            )
             if out.cut >= 0:
                 out.below = work.rows.origin[row_at(column, out.cut - 1)]
                 out.above = work.rows.origin[row_at(column, out.cut)]

@@ -1,7 +1,7 @@
 """A dataset's columns as the grower holds them.
 
-A column with few values is *tabled*: a byte per row, counted into a table at each node. Any other
-is *listed*: sorted once, and kept sorted as rows are dealt to children.
+A column with few values is a *histogram column*: a byte per row, counted afresh at each node. Any
+other is a *sorted column*: sorted once, and kept in order as its rows are partitioned.
 """
 
 from collections.abc import Sequence
@@ -15,19 +15,20 @@ from gaintree.data.distinct import BYTE_VALUES, few_values
 from gaintree.data.schema import Feature
 from gaintree.errors import DataError
 from gaintree.kernel import kernel
-from gaintree.learn.criteria.scores import CANDIDATE, fill_logs
+from gaintree.learn.criteria.candidates import CANDIDATE
+from gaintree.learn.criteria.entropy import fill_logs
 from gaintree.learn.criteria.sorted_lists import row_shift_for
 from gaintree.threads import Threads
 
-ALWAYS_TABLED = 63
-"""A column with more values is tabled only if it has many rows for each."""
-_ROWS_PER_TABLED_VALUE = 32
+SMALL_HISTOGRAM = 63
+"""A column with more values is a histogram column only if it has many rows for each."""
+_ROWS_PER_HISTOGRAM_VALUE = 32
 _CELLS_PLACED_TOGETHER = 1 << 18
 _MOST_LOGS = 1 << 21
 MAX_TABLE_CELLS = 1 << 28
 
 COLUMN = np.dtype(
-    [(name, "i4") for name in ("slot", "n_values", "is_listed", "is_category", "has_ties")]
+    [(name, "i4") for name in ("slot", "n_values", "is_sorted", "is_category", "has_ties")]
 )
 
 
@@ -35,13 +36,13 @@ class Columns(NamedTuple):
     """What never changes about the columns."""
 
     about: Array
-    tabled: Array
-    listed: Array
+    histogram_features: Array
+    sorted_features: Array
     """The features of each kind, by slot."""
-    witnesses: Array
-    """By tabled slot and value, a row that holds it."""
+    row_of_value: Array
+    """By histogram slot and value, a row that holds it."""
     places: Array
-    """Where each tabled slot's values start, if all stand side by side; then where they end."""
+    """Where each histogram's values start, if all stand side by side; then where they end."""
     row_shift: int
     most_branches: int
     logs: Floats
@@ -55,7 +56,7 @@ class Coded(NamedTuple):
     codes: Array
     candidates: Array
     values: dict[int, Floats]
-    """The sorted values of each tabled feature that is not a category."""
+    """The sorted values of each histogram column that is not a category."""
 
 
 class _Bytes(NamedTuple):
@@ -66,12 +67,17 @@ class _Bytes(NamedTuple):
 
 
 @kernel
-def _place_tabled(
-    values: Array, new_code: Array, codes: Array, slot: int, witness: Array, span: tuple[int, int]
+def _place_codes(
+    values: Array,
+    new_code: Array,
+    codes: Array,
+    slot: int,
+    row_of_value: Array,
+    span: tuple[int, int],
 ) -> None:
     for row in range(np.uint64(span[0]), np.uint64(span[1])):
         codes[row, np.uint64(slot)] = code = new_code[values[row]]
-        witness[code] = row
+        row_of_value[code] = row
 
 
 def _few_values(dataset: Dataset, feature: int, most: int) -> _Bytes | None:
@@ -92,9 +98,13 @@ def _few_values(dataset: Dataset, feature: int, most: int) -> _Bytes | None:
 
 
 def _describe(dataset: Dataset, few: list[_Bytes | None], total: float) -> Columns:
-    tabled = [feature for feature, values in enumerate(few) if values]
-    listed = [feature for feature, values in enumerate(few) if not values]
-    slots = {feature: slot for kind in (tabled, listed) for slot, feature in enumerate(kind)}
+    histogram_features = [feature for feature, values in enumerate(few) if values]
+    sorted_features = [feature for feature, values in enumerate(few) if not values]
+    slots = {
+        feature: slot
+        for kind in (histogram_features, sorted_features)
+        for slot, feature in enumerate(kind)
+    }
     about = [
         (
             slots[index],
@@ -105,7 +115,7 @@ def _describe(dataset: Dataset, few: list[_Bytes | None], total: float) -> Colum
         )
         for index, (f, values) in enumerate(zip(dataset.features, few, strict=True))
     ]
-    widest = max(dataset.features, key=lambda f: len(f.categories) * (f.kind == "category"))
+    widest = max(dataset.features, key=lambda f: len(f.categories) if f.kind == "category" else 0)
     if len(widest.categories) * len(dataset.classes) > MAX_TABLE_CELLS:
         raise DataError(
             f"Column {widest.name!r} has {len(widest.categories):,} categories and the target "
@@ -116,9 +126,9 @@ def _describe(dataset: Dataset, few: list[_Bytes | None], total: float) -> Colum
     fill_logs(logs)
     return Columns(
         about=np.array(about, COLUMN),
-        tabled=np.array(tabled, np.int64),
-        listed=np.array(listed, np.int64),
-        witnesses=np.empty((len(tabled), BYTE_VALUES), np.int32),
+        histogram_features=np.array(histogram_features, np.int64),
+        sorted_features=np.array(sorted_features, np.int64),
+        row_of_value=np.empty((len(histogram_features), BYTE_VALUES), np.int32),
         places=np.cumsum([0, *(len(values.order) + 1 for values in few if values)]),
         row_shift=row_shift_for(len(dataset.classes)),
         most_branches=max(2, len(widest.categories)),
@@ -126,22 +136,24 @@ def _describe(dataset: Dataset, few: list[_Bytes | None], total: float) -> Colum
     )
 
 
-def most_tabled_values(n_rows: int) -> int:
-    return max(ALWAYS_TABLED, n_rows // _ROWS_PER_TABLED_VALUE)
+def most_histogram_values(n_rows: int) -> int:
+    return max(SMALL_HISTOGRAM, n_rows // _ROWS_PER_HISTOGRAM_VALUE)
 
 
-def _interleaved(tabled: list[_Bytes], n_rows: int, witnesses: Array, threads: Threads) -> Array:
-    """Return the codes by row and slot, and fill in the witnesses."""
-    codes = np.empty((n_rows, len(tabled)), np.uint8)
-    new_codes = np.empty((len(tabled), BYTE_VALUES), np.uint8)
-    for new_code, (_, order, _) in zip(new_codes, tabled, strict=True):
+def _interleaved(
+    columns: list[_Bytes], n_rows: int, row_of_value: Array, threads: Threads
+) -> Array:
+    """Return the codes by row and slot, and fill in `row_of_value`."""
+    codes = np.empty((n_rows, len(columns)), np.uint8)
+    new_codes = np.empty((len(columns), BYTE_VALUES), np.uint8)
+    for new_code, (_, order, _) in zip(new_codes, columns, strict=True):
         new_code[:], new_code[order] = len(order) % BYTE_VALUES, np.arange(len(order))
-    step = max(_CELLS_PLACED_TOGETHER // max(len(tabled), 1), 4096)
+    step = max(_CELLS_PLACED_TOGETHER // max(len(columns), 1), 4096)
 
     def place(start: int) -> None:
         span = start, min(start + step, n_rows)
-        for slot, column in enumerate(tabled):
-            _place_tabled(column.by_row, new_codes[slot], codes, slot, witnesses[slot], span)
+        for slot, column in enumerate(columns):
+            _place_codes(column.by_row, new_codes[slot], codes, slot, row_of_value[slot], span)
 
     threads.map(place, range(0, n_rows, step))
     return codes
@@ -158,11 +170,11 @@ def new_candidates(features: Sequence[Feature], total: float) -> Array:
 
 
 def code_columns(
-    dataset: Dataset, total: float, threads: Threads, most_tabled: int = ALWAYS_TABLED
+    dataset: Dataset, total: float, threads: Threads, most_values: int = SMALL_HISTOGRAM
 ) -> Coded:
     features = range(len(dataset.features))
-    few = threads.map(lambda feature: _few_values(dataset, feature, most_tabled), features)
+    few = threads.map(lambda feature: _few_values(dataset, feature, most_values), features)
     columns = _describe(dataset, few, total)
-    codes = _interleaved([*filter(None, few)], dataset.n_rows, columns.witnesses, threads)
+    codes = _interleaved([*filter(None, few)], dataset.n_rows, columns.row_of_value, threads)
     values = {at: each.values for at, each in enumerate(few) if each and len(each.values)}
     return Coded(dataset, columns, codes, new_candidates(dataset.features, total), values)

@@ -9,10 +9,10 @@ from gaintree import progress
 from gaintree.arrays import Array
 from gaintree.errors import DataError
 from gaintree.kernel import kernel
-from gaintree.learn.draft import Draft
+from gaintree.learn.draft import Draft, joined
 from gaintree.learn.grow.apply_split import split_top
-from gaintree.learn.grow.best_split import focus_on_top, score_columns, top_frame
-from gaintree.learn.grow.partition import deal_lists
+from gaintree.learn.grow.best_split import begin_split, score_columns, top_frame
+from gaintree.learn.grow.partition import partition_lists
 from gaintree.learn.grow.workspace import Scratch, Workspace, detach, renumbered
 from gaintree.threads import Threads
 
@@ -29,13 +29,13 @@ _NODES_ALWAYS_ALLOWED, _NODES_PER_ROW = 2_000_000, 8
 def _grow_for_a_while(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> bool:
     """Split nodes until a budget is spent. Return False if the workspace must grow first."""
     budget = _CELLS_PER_CALL
-    while work.focus.state[0].n_frames and budget > 0:
-        if not focus_on_top(work):
+    while work.current.state[0].n_frames and budget > 0:
+        if not begin_split(work):
             return False
         budget -= (top_frame(work).size + 32) * len(work.columns.about)
         score_columns(work, scratch, part, n_parts)
         if split_top(work, scratch):
-            deal_lists(work, scratch, part, n_parts)
+            partition_lists(work, scratch, part, n_parts)
     return True
 
 
@@ -82,12 +82,12 @@ def _grow_alone(work: Workspace, threads: Threads, meter: _Meter) -> Draft:
 
 def split_together(work: Workspace, scratches: list[Scratch], threads: Threads) -> Workspace:
     """Split the top node, with a share of the columns per scratch."""
-    while not focus_on_top(work):
+    while not begin_split(work):
         work = work.with_room()
     parts = range(len(scratches))
     threads.map(lambda part: score_columns(work, scratches[part], part, len(parts)), parts)
     if split_top(work, scratches[0]):
-        threads.map(lambda part: deal_lists(work, scratches[part], part, len(parts)), parts)
+        threads.map(lambda part: partition_lists(work, scratches[part], part, len(parts)), parts)
     return work
 
 
@@ -132,19 +132,4 @@ def grow(work: Workspace, threads: Threads) -> Draft:
         else:
             work = split_together(work, scratches, threads)
         meter.add(0, 0)
-    return grafted(work.draft, [(roots, meter.wait_for(job)) for roots, job in subtrees])
-
-
-def grafted(trunk: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
-    """Return one draft, in which the first nodes of each subtree draft replace its roots."""
-    draft = trunk.with_room(sum(max(part.used[0].item()) for _, part in subtrees))
-    for roots, part in subtrees:
-        n_nodes, n_codes = draft.used[0].item()
-        part.nodes["first_child"] += n_nodes - len(roots)
-        part.nodes["first_code"][len(roots) :] += n_codes
-        new = slice(n_nodes, n_nodes + len(part.nodes) - len(roots))
-        draft.nodes[roots], draft.nodes[new] = part.nodes[: len(roots)], part.nodes[len(roots) :]
-        draft.counts[new] = part.counts[len(roots) :]
-        draft.codes[n_codes : n_codes + len(part.codes)] = part.codes
-        draft.used[0] = new.stop, n_codes + len(part.codes)
-    return draft
+    return joined(work.draft, [(roots, meter.wait_for(job)) for roots, job in subtrees])

@@ -1,4 +1,4 @@
-"""Counting the tabled columns at a node.
+"""Counting the histogram columns at a node.
 
 Rows are tallied for many columns in one pass. Each column's tallies then move to a table that has
 only the values present, which leaves the tallies at zero for the next node.
@@ -8,7 +8,7 @@ import numpy as np
 
 from gaintree.arrays import Record
 from gaintree.kernel import inline, routine
-from gaintree.learn.criteria.scores import Parent
+from gaintree.learn.criteria.candidates import Parent
 from gaintree.learn.grow.workspace import Scratch, Workspace
 
 # With more values than this, and than rows, it is quicker to find those present from the rows.
@@ -52,7 +52,7 @@ def gather(
 
     `scratch.values` gets their codes. `first` is the first of the slots tallied together.
     """
-    n_values = work.columns.about[work.columns.tabled[slot]].n_values
+    n_values = work.columns.about[work.columns.histogram_features[slot]].n_values
     place, values = work.columns.places[slot] - work.columns.places[first], scratch.values
     is_sparse, kept = n_values > max(_FEW_VALUES, frame.size), np.uint64(0)
     for at in range(_list_values(work, frame, slot, scratch) if is_sparse else n_values + 1):
@@ -62,5 +62,6 @@ def gather(
             scratch.tallies[label, np.uint64(place + value)] = 0.0
             weight += count
         values[kept] = value
+        # A boolean is added, so that the loop does not branch.
         kept += np.uint64((weight > 0) & (value < n_values))
     return np.int64(kept)  # type: ignore[return-value]

@@ -1,26 +1,30 @@
-"""The last stage of splitting a node: dealing its sorted lists to its children, in order."""
+"""The last stage of splitting a node: partitioning its sorted lists among its children."""
 
 import numpy as np
 
 from gaintree.arrays import Array
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.criteria.sorted_lists import SortedList
-from gaintree.learn.grow.apply_split import NOT_DEALT, UNKNOWN, advanced, aim_cursors, sides_of
+from gaintree.learn.grow.apply_split import NO_BLOCK, UNKNOWN, advanced, aim_cursors, sides_of
 from gaintree.learn.grow.best_split import share_of_slots
-from gaintree.learn.grow.workspace import Focus, Rows, Scratch, Workspace, sorted_list
+from gaintree.learn.grow.workspace import CurrentSplit, RowArrays, Scratch, Workspace, sorted_list
 
 _NO_TIES = -2
 
 
 @routine
-def _deal_to_two(
-    column: SortedList, rows: Rows, focus: Focus, positions: Array, ends: Array
+def _partition_in_two(
+    column: SortedList, rows: RowArrays, current: CurrentSplit, positions: Array, cursors: Array
 ) -> None:
-    """Deal without branching: write each entry to both children, advance those it belongs to."""
-    # A child that is not dealt is written over the parent's length, which has been read.
-    nowhere = focus.state[0].start + focus.state[0].size
-    left = np.uint64(nowhere if focus.branches[0].start == NOT_DEALT else focus.branches[0].start)
-    right = np.uint64(nowhere if focus.branches[1].start == NOT_DEALT else focus.branches[1].start)
+    """So as not to branch, write each entry to both children, and advance those it belongs to."""
+    # A child without a block is written over the parent's length, which has been read.
+    nowhere = current.state[0].start + current.state[0].size
+    left = np.uint64(
+        nowhere if current.branches[0].start == NO_BLOCK else current.branches[0].start
+    )
+    right = np.uint64(
+        nowhere if current.branches[1].start == NO_BLOCK else current.branches[1].start
+    )
     # A bit per child: whether the value has changed since that child's last entry.
     changed = 3
     for entry in column.entries:
@@ -32,24 +36,24 @@ def _deal_to_two(
         left += np.uint64(side & 1)
         right += np.uint64(side >> 1)
         changed &= ~side
-    ends[0], ends[1] = left, right
+    cursors[0].position, cursors[1].position = 2 * wide(left), 2 * wide(right)
 
 
 @inline
 def _append(positions: Array, cursors: Array, branch: int, entry: int, value: int) -> None:
-    own = np.uint32(branch)
-    to = cursors[0, own]
-    cursors[0, own] = advanced(to)
+    cursor = cursors[np.uint32(branch)]
+    to = cursor.position
+    cursor.position = advanced(to)
     if value != _NO_TIES:
-        entry, cursors[1, own] = entry | (cursors[1, own] != value), value
+        entry, cursor.last_value = entry | (cursor.last_value != value), value
     positions[np.uint64(to >> 1)] = entry
 
 
 @inline
-def _deal_entries(
+def _partition_entries(
     column: SortedList,
     branch_of: Array,
-    takers: Array,
+    sharing_branches: Array,
     positions: Array,
     cursors: Array,
     ties: bool,
@@ -60,43 +64,43 @@ def _deal_entries(
         value = n_values if ties else _NO_TIES
         branch = wide(branch_of[np.uint64(entry >> column.row_shift)])
         if branch == UNKNOWN:
-            for taker in takers:
-                _append(positions, cursors, taker, wide(entry), value)
+            for sharing in sharing_branches:
+                _append(positions, cursors, sharing, wide(entry), value)
         else:
             _append(positions, cursors, branch, wide(entry), value)
 
 
 @routine
-def _deal_to_many(
-    column: SortedList, branch_of: Array, focus: Focus, positions: Array, cursors: Array
+def _partition_in_many(
+    column: SortedList, branch_of: Array, current: CurrentSplit, positions: Array, cursors: Array
 ) -> None:
-    state = focus.state[0]
-    aim_cursors(focus, cursors[0])
+    state = current.state[0]
+    aim_cursors(current, cursors)
     for branch in range(state.n_branches):
-        cursors[1, branch] = -1
-    takers = focus.takers[: state.n_takers]
+        cursors[branch].last_value = -1
+    sharing_branches = current.sharing_branches[: state.n_sharing]
     if column.has_ties:  # a constant argument makes the compiler write a loop for each case
-        _deal_entries(column, branch_of, takers, positions, cursors, True)
+        _partition_entries(column, branch_of, sharing_branches, positions, cursors, True)
     else:
-        _deal_entries(column, branch_of, takers, positions, cursors, False)
+        _partition_entries(column, branch_of, sharing_branches, positions, cursors, False)
     positions[state.start + state.size] = len(column.entries)  # a later batch needs it again
-    for branch in range(state.n_branches):
-        cursors[0, branch] >>= 1
 
 
 @kernel
-def deal_lists(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> None:
-    """Deal one of `n_parts` shares of the lists of the node just split."""
-    focus, state = work.focus, work.focus.state[0]
+def partition_lists(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> None:
+    """Partition one of `n_parts` shares of the lists of the node just split."""
+    current, state = work.current, work.current.state[0]
     first, stop = share_of_slots(len(work.stack.lists), part, n_parts)
     for slot in range(first, stop):
         column = sorted_list(work, slot, state.start, state.size, False)
-        positions, ends = work.stack.lists[slot], scratch.cursors[0]
+        positions, cursors = work.stack.lists[slot], scratch.cursors
         if state.n_branches == 2:
-            _deal_to_two(column, work.rows, focus, positions, ends)
+            _partition_in_two(column, work.rows, current, positions, cursors)
         else:
-            _deal_to_many(column, work.rows.branch_of, focus, positions, scratch.cursors)
+            _partition_in_many(column, work.rows.branch_of, current, positions, cursors)
         for index in range(state.n_branches):
-            branch = focus.branches[index]
-            if branch.start != NOT_DEALT:
-                positions[branch.start + branch.size] = ends[index] - branch.start
+            branch = current.branches[index]
+            if branch.start != NO_BLOCK:
+                positions[branch.start + branch.size] = (
+                    cursors[index].position >> 1
+                ) - branch.start

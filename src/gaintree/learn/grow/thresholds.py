@@ -47,8 +47,8 @@ def look_up_values(draft: Draft, matrix: Matrix) -> None:
         if node.n_children and node.above >= 0:
             node.threshold = _midpoint(matrix, node.feature, node.below, node.above)
         for child in draft.nodes[node.first_child : node.first_child + node.n_children]:
-            for at in range(child.first_code, child.first_code + child.n_codes):
-                draft.codes[at] = value_at(matrix, node.feature, draft.codes[at])
+            for category in draft.categories[child.first_code : child.first_code + child.n_codes]:
+                category.code = value_at(matrix, node.feature, category.row)
 
 
 @inline

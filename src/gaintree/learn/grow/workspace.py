@@ -15,17 +15,20 @@ from gaintree.arrays import Array, Floats, read_only
 from gaintree.data.dataset import Dataset
 from gaintree.data.distinct import BYTE_VALUES
 from gaintree.kernel import inline, kernel
-from gaintree.learn.criteria.scores import GREEDY, stop_reason
+from gaintree.learn.criteria.candidates import new_per_class
+from gaintree.learn.criteria.choice import GREEDY
 from gaintree.learn.criteria.sorted_cuts import most_blocks
 from gaintree.learn.criteria.sorted_lists import SortedList, sort_into
+from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import Draft, add_leaf, padded
-from gaintree.learn.grow.columns import Coded, Columns, code_columns, most_tabled_values
+from gaintree.learn.grow.children import RANK
+from gaintree.learn.grow.columns import Coded, Columns, code_columns, most_histogram_values
 from gaintree.learn.settings import GrowthSettings
 from gaintree.threads import Threads
 
-TABLED_TOGETHER = 32
+HISTOGRAMS_TOGETHER = 32
 CACHED_ROWS = 400_000
-"""With more rows, four share each byte of `Rows.sides`, so that it stays in cache."""
+"""With more rows, four share each byte of `RowArrays.sides`, so that it stays in cache."""
 
 FRAME = np.dtype(
     [
@@ -34,31 +37,38 @@ FRAME = np.dtype(
         ("size", "i8"),
         ("depth", "i8"),
         ("weighted", "i8"),
-        ("next_branch", "i8"),  # the first child not yet dealt
+        ("next_branch", "i8"),  # the first child that has not had its rows
         # The rest let a search steer the grower.
         ("n_passed_over", "i8"),
         ("least_share", "f8"),  # of the node's weight, on each side of its test
         ("seed", "u8"),  # unless 0, picks at random the columns to score
     ]
 )
-BRANCH = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
+CHILD_BLOCK = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
+"""A child's block on the stack, and how many of its rows have a known value."""
+CURSOR = np.dtype(
+    [
+        ("position", "i8"),  # twice the place to write at, plus 1 if it is to advance
+        ("last_value", "i8"),  # the rank of the last entry written
+    ]
+)
 STATE = np.dtype(
-    [(name, "i8") for name in ("n_frames", "n_classes", "start", "size", "n_branches", "n_takers")]
+    [(name, "i8") for name in ("n_frames", "n_classes", "start", "size", "n_branches", "n_sharing")]
 )
 
 
-class Rows(NamedTuple):
+class RowArrays(NamedTuple):
     """Arrays indexed by row."""
 
     codes: Array
-    """By row and tabled slot. A missing value's code follows the column's last value's."""
+    """By row and histogram slot. A missing value's code follows the column's last value's."""
     labels: Array
     origin: Array
     """The row's number in the whole table."""
     weight_of: Floats
     branch_of: Array
     sides: Array
-    """For a split in two, a bit for each child that the row is dealt to."""
+    """For a split in two, a bit for each child that the row goes to."""
     set_aside: Array
     """Room to list the rows whose value is unknown."""
 
@@ -70,23 +80,26 @@ class Stack(NamedTuple):
     lists: Array
 
 
-class Focus(NamedTuple):
+class CurrentSplit(NamedTuple):
     """What the stages of splitting one node hand to each other."""
 
     state: Array
     classes: Array
     candidates: Array
     branches: Array
-    takers: Array
-    """The branches being dealt that take a share of the rows of unknown value."""
+    sharing_branches: Array
+    """The branches of this batch that take a share of the rows of unknown value."""
 
 
 class Scratch(NamedTuple):
-    """What one thread needs to score and deal columns."""
+    """What one thread needs to score and partition columns."""
 
     table: Floats
-    sides: Floats
-    spare: Floats
+    """A count table: a row per value or block, a column per class."""
+    edge_entropies: Floats
+    per_class: Floats
+    category_order: Array
+    ranks: Array
     cursors: Array
     tallies: Floats
     """By class and place. All zero between nodes."""
@@ -98,24 +111,26 @@ class Scratch(NamedTuple):
 class Workspace(NamedTuple):
     settings: GrowthSettings
     columns: Columns
-    rows: Rows
+    rows: RowArrays
     stack: Stack
-    focus: Focus
+    current: CurrentSplit
     draft: Draft
 
     @property
     def pending(self) -> Array:
-        return self.stack.frames[: self.focus.state["n_frames"][0]]
+        return self.stack.frames[: self.current.state["n_frames"][0]]
 
     def scratch(self) -> Scratch:
         n_blocks, n_classes = most_blocks(len(self.rows.labels)), self.settings.n_classes
         branches = self.columns.most_branches
-        n_places = min(self.columns.places[-1], TABLED_TOGETHER * (BYTE_VALUES + 1))
+        n_places = min(self.columns.places[-1], HISTOGRAMS_TOGETHER * (BYTE_VALUES + 1))
         return Scratch(
             table=np.empty((max(n_blocks, branches + 1, BYTE_VALUES + 1), n_classes)),
-            sides=np.empty((n_blocks, 2)),
-            spare=np.empty((3, n_classes)),
-            cursors=np.empty((2, branches + 1), np.int64),
+            edge_entropies=np.empty((n_blocks, 2)),
+            per_class=new_per_class(n_classes),
+            category_order=np.empty(branches + 1, np.int64),
+            ranks=np.empty(branches + 1, RANK),
+            cursors=np.empty(branches + 1, CURSOR),
             tallies=np.zeros((n_classes, n_places)),
             values=np.empty(BYTE_VALUES + 1, np.int64),
             marks=np.zeros(BYTE_VALUES // 64, np.int64),
@@ -137,14 +152,14 @@ class Workspace(NamedTuple):
 def sorted_list(work: Workspace, slot: int, start: int, size: int, weighted: bool) -> SortedList:
     entries = work.stack.lists[slot]
     known = entries[start : start + np.int64(entries[start + size])]
-    has_ties = work.columns.about[work.columns.listed[slot]].has_ties != 0
+    has_ties = work.columns.about[work.columns.sorted_features[slot]].has_ties != 0
     return SortedList(known, work.columns.row_shift, work.rows.weight_of, weighted, has_ties)
 
 
 @kernel
 def _count_roots(work: Workspace, frames: Array) -> None:
     """Add a node for each frame, count its rows, and stack the frames that may be split."""
-    stack, state = work.stack, work.focus.state[0]
+    stack, state = work.stack, work.current.state[0]
     for frame in frames:
         frame.node = add_leaf(work.draft)
         counts = work.draft.counts[frame.node]
@@ -164,7 +179,7 @@ def new_frames(sizes: Sequence[int]) -> Array:
     return frames
 
 
-def plant(
+def new_workspace(
     table: Coded,
     settings: GrowthSettings,
     frames: Array,
@@ -179,7 +194,9 @@ def plant(
     columns, dataset, largest = table.columns, table.dataset, int(frames["size"].max())
     length = len(weights) + len(frames) + largest + largest // 8 + 2 * columns.most_branches + 64
     fits_32_bits = dataset.n_rows << columns.row_shift <= 1 << 32
-    lists = np.empty((len(columns.listed), length), np.uint32 if fits_32_bits else np.int64)
+    lists = np.empty(
+        (len(columns.sorted_features), length), np.uint32 if fits_32_bits else np.int64
+    )
     capacity = len(frames) + len(weights) // 16 + 2 * columns.most_branches + 256
     stack = Stack(np.empty(capacity, FRAME), np.empty(length, np.uint32), np.empty(length), lists)
     origin = np.arange(dataset.n_rows, dtype=np.uint32)
@@ -190,25 +207,25 @@ def plant(
         stack.weights[start:stop] = weights[given]
 
     def sort(slot: int) -> None:
-        values, shift = read_only(dataset.numbers(columns.listed[slot])), columns.row_shift
+        values, shift = read_only(dataset.numbers(columns.sorted_features[slot])), columns.row_shift
         for start, stop in spans:
             own = stack.rows[start:stop]
             lists[slot, stop] = sort_into(lists[slot, start:], values, dataset.labels, shift, own)
         if rows is None:
             every_flag = np.bitwise_and.reduce(lists[slot, : lists[slot, len(weights)]]) & 1
-            columns.about["has_ties"][columns.listed[slot]] = not every_flag
+            columns.about["has_ties"][columns.sorted_features[slot]] = not every_flag
 
     threads.map(sort, range(len(lists)))
-    focus = _focus(settings, columns, table.candidates.copy())
+    current = _new_split(settings, columns, table.candidates.copy())
     draft = Draft.empty(capacity, settings.n_classes)
     work = Workspace(
-        settings, columns, _rows(table.codes, dataset.labels, origin), stack, focus, draft
+        settings, columns, _row_arrays(table.codes, dataset.labels, origin), stack, current, draft
     )
     _count_roots(work, frames)
     return work
 
 
-def plant_root(
+def root_workspace(
     dataset: Dataset,
     weights: Floats,
     settings: GrowthSettings,
@@ -216,27 +233,30 @@ def plant_root(
     depth: int,
     threads: Threads,
 ) -> tuple[Workspace, dict[int, Floats]]:
-    """Return a workspace whose one root has every row, and the values of its tabled numbers.
+    """Return a workspace whose one root has every row, and the values in its histograms.
 
     The root may lie at some `depth` in the tree of a larger table, whose weight is `total`.
     """
-    table = code_columns(dataset, total, threads, most_tabled_values(dataset.n_rows))
+    table = code_columns(dataset, total, threads, most_histogram_values(dataset.n_rows))
     frames = new_frames([dataset.n_rows])
     frames["depth"] = depth
-    return plant(table, settings, frames, weights, None, threads), table.values
+    return new_workspace(table, settings, frames, weights, None, threads), table.values
 
 
-def _rows(codes: Array, labels: Array, origin: Array) -> Rows:
+def _row_arrays(codes: Array, labels: Array, origin: Array) -> RowArrays:
     size = len(labels)
     n_bytes = size if size <= CACHED_ROWS else size // 4 + 1
     by_row = np.empty(size), np.empty(size, np.int32), np.empty(n_bytes, np.uint8)
-    return Rows(codes, labels, origin, *by_row, np.empty(size, np.uint32))
+    return RowArrays(codes, labels, origin, *by_row, np.empty(size, np.uint32))
 
 
-def _focus(settings: GrowthSettings, columns: Columns, candidates: Array) -> Focus:
-    branches = np.empty(columns.most_branches, BRANCH)
-    classes, takers = np.empty(settings.n_classes, np.uint16), np.empty(len(branches), np.int64)
-    return Focus(np.zeros(1, STATE), classes, candidates, branches, takers)
+def _new_split(settings: GrowthSettings, columns: Columns, candidates: Array) -> CurrentSplit:
+    branches = np.empty(columns.most_branches, CHILD_BLOCK)
+    classes, sharing_branches = (
+        np.empty(settings.n_classes, np.uint16),
+        np.empty(len(branches), np.int64),
+    )
+    return CurrentSplit(np.zeros(1, STATE), classes, candidates, branches, sharing_branches)
 
 
 def _positions(stack: Stack, start: int, stop: int, room: int) -> dict[str, Array]:
@@ -253,7 +273,7 @@ def detach(work: Workspace, n_frames: int) -> Workspace:
     The result still shares `work`'s rows, and must be given its own by `renumbered`.
     """
     frames = work.pending[-n_frames:].copy()
-    work.focus.state["n_frames"] -= n_frames
+    work.current.state["n_frames"] -= n_frames
     start, stop = int(frames["start"][0]), int(frames["start"][-1] + frames["size"][-1]) + 1
     branches = work.columns.most_branches
     draft = Draft.empty(n_frames + (stop - start) // 8 + branches + 256, work.settings.n_classes)
@@ -262,16 +282,16 @@ def detach(work: Workspace, n_frames: int) -> Workspace:
     draft.used["nodes"] = n_frames
     frames["node"], frames["start"] = np.arange(n_frames), frames["start"] - start
     positions = _positions(work.stack, start, stop, (stop - start) * 5 // 4 + branches + 64)
-    focus = _focus(work.settings, work.columns, work.focus.candidates.copy())
-    focus.state["n_frames"] = n_frames
+    current = _new_split(work.settings, work.columns, work.current.candidates.copy())
+    current.state["n_frames"] = n_frames
     stack = Stack(padded(frames, len(draft.nodes)), **positions)
-    return work._replace(stack=stack, focus=focus, draft=draft)
+    return work._replace(stack=stack, current=current, draft=draft)
 
 
 @kernel
 def _renumber(work: Workspace, new_row: Array, old_row: Array) -> None:
     shift, n_rows = work.columns.row_shift, 0
-    for frame in work.stack.frames[: work.focus.state[0].n_frames]:
+    for frame in work.stack.frames[: work.current.state[0].n_frames]:
         rows = work.stack.rows[frame.start : frame.start + frame.size]
         for at in range(len(rows)):
             old_row[n_rows], new_row[rows[at]], rows[at] = rows[at], n_rows, n_rows
@@ -291,4 +311,4 @@ def renumbered(work: Workspace, new_row: Array) -> Workspace:
     old_row = np.empty(work.pending["size"].sum(), np.int64)
     _renumber(work, new_row, old_row)
     codes, labels, origin = (by_row.take(old_row, axis=0) for by_row in work.rows[:3])
-    return work._replace(rows=_rows(codes, labels, origin))
+    return work._replace(rows=_row_arrays(codes, labels, origin))

@@ -16,8 +16,8 @@ from gaintree.learn.prune.error_based import (
     prune_without_rows,
 )
 from gaintree.learn.prune.pessimism import Pessimism
-from gaintree.learn.prune.recount import NO_ROOM, refill
-from gaintree.learn.prune.route_rows import OutOfRoom, TrainingRows, Walk, spans_below
+from gaintree.learn.prune.recount import NO_ROOM, recount_subtree
+from gaintree.learn.prune.route_rows import OutOfRoom, TrainingRows, Traversal, spans_below
 from gaintree.threads import Threads
 
 _JOBS_PER_THREAD = 3
@@ -25,20 +25,20 @@ _SMALLEST_JOB = 1 / 2000
 
 
 def prune(
-    grown: Draft, training_rows: TrainingRows, wanted: Pruning, threads: Threads
+    grown: Draft, training_rows: TrainingRows, wanted: Pruning, threads: Threads, is_pruned: Array
 ) -> tuple[Draft, Array]:
-    """Return the pruned tree and, if `wanted` has room for any, every decision in order."""
+    """Return a pruned copy of the tree and, if `wanted` has room for any, every decision in order.
+
+    A node that `is_pruned` has its estimate already. Without rows, nothing is raised.
+    """
+    wanted = wanted._replace(raising=wanted.raising and len(training_rows.weights) > 0)
     if not wanted.raising:  # then no row is needed
         training_rows = training_rows._replace(weights=training_rows.weights[:0])
     room = 2 * max(grown.used[0].item()) + 256
-    n_helpers = (
-        threads.count if threads.count > 1 and wanted.raising and not len(wanted.decisions) else 0
-    )
+    is_shared = threads.count > 1 and wanted.raising and not len(wanted.decisions)
+    n_helpers = threads.count if is_shared else 0
     while True:
-        draft, done = (
-            grown.with_room(room * (1 + n_helpers)),
-            np.zeros(grown.used[0].item()[0], bool),
-        )
+        draft, done = grown.with_room(room * (1 + n_helpers)), is_pruned.copy()
         decisions = np.empty(room if len(wanted.decisions) else 0, DECISION)
         pruning = wanted._replace(decisions=decisions, n_decisions=np.zeros(1, np.int64))
         if not len(decisions):
@@ -46,21 +46,23 @@ def prune(
             if done[0]:
                 return draft, decisions
         fits = not n_helpers or _prune_subtrees(draft, training_rows, pruning, room, done, threads)
-        fits = fits and _prune_below(0, Walk.of(training_rows, room), draft, pruning, done, threads)
+        fits = fits and _prune_below(
+            0, Traversal.of(training_rows, room), draft, pruning, done, threads
+        )
         if fits and not 0 < len(decisions) < pruning.n_decisions[0]:
             return draft, decisions[: pruning.n_decisions[0]]
         room *= 4
 
 
 def _prune_below(
-    root: int, walk: Walk, draft: Draft, pruning: Pruning, done: Array, threads: Threads
+    root: int, traversal: Traversal, draft: Draft, pruning: Pruning, done: Array, threads: Threads
 ) -> bool:
     """Return whether there was room to finish."""
-    while (status := prune_for_a_while(walk, draft, pruning, root, done)) == PAUSED:
+    while (status := prune_for_a_while(traversal, draft, pruning, root, done)) == PAUSED:
         if threads.stopping:
             break
-        position = walk.visits["cursor"][walk.tops["visits"][0] - 1]
-        progress.report("Pruning", position / max(walk.n_rows, 1))
+        position = traversal.visits["cursor"][traversal.tops["visits"][0] - 1]
+        progress.report("Pruning", position / max(traversal.n_rows, 1))
     return status == DONE
 
 
@@ -77,11 +79,11 @@ def _prune_subtrees(
     stretches: SimpleQueue[Draft] = SimpleQueue()
     for _ in range(threads.count):
         n_nodes, n_codes = (size + room for size in draft.used[0].item())
-        own = draft.nodes[:n_nodes], draft.counts[:n_nodes], draft.codes[:n_codes]
+        own = draft.nodes[:n_nodes], draft.counts[:n_nodes], draft.categories[:n_codes]
         stretches.put(Draft(*own, draft.used.copy()))
         draft.used[0] = n_nodes, n_codes
 
-    def prune_one(job: tuple[int, Walk]) -> bool:
+    def prune_one(job: tuple[int, Traversal]) -> bool:
         stretch = stretches.get()
         try:
             own = pruning._replace(n_decisions=np.zeros(1, np.int64))
@@ -92,12 +94,12 @@ def _prune_subtrees(
 
     shares = draft.counts[: len(done)].sum(axis=1) / draft.counts[0].sum()
     is_large = (shares > 1 / (_JOBS_PER_THREAD * threads.count)) & ~done
-    walk, jobs, has_room = Walk.of(training_rows, room), [], True
+    is_job = (shares >= _SMALLEST_JOB) & ~is_large & ~done
+    traversal, jobs, has_room = Traversal.of(training_rows, room), [], True
     try:
-        for root, rows, weights in spans_below(walk, draft, is_large):
-            if shares[root] >= _SMALLEST_JOB and not done[root]:
-                part = Walk.of(training_rows._replace(weights=weights), room, rows)
-                jobs.append(threads.submit(prune_one, (root, part)))
+        for root, rows, weights in spans_below(traversal, draft, is_large, is_job):
+            part = Traversal.of(training_rows._replace(weights=weights), room, rows)
+            jobs.append(threads.submit(prune_one, (root, part)))
     except OutOfRoom:
         has_room = False
     return all([has_room, *(job.result() for job in jobs)])
@@ -107,10 +109,13 @@ def recount(tree: Draft, training_rows: TrainingRows, pessimism: Pessimism) -> D
     """Return the tree with the counts and shares that other weights give it."""
     room = 2 * max(tree.used[0].item()) + 256
     while True:
-        draft, walk = tree.with_room(room), Walk.of(training_rows, room)
+        draft, traversal = tree.with_room(room), Traversal.of(training_rows, room)
         draft.counts[0] = np.bincount(
             training_rows.labels, training_rows.weights, draft.counts.shape[1]
         )
-        if refill(walk, draft, pessimism, 0, (0, walk.n_rows), False, np.inf) != NO_ROOM:
+        if (
+            recount_subtree(traversal, draft, pessimism, 0, (0, traversal.n_rows), False, np.inf)
+            != NO_ROOM
+        ):
             return draft
         room *= 4

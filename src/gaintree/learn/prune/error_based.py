@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Record
-from gaintree.kernel import kernel, routine, wide
-from gaintree.learn.criteria.scores import reaches
+from gaintree.kernel import kernel, routine
 from gaintree.learn.draft import Draft, add_leaf, has_room, make_leaf, node_weight
 from gaintree.learn.prune.pessimism import Pessimism, leaf_estimate, weight_and_errors
-from gaintree.learn.prune.recount import NO_ROOM, copy_node, refill
-from gaintree.learn.prune.route_rows import Walk, begin_visit, can_visit, next_branch
+from gaintree.learn.prune.recount import NO_ROOM, copy_node, recount_subtree
+from gaintree.learn.prune.route_rows import Traversal, begin_visit, next_branch
+from gaintree.learn.weights import reaches
 
 KEPT, MADE_LEAF, RAISED = 0, 1, 2
 OUT_OF_ROOM, PAUSED, DONE = -1, 0, 1
@@ -51,23 +51,22 @@ class Pruning(NamedTuple):
 def collapse(draft: Draft, pessimism: Pessimism, done: Array) -> None:
     """Make a leaf of each subtree that gets no fewer training rows wrong than a leaf would.
 
-    Each node's `estimate` is left at the training errors of its subtree as grown. A node that is
-    `done` has them there already.
+    Each node gets its `errors`. A node that is `done` has them already.
     """
     for index in range(draft.used[0].nodes - 1, -1, -1):
-        if index < len(done) and done[index]:
+        if done[index]:
             continue
         node, own = draft.nodes[index], weight_and_errors(pessimism, draft.counts[index])[1]
-        node.estimate = 0.0 if node.n_children else own
+        node.errors = 0.0 if node.n_children else own
         for child in range(node.first_child, node.first_child + node.n_children):
-            node.estimate += draft.nodes[child].estimate
-        if node.estimate >= own - 0.001:
+            node.errors += draft.nodes[child].errors
+        if node.errors >= own - 0.001:
             make_leaf(draft, index)
 
 
 @routine
 def _try_raising(
-    walk: Walk, draft: Draft, pruning: Pruning, visit: Record, heaviest: int, bar: float
+    traversal: Traversal, draft: Draft, pruning: Pruning, visit: Record, heaviest: int, bar: float
 ) -> tuple[int, float]:
     """Return a copy of the heaviest branch that holds all the node's rows, and its estimate."""
     if not has_room(draft, 1):
@@ -75,21 +74,21 @@ def _try_raising(
     index, start, stop = visit.node, visit.start, visit.stop
     adding = not visit.n_unknown and not draft.nodes[heaviest].meets_unknown
     # When adding, the branch's own rows are counted already, and are left out of the copy.
-    branch, first_own, end = heaviest - draft.nodes[index].first_child, start, walk.n_rows
+    branch, first_own, end = heaviest - draft.nodes[index].first_child, start, traversal.n_rows
     for earlier in range(branch):
-        first_own += walk.sizes[visit.sizes + earlier]
-    for first, last in (
-        (start, first_own),
-        (first_own + adding * walk.sizes[visit.sizes + branch], stop),
-    ):
+        first_own += traversal.sizes[visit.sizes + earlier]
+    n_left_out = traversal.sizes[visit.sizes + branch] if adding else 0
+    for first, last in ((start, first_own), (first_own + n_left_out, stop)):
         for at in range(first, last):
-            walk.rows[end], walk.weights[end] = walk.rows[at], walk.weights[at]
+            traversal.rows[end], traversal.weights[end] = traversal.rows[at], traversal.weights[at]
             end += 1
     copy = add_leaf(draft)
     copy_node(draft, heaviest, copy)
     for label in range(draft.counts.shape[1]):
         draft.counts[copy, label] = draft.counts[index, label]
-    return copy, refill(walk, draft, pruning.pessimism, copy, (walk.n_rows, end), adding, bar)
+    return copy, recount_subtree(
+        traversal, draft, pruning.pessimism, copy, (traversal.n_rows, end), adding, bar
+    )
 
 
 @routine
@@ -141,16 +140,16 @@ def prune_without_rows(draft: Draft, pruning: Pruning, done: Array) -> None:
 
 
 @routine
-def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
+def _decide(traversal: Traversal, draft: Draft, pruning: Pruning, visit: Record) -> int:
     """Keep, cut or replace a node whose children have been pruned; return which."""
     index, used = visit.node, draft.used[0]
-    node, n_nodes, n_codes = draft.nodes[index], used.nodes, used.codes
+    node, n_nodes, n_codes = draft.nodes[index], used.nodes, used.categories
     (as_tree, as_leaf), heaviest = _estimates(draft, pruning, index), _heaviest_child(draft, node)
     copy, as_raised = -1, as_leaf if pruning.raising else np.inf
     if pruning.raising and draft.nodes[heaviest].n_children:
         # Above this, the exact figure changes no decision; only a log needs it.
         bar = np.inf if len(pruning.decisions) else min(as_tree + _ALLOWANCE, as_leaf) + 0.001
-        copy, as_raised = _try_raising(walk, draft, pruning, visit, heaviest, bar)
+        copy, as_raised = _try_raising(traversal, draft, pruning, visit, heaviest, bar)
         if as_raised == NO_ROOM:
             return OUT_OF_ROOM
     outcome = _keep_or_cut(draft, index, as_tree, as_leaf, as_raised)
@@ -163,31 +162,32 @@ def _decide(walk: Walk, draft: Draft, pruning: Pruning, visit: Record) -> int:
     if outcome == RAISED:
         copy_node(draft, copy, index)
     else:
-        used.nodes, used.codes = n_nodes, n_codes
+        used.nodes, used.categories = n_nodes, n_codes
     return outcome
 
 
 @kernel
-def prune_for_a_while(walk: Walk, draft: Draft, pruning: Pruning, root: int, done: Array) -> int:
+def prune_for_a_while(
+    traversal: Traversal, draft: Draft, pruning: Pruning, root: int, done: Array
+) -> int:
     """Prune below `root`, apart from the subtrees that are `done`, until a budget is spent."""
-    tops, budget = walk.tops[0], _ROWS_PER_CALL
-    index, start, stop = -1 if tops.visits else root, 0, walk.n_rows
+    tops, budget = traversal.tops[0], _ROWS_PER_CALL
+    index, start, stop = -1 if tops.visits else root, 0, traversal.n_rows
     while True:
         is_due = index >= len(done) or (index >= 0 and not done[index])
         if is_due and draft.nodes[index].n_children:
-            if not can_visit(walk, wide(draft.nodes[index].n_children), stop - start):
+            if not begin_visit(traversal, draft, index, start, stop):
                 return OUT_OF_ROOM
-            begin_visit(walk, draft, index, start, stop)
         elif is_due:
             draft.nodes[index].estimate = leaf_estimate(pruning.pessimism, draft.counts[index])
         if not tops.visits or budget < 0:
             return PAUSED if tops.visits else DONE
-        visit = walk.visits[tops.visits - 1]
-        index, start, stop = next_branch(walk, draft, visit, True)
+        visit = traversal.visits[tops.visits - 1]
+        index, start, stop = next_branch(traversal, draft, visit, True)
         if index < 0:
             budget -= stop - start + 16
             finished = visit.node  # a trial reuses the visit's place on the stack
-            outcome = _decide(walk, draft, pruning, visit)
+            outcome = _decide(traversal, draft, pruning, visit)
             if outcome == OUT_OF_ROOM:
                 return OUT_OF_ROOM
             if outcome == RAISED:

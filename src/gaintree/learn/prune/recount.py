@@ -5,18 +5,17 @@ import numpy as np
 from gaintree.arrays import Array, Floats, Record
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.criteria.grouping import shell_sort
-from gaintree.learn.draft import Draft, add_code, add_leaf, has_room, node_weight
+from gaintree.learn.draft import Draft, add_category, add_leaf, has_room, set_shares
 from gaintree.learn.grow.thresholds import value_at
 from gaintree.learn.prune.pessimism import Pessimism, leaf_estimate
 from gaintree.learn.prune.route_rows import (
     UNLISTED,
-    Walk,
+    Traversal,
     begin_visit,
-    can_visit,
     mark_codes,
     next_branch,
 )
-from gaintree.learn.weights import branch_share, portion
+from gaintree.learn.weights import portion
 
 NO_ROOM = -1.0
 
@@ -33,20 +32,20 @@ def copy_node(draft: Draft, source: int, target: int) -> None:
 
 
 @routine
-def _copy_children(walk: Walk, draft: Draft, node: Record, rows: Array) -> bool:
+def _copy_children(traversal: Traversal, draft: Draft, node: Record, rows: Array) -> bool:
     """Give a node its own copies of its children, and a leaf for each category new to it."""
     first, n_children, n_new = node.first_child, node.n_children, 0
-    new_codes = walk.branches
+    new_codes = traversal.new_codes
     has_branch_each = draft.nodes[first + n_children - 1].n_codes
-    if has_branch_each and n_children < walk.n_categories[node.feature]:
-        mark_codes(walk, draft, node, True)
+    if has_branch_each and n_children < traversal.n_categories[node.feature]:
+        mark_codes(traversal, draft, node, True)
         for row in rows:
-            value = value_at(walk.matrix, node.feature, row)
-            if value == value and walk.branch_of_code[np.int64(value)] == UNLISTED:
-                walk.branch_of_code[np.int64(value)] = 0
+            value = value_at(traversal.matrix, node.feature, row)
+            if value == value and traversal.branch_of_code[np.int64(value)] == UNLISTED:
+                traversal.branch_of_code[np.int64(value)] = 0
                 new_codes[n_new] = value
                 n_new += 1
-        mark_codes(walk, draft, node, False)
+        mark_codes(traversal, draft, node, False)
         shell_sort(new_codes[:n_new])
     if not has_room(draft, n_children + n_new):
         return False
@@ -54,9 +53,11 @@ def _copy_children(walk: Walk, draft: Draft, node: Record, rows: Array) -> bool:
     old = new = 0
     while old < n_children or new < n_new:
         source, copy = draft.nodes[first + min(old, n_children - 1)], add_leaf(draft)
-        if new < n_new and (old == n_children or new_codes[new] < draft.codes[source.first_code]):
-            add_code(draft, new_codes[new])
-            walk.branch_of_code[new_codes[new]] = UNLISTED
+        if new < n_new and (
+            old == n_children or new_codes[new] < draft.categories[source.first_code].code
+        ):
+            add_category(draft, -1, wide(new_codes[new]))
+            traversal.branch_of_code[new_codes[new]] = UNLISTED
             new += 1
         else:
             copy_node(draft, first + old, copy)
@@ -68,36 +69,35 @@ def _copy_children(walk: Walk, draft: Draft, node: Record, rows: Array) -> bool:
 
 
 @inline
-def _count(walk: Walk, counts: Floats, start: int, stop: int) -> None:
+def _count(traversal: Traversal, counts: Floats, start: int, stop: int) -> None:
     for at in range(start, stop):
-        counts[walk.labels[walk.rows[np.uint64(at)]]] += walk.weights[np.uint64(at)]
+        counts[traversal.labels[traversal.rows[np.uint64(at)]]] += traversal.weights[np.uint64(at)]
 
 
 @routine
-def _count_children(walk: Walk, draft: Draft, visit: Record, adding: bool) -> None:
+def _count_children(traversal: Traversal, draft: Draft, visit: Record, adding: bool) -> None:
     """Count a visit's rows into its children, and work out their shares again."""
-    node, start, known = draft.nodes[visit.node], visit.start + visit.n_unknown, 0.0
+    node, start = draft.nodes[visit.node], visit.start + visit.n_unknown
     for branch in range(node.n_children):
-        counts, stop = (
-            draft.counts[node.first_child + branch],
-            start + walk.sizes[visit.sizes + branch],
-        )
+        counts = draft.counts[node.first_child + branch]
+        stop = start + traversal.sizes[visit.sizes + branch]
         for label in range(0 if adding else len(counts)):
             counts[label] = 0.0
-        _count(walk, counts, start, stop)
-        known += node_weight(draft, node.first_child + branch)
+        _count(traversal, counts, start, stop)
         start = stop
+    set_shares(draft, visit.node)
     for child in range(node.first_child, node.first_child + node.n_children):
-        share = branch_share(node_weight(draft, child), known) if known else 1 / node.n_children
-        draft.nodes[child].share = share
-        for at in range(visit.aside, visit.aside + visit.n_unknown * (share > 0)):
-            weight = portion(walk.aside_weights[at], share, walk.grain)
-            draft.counts[child, walk.labels[walk.aside_rows[at]]] += weight
+        share = draft.nodes[child].share
+        if share == 0:
+            continue
+        for at in range(visit.aside, visit.aside + visit.n_unknown):
+            weight = portion(traversal.aside_weights[at], share, traversal.grain)
+            draft.counts[child, traversal.labels[traversal.aside_rows[at]]] += weight
 
 
 @kernel
-def refill(
-    walk: Walk,
+def recount_subtree(
+    traversal: Traversal,
     draft: Draft,
     pessimism: Pessimism,
     root: int,
@@ -111,23 +111,23 @@ def refill(
     takes are shared with the original. That is only right if no tested value is unknown. More rows
     never lower an estimate, so it gives up, with one too low, as soon as that passes `bar`.
     """
-    tops, (start, stop) = walk.tops[0], span
+    tops, (start, stop) = traversal.tops[0], span
     outside, sizes_outside, aside_outside, index = tops.visits, tops.sizes, tops.aside, root
     estimate = draft.nodes[root].estimate if adding else 0.0
     while True:
         if index >= 0 and not (adding and start == stop):
             node = draft.nodes[index]
             if not node.n_children:
-                estimate += leaf_estimate(pessimism, draft.counts[index]) - adding * node.estimate
+                counted = node.estimate if adding else 0.0
+                estimate += leaf_estimate(pessimism, draft.counts[index]) - counted
             else:
-                if not _copy_children(walk, draft, node, walk.rows[start:stop]):
+                if not _copy_children(traversal, draft, node, traversal.rows[start:stop]):
                     return NO_ROOM
-                if not can_visit(walk, wide(node.n_children), stop - start):
+                if not begin_visit(traversal, draft, index, start, stop):
                     return NO_ROOM
-                begin_visit(walk, draft, index, start, stop)
-                _count_children(walk, draft, walk.visits[tops.visits - 1], adding)
+                _count_children(traversal, draft, traversal.visits[tops.visits - 1], adding)
         if estimate > bar:
             tops.visits, tops.sizes, tops.aside = outside, sizes_outside, aside_outside
         if tops.visits == outside:
             return float(estimate)
-        index, start, stop = next_branch(walk, draft, walk.visits[tops.visits - 1], False)
+        index, start, stop = next_branch(traversal, draft, traversal.visits[tops.visits - 1], False)

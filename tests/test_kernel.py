@@ -28,7 +28,7 @@ TABLE = np.full(2000, 300)
 class Given(NamedTuple):
     first: int; second: int
 class Made(NamedTuple):
-    extra: int = 4000
+    low: int; high: int
 """,
     "callee": """
 from gaintree import constants
@@ -36,7 +36,7 @@ from gaintree.constants import KIND, LEAF, TABLE, Made
 from gaintree.kernel import routine
 @routine
 def base():
-    return LEAF + constants.LIMIT + TABLE[1000] + Made().extra + KIND.type(256) + 50000
+    return LEAF + constants.LIMIT + TABLE[1000] + Made(4000, 5000).low + KIND.type(256) + 50000
 """,
     "caller": """
 from gaintree.callee import base
@@ -76,7 +76,7 @@ def test_a_kernel_is_cached_until_something_that_is_compiled_into_it_changes(tmp
         ("constants", "= 1, 20", "= 2, 20", 64322),
         ("constants", "2, 20", "2, 30", 64332),
         ("constants", "2000, 300)", "2000, 300); TABLE[1000] = 400", 64432),
-        ("constants", "4000", "5000", 65432),
+        ("constants", "low: int; high: int", "high: int; low: int", 65432),
         ("constants", "u1", "u2", 65432 + 256),
         ("constants", "first: int; second: int", "second: int; first: int", 65432 + 256),
     ]:

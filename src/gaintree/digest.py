@@ -52,6 +52,4 @@ def _described(constant: Any) -> object:
     """Return a constant in a form whose `repr` leaves nothing out."""
     if isinstance(constant, np.ndarray):
         return constant.dtype, constant.tolist()
-    if hasattr(constant, "_field_defaults"):
-        return constant, constant._fields, constant._field_defaults
-    return constant
+    return constant, getattr(constant, "_fields", ())

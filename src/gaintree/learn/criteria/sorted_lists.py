@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.kernel import inline, kernel
+from gaintree.kernel import inline, kernel, wide
 
 # Keys stay within the bit patterns of positive normal doubles, which NumPy sorts fastest.
 _KEY_BITS = 62
@@ -55,7 +55,7 @@ def row_shift_for(n_classes: int) -> int:
 @inline
 def _ordered_bits(value: float) -> int:
     bits = np.float64(value).view(np.int64)
-    return int(bits if bits >= 0 else -(bits & 0x7FFFFFFFFFFFFFFF))
+    return wide(bits if bits >= 0 else -(bits & 0x7FFFFFFFFFFFFFFF))
 
 
 @kernel

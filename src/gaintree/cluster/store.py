@@ -24,7 +24,9 @@ class Store:
         )
 
     def shuffle(self, destinations: Destinations, n_jobs: int) -> list[list[Future]]:
-        """Return for each job the lists of `JobRows` that hold its rows."""
+        """Return for each job its lists of `JobRows`, or nothing if no row moves."""
+        if not destinations.place_of:
+            return []
         shuffled = [
             [self.workers.submit(getitem, job_rows, job) for job in range(n_jobs)]
             for job_rows in self._send_to(destinations, partial(shuffle, n_jobs))

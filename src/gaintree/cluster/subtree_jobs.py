@@ -11,6 +11,7 @@ from gaintree.cluster.blocks import JobRows
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.cluster.store import Store
 from gaintree.cluster.top_levels import TopLevels
+from gaintree.cluster.workers import Future
 from gaintree.learn.draft import Draft, joined, reachable
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values
@@ -38,9 +39,8 @@ def _by_node(job_rows: list[list[JobRows]]) -> Iterator[tuple[int, Block]]:
 
 def _grown(block: Block, depth: int, total: float, codebook: Codebook, recipe: Recipe) -> Draft:
     ranks, alone = codebook.ranks(block), Threads(1)
-    return grow(
-        root_workspace(ranks, block.row_weights, recipe.settings, total, depth, alone)[0], alone
-    )
+    work, _ = root_workspace(ranks, block.row_weights, recipe.settings, total, depth, alone)
+    return grow(work, alone)
 
 
 def _grow_subtrees(
@@ -87,44 +87,37 @@ def _jobs(subtree_sizes: dict[int, int], most_rows: int) -> dict[int, int]:
     return job_of
 
 
+def _results(store: Store, jobs: list[Future], stage: str) -> dict[int, Subtree]:
+    results = store.workers.results(jobs, stage)
+    return {node: subtree for own in results for node, subtree in own.items()}
+
+
 def finished_tree(top: TopLevels, store: Store, most_rows: int) -> Draft:
     """Return the whole tree, pruned and with its true counts. The store's blocks are used up."""
     workers, shared = store.workers, (store.shared_codebook, store.shared_recipe)
-    job_of, is_cost_weighted = _jobs(top.subtree_sizes, most_rows), bool(store.recipe.cost_weights)
+    job_of, has_costs = _jobs(top.subtree_sizes, most_rows), bool(store.recipe.cost_weights)
     depths: list[dict[int, int]] = [{} for _ in set(job_of.values())]
     for node, job in job_of.items():
         depths[job][node] = top.depths[node]
 
-    shuffled = (
-        store.shuffle(top.destinations(job_of, is_cost_weighted=True), len(depths))
-        if job_of
-        else []
-    )
+    shuffled = store.shuffle(top.destinations(job_of, is_cost_weighted=True), len(depths))
     jobs = [
         workers.submit(partial(_grow_subtrees, own, top.total), shuffled.pop(0), *shared)
         for own in depths
     ]
-    if not is_cost_weighted:
+    if not has_costs:
         store.blocks.clear()  # Dask frees each once it is shuffled
-    subtrees = {
-        n: tree for own in workers.results(jobs, "Growing subtrees") for n, tree in own.items()
-    }
+    subtrees = _results(store, jobs, "Growing subtrees")
     in_order = [subtrees[node] for node in top.subtree_sizes]
     top.cut_back([each.errors for each in in_order], [each.estimate for each in in_order])
 
-    if is_cost_weighted:
+    if has_costs:
         job_of = {node: job_of[node] for node in top.recount() if node in job_of}
-        shuffled = (
-            store.shuffle(top.destinations(job_of, is_cost_weighted=False), len(jobs))
-            if job_of
-            else []
-        )
+        shuffled = store.shuffle(top.destinations(job_of, is_cost_weighted=False), len(jobs))
         jobs = [
             workers.submit(_recount_subtrees, shuffled.pop(0), job, *shared)
             for job in jobs[: len(shuffled)]
         ]
         store.blocks.clear()
-        subtrees = {
-            n: tree for own in workers.results(jobs, "Recounting") for n, tree in own.items()
-        }
+        subtrees = _results(store, jobs, "Recounting")
     return joined(top.draft, [(np.array([node]), own.draft) for node, own in subtrees.items()])

@@ -108,12 +108,8 @@ def score_grouping(
         naming += math.log2((count - size + 1) / size)
         if reaches(min(left_weight, parent.weight - left_weight), parent.least):
             cost = naming * parent.settings.grouping_charge
-            bits = (
-                before
-                - weighted_entropy(parent, left)
-                - entropy_of_rest(parent, total, left)
-                - cost
-            )
+            bits = before - weighted_entropy(parent, left) - entropy_of_rest(parent, total, left)
+            bits -= cost
             out.n_cuts += 1
             if bits > best + EPSILON:
                 best, best_left = bits, left_weight

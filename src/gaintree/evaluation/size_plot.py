@@ -3,9 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from gaintree.draw.canvas import BODY, MUTED, NAME, RULE, SMALL, Canvas
+from gaintree.draw.palette import COLOURS
+
 _WIDTH, _HEIGHT = 640, 360
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 610, 52, 304
-_INK, _FAINT, _LINE = "#1f2937", "#6b7280", "#0072B2"
+_HEADING_Y, _INSET = 24, 16
+_MOST_LEAF_LABELS = 12
 
 
 def _round_steps(low: float, high: float) -> list[float]:
@@ -16,14 +20,6 @@ def _round_steps(low: float, high: float) -> list[float]:
     return [at * step for at in range(math.floor(low / step), math.floor(high / step) + 2)]
 
 
-def _text(x: float, y: float, text: str, anchor: str = "middle", colour: str = _FAINT) -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{colour}">{text}</text>'
-
-
-def _rule(y: float, style: str) -> str:
-    return f'<path d="M{_LEFT} {y:.1f}H{_RIGHT}" {style}/>'
-
-
 def size_plot(points: Sequence[tuple[float, float]], measure: str, baseline: float) -> str:
     """Return an SVG of (leaves, value) points, with leaves on a logarithmic axis."""
     values = [baseline, *(value for _, value in points)]
@@ -31,32 +27,37 @@ def size_plot(points: Sequence[tuple[float, float]], measure: str, baseline: flo
     doublings = max(math.ceil(math.log2(max(leaves for leaves, _ in points))), 1)
 
     def x_of(leaves: float) -> float:
-        return _LEFT + 16 + (_RIGHT - _LEFT - 32) * math.log2(leaves) / doublings
+        return _LEFT + _INSET + (_RIGHT - _LEFT - 2 * _INSET) * math.log2(leaves) / doublings
 
     def y_of(value: float) -> float:
         return _BOTTOM - (_BOTTOM - _TOP) * (value - ticks[0]) / (ticks[-1] - ticks[0])
 
-    parts = [
-        _text(
-            20, 28, f'<tspan font-weight="bold">{measure}</tspan>, cross-validated', "start", _INK
-        )
-    ]
+    canvas = Canvas(_WIDTH, _HEIGHT)
+    canvas.text(20, _HEADING_Y, measure, NAME, aside="cross-validated")
     for tick in ticks:
-        parts += [
-            _rule(y_of(tick), 'stroke="#e5e7eb"'),
-            _text(_LEFT - 8, y_of(tick) + 4, f"{tick:g}", "end"),
-        ]
-    powers = range(0, doublings + 1, 1 + doublings // 12)
-    parts += [_text(x_of(2**power), _BOTTOM + 20, f"{2**power:,}") for power in powers]
-    parts.append(_text((_LEFT + _RIGHT) / 2, _BOTTOM + 42, "Leaves"))
-    parts.append(_rule(y_of(baseline), f'stroke="{_FAINT}" stroke-dasharray="5 4"'))
-    parts.append(_text(_RIGHT, 28, "– – always one class", "end"))
-    places = [(f"{x_of(leaves):.1f}", f"{y_of(value):.1f}") for leaves, value in sorted(points)]
-    line = " ".join(map(",".join, places))
-    parts.append(f'<polyline points="{line}" fill="none" stroke="{_LINE}" stroke-width="2"/>')
-    parts += [f'<circle cx="{x}" cy="{y}" r="4" fill="{_LINE}"/>' for x, y in places]
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{_HEIGHT}" '
-        f'viewBox="0 0 {_WIDTH} {_HEIGHT}" font-family="Helvetica, Arial, sans-serif" '
-        f'font-size="13"><rect width="100%" height="100%" fill="#fff"/>{"".join(parts)}</svg>'
-    )
+        canvas.line(["M", _LEFT, y_of(tick), "H", _RIGHT], RULE)
+        canvas.text(_LEFT - 8, y_of(tick), f"{tick:g}", SMALL, "end")
+    for power in range(0, doublings + 1, 1 + doublings // _MOST_LEAF_LABELS):
+        canvas.text(x_of(2**power), _BOTTOM + 16, f"{2**power:,}", SMALL, "middle")
+    canvas.text((_LEFT + _RIGHT) / 2, _BOTTOM + 38, "Leaves", BODY, "middle")
+    _draw_baseline(canvas, y_of(baseline))
+    _draw_curve(canvas, [(x_of(leaves), y_of(value)) for leaves, value in sorted(points)])
+    return canvas.svg(f"{measure} by number of leaves")
+
+
+def _draw_baseline(canvas: Canvas, y: float) -> None:
+    """Draw the level that needs no tree, and its key beside the heading."""
+    canvas.line(["M", _LEFT, y, "H", _RIGHT], MUTED, dashed=True)
+    label = "always one class"
+    label_x = _RIGHT - SMALL.width(label)
+    canvas.line(["M", label_x - 27, _HEADING_Y, "h", 21], MUTED, dashed=True)
+    canvas.text(label_x, _HEADING_Y, label, SMALL)
+
+
+def _draw_curve(canvas: Canvas, places: Sequence[tuple[float, float]]) -> None:
+    steps: list[str | float] = ["M", *places[0]]
+    for x, y in places[1:]:
+        steps += ["L", x, y]
+    canvas.line(steps, COLOURS[0], thickness=2)
+    for x, y in places:
+        canvas.dot(x, y, 4, COLOURS[0])

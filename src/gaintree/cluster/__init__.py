@@ -1,1 +1,1 @@
-"""Growing trees and predicting on a Dask cluster. docs/cluster.md has the method."""
+"""Growing trees and predicting on a Dask cluster. docs/cluster-reference.md has the method."""

@@ -76,7 +76,7 @@ def tally(
     recipe: Recipe,
 ) -> Tally:
     n_nodes, n_classes = len(destinations.place_of), recipe.settings.n_classes
-    tables = np.zeros((n_tables, codebook.places[-1], n_classes))
+    tables = np.zeros((n_tables, codebook.offsets[-1], n_classes))
     total = Tally(np.zeros(n_nodes, np.int64), np.zeros((n_nodes, n_classes)), tables)
     for block in blocks:
         for node, rows, weights in destinations.arrivals(block, codebook, recipe):
@@ -84,7 +84,7 @@ def tally(
             total.n_rows[at] += len(rows)
             total.counts[at] += np.bincount(labels, weights, n_classes)
             if at < n_tables:
-                _count(read_only(block.codes), rows, labels, weights, codebook.places, tables[at])
+                _count(read_only(block.codes), rows, labels, weights, codebook.offsets, tables[at])
     return total
 
 

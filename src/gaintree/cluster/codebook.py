@@ -95,7 +95,7 @@ class Codebook:
         return cls(distinct.features, values, labels, scale, grain)
 
     @cached_property
-    def places(self) -> Array:
+    def offsets(self) -> Array:
         """Where each feature's codes start, if all stand side by side; then where they end."""
         return np.cumsum([0, *(len(values) + 1 for values in self.values)])
 

@@ -115,7 +115,7 @@ def _totals(n_classes: int, blocks: list[Block]) -> Floats:
 
 
 def _check_table_size(codebook: Codebook) -> None:
-    n_values, n_classes = int(codebook.places[-1]), len(codebook.target.categories)
+    n_values, n_classes = int(codebook.offsets[-1]), len(codebook.target.categories)
     if n_values * n_classes > MAX_TABLE_CELLS:
         raise DataError(
             f"The columns have {n_values:,} values in all and the target {n_classes:,} classes; on "

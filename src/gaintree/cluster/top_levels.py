@@ -93,7 +93,7 @@ class TopLevels:
         self, nodes: list[int], with_tables: list[int], is_cost_weighted: bool
     ) -> Iterator[tuple[int, int, Floats | None]]:
         """Set the nodes' class counts, and yield each with its rows and, if asked, its table."""
-        n_cells = int(self._codebook.places[-1]) * self._recipe.settings.n_classes
+        n_cells = int(self._codebook.offsets[-1]) * self._recipe.settings.n_classes
         step, others = max(CELLS_PER_ROUND // n_cells, 1), sorted({*nodes} - {*with_tables})
         stage = (
             f"{'Growing' if is_cost_weighted else 'Recounting'} level {self.depths[nodes[-1]] + 1}"
@@ -111,7 +111,7 @@ class TopLevels:
 
     def _column(self, table: Floats, feature: int) -> Floats:
         """Return a feature's part of a node's table, without the rows of unknown value."""
-        return table[self._codebook.places[feature] : self._codebook.places[feature + 1] - 1]
+        return table[self._codebook.offsets[feature] : self._codebook.offsets[feature + 1] - 1]
 
     def _split(self, node: int, table: Floats) -> Iterator[tuple[int, float]]:
         """Give a node its best test. Yield each child, and the part of the rows that it may get."""

@@ -19,7 +19,7 @@ _MOST_TERMS = 8
 
 
 @dataclass(frozen=True)
-class Branch:
+class ReachedLeaf:
     """A leaf that the row reaches."""
 
     share: float
@@ -48,7 +48,7 @@ class Explanation(Document):
     ----------
     prediction : the label, as `predict` gives it
     probabilities : dict by class, as `predict_proba` gives them; None for a tree from a dict
-    branches : list of Branch, the largest share first
+    branches : list of ReachedLeaf, the largest share first
     values : dict of the row's values as text, for the columns that its path tests
     """
 
@@ -65,7 +65,7 @@ class Explanation(Document):
         shares = {node: share for node, share in reached if not model.nodes.n_children[node]}
         self._leaves = list(shares)
         self.branches = [
-            Branch(
+            ReachedLeaf(
                 share,
                 tuple(paths[node]),
                 model.values.prediction(node),

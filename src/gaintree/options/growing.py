@@ -7,6 +7,7 @@ that inherit the group then take it and describe it.
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cache
 from numbers import Integral
 from typing import Any, Self
 
@@ -89,6 +90,7 @@ class CompactOptions(_MinCasesOption):
 _GROUP_BY_ALGORITHM: dict[AlgorithmName, type] = {"c4.5": C45Options, "compact": CompactOptions}
 
 
+@cache
 def restricted_to(name: str) -> list[AlgorithmName]:
     """Return the only algorithms that take an option, or an empty list if all of them do."""
     return [

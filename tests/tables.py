@@ -1,6 +1,10 @@
 """Small tables for tests: typed out, or drawn at random."""
 
+from dataclasses import replace
+
 import numpy as np
+
+import gaintree
 
 
 def repeated(names, *groups):
@@ -48,3 +52,11 @@ def random_options(seed):
         "laplace": bool(rng.random() < 0.2),
         **depth,
     }
+
+
+def with_shuffled_ids(tree, seed=0):
+    """Return the tree with ids in no order, and the highest at the root."""
+    size = len(tree.model.nodes)
+    ids = np.array([2 * size, *np.random.default_rng(seed).permutation(2 * size)[: size - 1]])
+    nodes = replace(tree.model.nodes, ids=ids, next_id=2 * size + 1)
+    return gaintree.Tree(replace(tree.model, nodes=nodes))

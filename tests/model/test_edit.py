@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -9,7 +10,7 @@ import gaintree
 from gaintree.model.edit import cut, graft, recounted, subtree
 from gaintree.model.file.read import from_json
 from gaintree.model.file.write import to_json
-from tests.tables import random_table
+from tests.tables import random_table, with_shuffled_ids
 
 
 def grown(seed):
@@ -63,6 +64,22 @@ def test_every_view_names_a_node_by_its_stored_id(examples):
         assert all(str(leaf + 700) in text for leaf in nodes.leaves)
     exec(tree.to_python(), module := {})
     assert module["predict"](row) == tree.predict(row)[0]
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "compact"])
+def test_no_result_depends_on_the_order_of_ids(examples, algorithm):
+    data = gaintree.read_table(examples / "loans.csv")
+    tree = gaintree.fit(data, algorithm=algorithm, max_depth=3, ignore="loan_id")
+    shuffled = gaintree.Tree(from_json(to_json(with_shuffled_ids(tree).model)))
+    labels = tree.predict(data).tolist()
+
+    for view in ("to_text", "to_dict", "to_onnx", "_repr_html_"):
+        assert getattr(shuffled, view)() == getattr(tree, view)()
+    assert str(shuffled.rules()) == str(tree.rules())
+    assert shuffled.predict(data).tolist() == labels
+    assert duckdb.sql(shuffled.to_sql()).pl()["prediction"].to_list() == labels
+    exec(shuffled.to_python(), module := {})
+    assert [module["predict"](row) for row in data.iter_rows(named=True)] == labels
 
 
 @pytest.mark.parametrize("seed", range(5))

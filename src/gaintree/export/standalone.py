@@ -66,7 +66,8 @@ def _mix(parts: list[tuple[float, tuple[float, ...]]]) -> list[float]:
 def _leaves(row: Row) -> list[tuple[float, Leaf]]:
     """Return the leaves that a row reaches, and the part of the row that reaches each."""
     values = {column: _value(row, column) for column in COLUMNS}
-    leaves, pending = [], [(1.0, TREE[min(TREE)])]
+    root = next(iter(TREE.values()))
+    leaves, pending = [], [(1.0, root)]
     while pending:
         part, node = pending.pop()
         if isinstance(node, Leaf):

@@ -12,7 +12,7 @@ import pytest
 import gaintree
 from gaintree.wording import percent
 from tests.draw import test_page
-from tests.tables import random_options, random_table, repeated
+from tests.tables import random_options, random_table, repeated, with_shuffled_ids
 
 tab, visit, expect = test_page.tab, test_page.visit, test_page.expect
 
@@ -66,6 +66,14 @@ def test_it_agrees_with_predict_on_random_trees(visit, seed):
         for name in columns
     }
     assert_agrees(visit(tree), tree, cases)
+
+
+def test_nodes_go_by_their_stored_ids(visit):
+    tree = with_shuffled_ids(gaintree.fit(HEAT))
+    page = visit(tree)
+    for node_id, title in zip(tree.model.nodes.ids, ["heat", "cold", "hot"], strict=True):
+        expect(page.locator(f"#node-{node_id} .title")).to_have_text(title)
+    assert_agrees(page, tree, {"heat": [10, 30, None]})
 
 
 @pytest.mark.parametrize("kind", NEIGHBOURS)

@@ -40,6 +40,7 @@ def page_content(model: Model, case: Sequence[float] | None, max_depth: int | No
         "classes": [{"name": value_text(label), "colour": colour} for label, colour in classes],
         "features": [_feature(feature) for feature in model.features],
         "nodes": nodes,
+        "ids": model.nodes.ids.tolist(),
         "outputs": list(outputs.positions),
         "entries": entries and [_entry(feature, number) for feature, number in entries],
         "maxDepth": None if max_depth is None else int(max_depth),

@@ -1,4 +1,4 @@
-// The twin of `percent` in explain/figures.py, for shares that exist only once a case is typed.
+// The twin of `percent` in wording.py, for shares that exist only once a case is typed.
 
 function percent(share) {
   if (share > 1e-12 && share < 0.0005) return "<0.1%";

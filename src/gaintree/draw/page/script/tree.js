@@ -7,8 +7,8 @@ const root = nodes[0];
 function linkNodes() {
   let firstChild = 1;
   Object.assign(root, { parent: null, depth: 0, position: 0 });
-  nodes.forEach((node, id) => {
-    Object.assign(node, { id, isOpen: false, isLeaf: !node.nChildren });
+  nodes.forEach((node, at) => {
+    Object.assign(node, { id: tree.ids[at], isOpen: false, isLeaf: !node.nChildren });
     node.children = nodes.slice(firstChild, (firstChild += node.nChildren ?? 0));
     node.children.forEach((child, position) => {
       Object.assign(child, { parent: node, depth: node.depth + 1, position });

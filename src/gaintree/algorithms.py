@@ -1,4 +1,4 @@
-"""The algorithms, each a named set of independent settings. Nothing else depends on a name."""
+"""The algorithms, each a named set of independent settings. No kernel sees a name."""
 
 from dataclasses import dataclass
 from typing import Literal

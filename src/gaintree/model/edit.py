@@ -53,7 +53,10 @@ def mirrored(nodes: Nodes, is_swapped: Array) -> Nodes:
 
 
 def graft(nodes: Nodes, subtrees: Mapping[int, Nodes]) -> Nodes:
-    """Return the tree with the subtree of each given node replaced. Nothing is counted again."""
+    """Return the tree with the subtree of each given node replaced. Nothing is counted again.
+
+    Nodes are given by position, and the subtrees must number features as the tree does.
+    """
     parts = [nodes, *subtrees.values()]
     starts = np.cumsum([0, *map(len, parts[:-1])])
     pool = _pooled(parts)

@@ -130,7 +130,8 @@ def test_a_blank_takes_every_branch_and_nonsense_takes_none(visit):
 
 def test_the_decision_follows_merits_rather_than_probabilities(visit):
     plain = gaintree.fit(HEAT, laplace=True).model
-    tree = gaintree.Tree(replace(plain, costs=np.array([[2.0, 1], [1, 0]])))
+    target = replace(plain.target, costs=np.array([[2.0, 1], [1, 0]]))
+    tree = gaintree.Tree(replace(plain, target=target))
     page = visit(tree)
     assert_agrees(page, tree, {"heat": [30, 10, None]})
     page.locator("#node-1").click()

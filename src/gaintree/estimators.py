@@ -48,7 +48,10 @@ class _C45Parameters(C45Options, _ClassifierParameters):
 
 @option_group
 class _CompactClassifierParameters(CompactOptions, _ClassifierParameters):
-    pass
+    # An estimator holds every parameter, so only None can tell that this one was left out.
+    min_cases: float | None = option(  # type: ignore[assignment]
+        None, "The same limit as min_leaf, in rows. Give only one of them."
+    )
 
 
 def _describe_parameters(estimator: type[T]) -> type[T]:
@@ -118,7 +121,9 @@ class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  #
         given = {name: getattr(self, name) for name in OPTIONS if hasattr(self, name)}
         if isinstance(generator := given.get("random_state"), np.random.RandomState):
             given["random_state"] = generator.randint(2**31)
-        return Options(algorithm=self._algorithm, **given)
+        if given.get("min_cases") is None:
+            given.pop("min_cases", None)
+        return Options.of(algorithm=self._algorithm, **given)
 
     def _table(self, X: Any) -> Table:
         is_frame = library_of(X) in _FRAME_LIBRARIES and getattr(X, "ndim", 2) == 2
@@ -218,7 +223,7 @@ class C45Classifier(_C45Parameters, _TreeClassifier):
 class CompactTreeClassifier(_CompactClassifierParameters, _TreeClassifier):
     """A small tree found by search: grouped categories, one branch for missing values.
 
-    Without `max_leaves`, the data decide its size. Every leaf holds at least `min_cases` rows.
+    Without `max_leaves`, the data decide its size. Every leaf holds at least `min_leaf`.
 
     Attributes
     ----------

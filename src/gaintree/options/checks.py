@@ -1,5 +1,6 @@
 """Checks of options' values. Each returns the value in its usual form, or raises OptionError."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from numbers import Integral, Real
@@ -12,6 +13,7 @@ from gaintree.options.declare import Check
 _HIGHEST_COST = 1e15
 # One flag may hold several costs, as in bad=5,good=1, and a class may itself hold a comma.
 _ONE_COST = re.compile(r"(.*?=[^,=]*)(?:,\s*|$)")
+_AMOUNT = re.compile(r"(?P<number>\d*\.?\d+(e-?\d+)?) ?(?P<percent>%)?")
 
 
 def number(allows: Callable[[Any], bool], wanted: str, kind: type = Real) -> Check:
@@ -28,6 +30,28 @@ def number(allows: Callable[[Any], bool], wanted: str, kind: type = Real) -> Che
 
 def whole_number(least: int) -> Check:
     return number(lambda value: value >= least, f"a whole number, {least} or more", Integral)
+
+
+def rows(name: str, given: Any) -> Any:
+    value = number(lambda count: 0 < count < math.inf, "a number of rows, 1 or more")(name, given)
+    if value < 1:
+        raise OptionError(
+            f"{name} must be a number of rows, 1 or more, not {value!r}. "
+            "For a share of the rows, use min_leaf with a compact tree."
+        )
+    return value
+
+
+def rows_or_share(name: str, given: Any) -> Any:
+    """Return a number of rows, or a share below 1. Text may be either, or a percentage."""
+    if isinstance(given, str) and (written := _AMOUNT.fullmatch(given.strip())):
+        amount = float(written["number"])
+        if not written["percent"]:
+            given = amount
+        elif amount < 100:
+            given = amount / 100
+    wanted = "a number of rows, or a share of them such as 0.02 or 2%"
+    return number(lambda amount: 0 < amount < math.inf, wanted)(name, given)
 
 
 def switch(name: str, given: Any) -> bool:

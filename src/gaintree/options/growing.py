@@ -4,7 +4,6 @@ To add one, add a field to the group that it belongs to. `fit`, the command line
 that inherit the group then take it and describe it.
 """
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cache
@@ -13,7 +12,15 @@ from typing import Any, Self
 
 from gaintree.algorithms import ALGORITHMS, Algorithm, AlgorithmName
 from gaintree.errors import OptionError, suggestion
-from gaintree.options.checks import algorithm_name, costs_by_mistake, number, switch, whole_number
+from gaintree.options.checks import (
+    algorithm_name,
+    costs_by_mistake,
+    number,
+    rows,
+    rows_or_share,
+    switch,
+    whole_number,
+)
 from gaintree.options.declare import check_options, option, option_group
 
 
@@ -56,10 +63,17 @@ class ClassificationOptions:
 
 @option_group
 class _MinCasesOption:
-    min_cases: float = option(
-        2,
-        "Rows that two branches of a test must each hold.",
-        check=number(lambda cases: 0 < cases < math.inf, "a number above 0"),
+    min_cases: float = option(2, "Rows that two branches of a test must each hold.", check=rows)
+
+
+@option_group
+class _MinLeafOption:
+    # Text comes first so that the flag takes "2%". The check leaves a number.
+    min_leaf: str | float | None = option(
+        None,
+        "What every leaf must hold: rows, or a share of them such as 0.02 or 2%.",
+        check=rows_or_share,
+        metavar="ROWS|SHARE",
     )
 
 
@@ -81,7 +95,7 @@ class C45Options(_MinCasesOption):
 
 
 @option_group
-class CompactOptions(_MinCasesOption):
+class CompactOptions(_MinLeafOption, _MinCasesOption):
     """For compact trees."""
 
     random_state: int | None = option(0, "Seeds the search.", check=whole_number(least=0))
@@ -122,12 +136,19 @@ class Options(CompactOptions, C45Options, ClassificationOptions, CommonOptions, 
                     f"{name} is an option of {' and '.join(restricted_to(name))}, "
                     f"not of {options.algorithm}. Leave it out, or change the algorithm."
                 )
+        if options.min_leaf is not None and "min_cases" in given:
+            raise OptionError("min_leaf and min_cases set the same limit. Give only min_leaf.")
         return options
 
     @property
     def preset(self) -> Algorithm:
         """The settings that the chosen algorithm stands for."""
         return ALGORITHMS[self.algorithm]
+
+    def least_leaf_weight(self, total_weight: float) -> float:
+        """Return the rows that every leaf must hold, in a tree grown on `total_weight` of them."""
+        least = float(self.min_cases if self.min_leaf is None else self.min_leaf)
+        return least * total_weight if least < 1 else least
 
     def takes(self, name: str) -> bool:
         """Say whether the chosen algorithm uses an option."""

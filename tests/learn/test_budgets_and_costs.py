@@ -95,7 +95,8 @@ def test_decisions_minimise_expected_cost_under_a_full_matrix(seed, algorithm):
 
 
 def test_pruning_respects_a_matrix_that_no_class_weight_can_express():
-    table = repeated("a y", (30, ("p", "x")), (30, ("q", "y")), (30, ("r", "z")))
+    table = repeated("a y", (30, ("p", "x")), (30, ("q", "y")), (1, ("p", "z")), (1, ("q", "z")))
+    assert gaintree.fit(table).n_leaves == 2
     # Predicting z is nearly free whatever the truth, so no test is worth keeping.
     assert gaintree.fit(table, costs={("x", "z"): 0.001, ("y", "z"): 0.001}).to_dict() == "z"
 
@@ -121,11 +122,11 @@ def test_evaluate_reports_cost_by_size_as_a_table_and_a_plot(tmp_path):
 def test_steps_say_how_costs_weigh_the_rows():
     # 200 rows in all, of which a churner weighs five times a stayer.
     assert "a row counts here as: churn 2.66, stay 0.53" in str(
-        gaintree.steps(PLANS, costs={"churn": 5})
+        gaintree.steps(PLANS, algorithm="id3", costs={"churn": 5})
     )
 
 
-@pytest.mark.parametrize("algorithm", ["id3", "compact"])
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_a_high_cost_does_not_erase_a_perfect_split(algorithm):
     table = repeated("x y", (100, ("a", "fine")), (100, ("b", "risk")))
     tree = gaintree.fit(table, algorithm=algorithm, costs={"risk": 200})

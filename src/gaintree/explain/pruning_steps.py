@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 
+from gaintree.arrays import Floats
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Grid, Heading
 from gaintree.learn.prune.error_based import KEPT, MADE_LEAF
@@ -13,6 +14,8 @@ from gaintree.wording import count_text
 def pruning_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
     """Describe the nodes down to `depth`. `place` words a node's conditions."""
     blocks: list[Block] = [Heading("Pruning")]
+    if trace.grown.target.costs is not None:
+        blocks.append(_costs_text(trace, trace.grown.target.costs))
     if trace.collapsed:
         blocks += _collapse_blocks(trace, depth, place)
     if len(trace.decisions):
@@ -22,6 +25,20 @@ def pruning_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> lis
     before, after = trace.grown.n_leaves, trace.final.n_leaves
     change = "Nothing was removed" if before == after else f"{before:,} leaves became {after:,}"
     return [*blocks, f"{change}."]
+
+
+def _costs_text(trace: Trace, mistakes: Floats) -> str:
+    text = (
+        "Because of the costs, the cheapest mistake counts here as 1 error and the dearest as "
+        f"{count_text(mistakes.max())}."
+    )
+    if not len(trace.decisions):
+        return text
+    return (
+        f"{text} The upper limit is taken on the rows that a prediction gets wrong, and then "
+        "priced. A leaf's estimate is that of its cheapest prediction. Uneven costs also make "
+        f"the confidence stricter than the {trace.final.options['confidence']} that was set."
+    )
 
 
 def _collapse_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
@@ -61,7 +78,7 @@ def _decision_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> l
         rows.append([str(node), place(node), *figures, words])
     method = (
         "From the leaves up, each test's errors on new rows are estimated pessimistically, at "
-        f"confidence {trace.final.options['confidence']}: as it is, as a leaf, and with its "
+        f"confidence {trace.confidence:g}: as it is, as a leaf, and with its "
         "heaviest branch raised. The simpler form wins unless it is worse by over 0.1. "
         "A raised branch is pruned again."
     )

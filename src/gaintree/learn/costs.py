@@ -12,6 +12,8 @@ from gaintree.errors import OptionError, suggestion
 # A class that costs nothing to miss still needs some weight, or its rows would vanish.
 _LEAST_WEIGHT = 1e-6
 
+_MOST_TIGHTENING = 5.0
+
 
 def cost_matrix(
     costs: Mapping[Any, float], classes: Sequence[Value], known: Sequence[Value] = ()
@@ -51,6 +53,21 @@ def cost_matrix(
         elif true is not None and predicted[0] is not None:
             matrix[true, predicted[0]] = costs[key]
     return matrix
+
+
+def mistakes_in_errors(costs: Floats) -> Floats:
+    """Return what each prediction costs beyond the best one, the cheapest mistake counting as 1."""
+    regrets: Floats = costs - costs.min(axis=1, keepdims=True)
+    return regrets / regrets[regrets > 0].min() if regrets.any() else 1 - np.eye(len(costs))
+
+
+def tightened(confidence: float, mistakes: Floats) -> float:
+    """Return the confidence at which to prune: the more uneven the costs, the stricter.
+
+    Costs move the point of decision to where a rare class's rows are, so that far more tests
+    change a decision by chance. The limit lets a perfect split of a few rows survive any costs.
+    """
+    return confidence / min(float(mistakes.max(initial=1.0)), _MOST_TIGHTENING)
 
 
 class CostWeights(NamedTuple):

@@ -9,7 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
-from gaintree.learn.costs import CostWeights, cost_matrix
+from gaintree.learn.costs import CostWeights, cost_matrix, mistakes_in_errors, tightened
 from gaintree.learn.draft import Draft
 from gaintree.learn.finish import finish
 from gaintree.learn.prune.budget import within_budget
@@ -50,15 +50,19 @@ class Recipe:
         self.n_categories = dataset.n_categories
         self.algorithm = options.preset
         self.settings = GrowthSettings.of(options, len(self.classes), grain)
-        costs, self.cost_weights = None, None
+        self.cost_weights: CostWeights | None = None
+        costs, mistakes, counts = None, np.empty((0, 0)), np.empty(0)
         if options.costs:
             costs = cost_matrix(options.costs, self.classes, self.known_classes)
-            self.cost_weights = CostWeights.of(costs, class_counts())
-            least_errors = self.settings.least_errors * self.cost_weights.lightest
-            self.settings = self.settings._replace(least_errors=least_errors)
+            mistakes, counts = mistakes_in_errors(costs), class_counts()
+            # C4.5's limits and charges take weight for evidence, so its rows keep their own.
+            if self.algorithm.pruner != "error-based":
+                self.cost_weights = CostWeights.of(costs, counts)
+                mistakes = self.cost_weights.mistakes
+                least_errors = self.settings.least_errors * self.cost_weights.lightest
+                self.settings = self.settings._replace(least_errors=least_errors)
         self.target = ClassTarget(examples.labels.name, self.classes, costs, options.laplace)
-        mistakes = self.cost_weights.mistakes if self.cost_weights else np.empty((0, 0))
-        self.pessimism = Pessimism.at(options.confidence, mistakes)
+        self.pessimism = Pessimism.at(tightened(options.confidence, mistakes), mistakes, counts)
 
     def cost_weighted(self, weights: Floats, labels: Array) -> Floats:
         """Return the weights that growing and pruning see."""

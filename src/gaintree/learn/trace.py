@@ -42,6 +42,8 @@ class Trace:
     collapsed: dict[int, float]
     """The nodes that collapsing made leaves, and their subtrees' training errors."""
     decisions: Array
+    confidence: float
+    """That of pruning, which costs can make stricter than the option."""
     class_weights: Floats | None
     """What costs multiplied each class's rows by, in `grown` and in every score."""
 
@@ -62,6 +64,7 @@ def _trace_of_search(learner: Learner) -> Trace:
         unknown=np.zeros((len(values), learner.settings.n_classes)),
         collapsed={},
         decisions=np.empty(0, DECISION),
+        confidence=learner.pessimism.confidence,
         class_weights=None,
     )
 
@@ -92,7 +95,7 @@ def trace_learning(learner: Learner) -> Trace:
     collapsed = {int(node): float(errors[node]) for node in np.sort(remaining) if is_cut[node]}
     snap = learner.snap(matrix, threads)
     grown = learner.model(settled(nodes, snap), every_feature=True)
-    mistakes = learner.cost_weights.mistakes if learner.cost_weights else None
+    mistakes = learner.pessimism.mistakes if len(learner.pessimism.mistakes) else None
     return Trace(
         algorithm=learner.algorithm,
         settings=settings,
@@ -104,6 +107,7 @@ def trace_learning(learner: Learner) -> Trace:
         unknown=np.array([unknown for _, _, unknown in records]),
         collapsed=collapsed,
         decisions=decisions,
+        confidence=learner.pessimism.confidence,
         class_weights=learner.cost_weights.class_weights if learner.cost_weights else None,
     )
 

@@ -10,6 +10,6 @@ from gaintree.learn.prune.pessimism import Pessimism, pessimistic_errors
 )
 def test_pessimistic_errors_have_the_published_values(weight, errors, expected):
     estimate = pessimistic_errors(
-        Pessimism.at(0.25, np.empty((0, 0))), float(weight), float(errors)
+        Pessimism.at(0.25, np.empty((0, 0)), np.empty(0)), float(weight), float(errors)
     )
     assert estimate == pytest.approx(expected, abs=1e-5)

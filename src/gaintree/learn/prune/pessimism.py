@@ -16,12 +16,17 @@ class Pessimism(NamedTuple):
     """The standard normal quantile at 1 - confidence."""
     mistakes: Floats
     """The errors that each prediction counts as for each class; empty if always 0 or 1."""
+    prices: Floats
+    """By prediction, what a mistake that training did not show counts as."""
 
     @classmethod
-    def at(cls, confidence: float, mistakes: Floats) -> "Pessimism":
+    def at(cls, confidence: float, mistakes: Floats, class_counts: Floats) -> "Pessimism":
         is_plain = np.allclose(mistakes, 1 - np.eye(len(mistakes))) if len(mistakes) else True
-        needed = np.empty((0, 0)) if is_plain else mistakes
-        return cls(float(confidence), -NormalDist().inv_cdf(confidence), needed)
+        z = -NormalDist().inv_cdf(confidence)
+        if is_plain:
+            return cls(float(confidence), z, np.empty((0, 0)), np.empty(0))
+        exposed = np.maximum(class_counts @ (mistakes > 0), EPSILON)
+        return cls(float(confidence), z, mistakes, class_counts @ mistakes / exposed)
 
 
 @inline
@@ -61,7 +66,28 @@ def weight_and_errors(pessimism: Pessimism, counts: Floats) -> tuple[float, floa
 
 
 @routine
+def _least_estimated_cost(pessimism: Pessimism, counts: Floats) -> float:
+    """Return the training cost of the best prediction, plus the price of its further errors.
+
+    The limit is taken on rows and priced afterwards, as a costly row is still only one row.
+    """
+    least = np.inf
+    for predicted in range(len(counts)):
+        weight = errors = cost = 0.0
+        for label in range(len(counts)):
+            weight += counts[label]
+            if pessimism.mistakes[label, predicted] > 0:
+                errors += counts[label]
+                cost += counts[label] * pessimism.mistakes[label, predicted]
+        further = pessimistic_errors(pessimism, weight, errors) - errors
+        least = min(least, cost + further * pessimism.prices[predicted])
+    return least
+
+
+@routine
 def leaf_estimate(pessimism: Pessimism, counts: Floats) -> float:
+    if len(pessimism.mistakes):
+        return _least_estimated_cost(pessimism, counts)
     weight, errors = weight_and_errors(pessimism, counts)
     return pessimistic_errors(pessimism, weight, errors)
 
@@ -69,8 +95,10 @@ def leaf_estimate(pessimism: Pessimism, counts: Floats) -> float:
 @kernel
 def _fill_losses(counts: Floats, pessimism: Pessimism, is_estimate: bool, losses: Floats) -> None:
     for node in range(len(counts)):
-        weight, errors = weight_and_errors(pessimism, counts[node])
-        losses[node] = pessimistic_errors(pessimism, weight, errors) if is_estimate else errors
+        if is_estimate:
+            losses[node] = leaf_estimate(pessimism, counts[node])
+        else:
+            losses[node] = weight_and_errors(pessimism, counts[node])[1]
 
 
 def leaf_losses(counts: Floats, pessimism: Pessimism, is_estimate: bool) -> Floats:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from gaintree.algorithms import AlgorithmName
 from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, select_examples
+from gaintree.data.many_valued import many_valued_names, report_many_valued, without_many_valued
 from gaintree.errors import OptionError
 from gaintree.files.inputs import (
     READ_OPTIONS,
@@ -97,7 +98,7 @@ def fit_and_describe(
 ) -> tuple[Tree, Callable[[], Overview]]:
     """Return the tree that `fit`'s arguments describe, and a way to sum up the table."""
     if client is None:
-        learner = Learner(*prepare(data, target, **given))
+        learner = _learner(data, target, **given)
         overview = partial(Overview.of, learner.examples, learner.dataset)
         return Tree(learner.learn(), source_paths(data)), overview
     from gaintree.cluster.fit import fit_on_cluster
@@ -117,7 +118,7 @@ def steps(data: Any, target: Any = None, *, depth: int | None = None, **options:
     from gaintree.explain.steps import Steps
     from gaintree.learn.trace import trace_learning
 
-    worked = Steps(trace_learning(Learner(*prepare(data, target, **options))), depth)
+    worked = Steps(trace_learning(_learner(data, target, **options)), depth)
     worked.sources = source_paths(data)
     return worked
 
@@ -141,6 +142,13 @@ def evaluate(
     report = cross_validation_report(*prepare(data, target, **options), folds, seed, sizes)
     report.sources = source_paths(data)
     return report
+
+
+def _learner(data: Any, target: Any, **given: Any) -> Learner:
+    examples, options = prepare(data, target, **given)
+    examples = without_many_valued(examples, options)
+    report_many_valued(many_valued_names(examples))
+    return Learner(examples, options)
 
 
 def prepare(

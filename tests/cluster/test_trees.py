@@ -110,3 +110,24 @@ def test_a_compact_tree_from_a_sample_is_counted_on_every_row(client, tmp_path, 
     )
     tree.save(tmp_path / "tree.json")
     assert gaintree.load(tmp_path / "tree.json").to_text() == tree.to_text()
+
+
+@pytest.mark.parametrize("role", ["weight", "frequency"])
+def test_the_same_many_valued_columns_are_left_out(role, client, hand_over_at, tmp_path):
+    rng, frame = np.random.default_rng(0), loans(900)
+    is_bad = (frame["status"] == "bad").to_numpy()
+    codes = pl.DataFrame(
+        {
+            "noise": [f"n{code}" if code else None for code in rng.integers(0, 150, 900)],
+            "branch": [f"b{code}" for code in rng.integers(0, 30, 900) + 20 * is_bad],
+            "n": rng.integers(1, 3, 900),
+        }
+    )
+    frame, options = codes.hstack(frame), {role: "n", "subtree_raising": False}
+    hand_over_at(200)
+    with pytest.warns(gaintree.Notice, match="Left out 'noise':"):
+        tree = gaintree.fit(write_parts(frame, tmp_path, [100, 500]), client=client, **options)
+    with pytest.warns(gaintree.Notice, match="Left out 'noise':"):
+        expected = gaintree.fit(frame, **options)
+    assert tree.model.columns == expected.model.columns
+    assert tree.to_dict() == expected.to_dict()

@@ -86,5 +86,5 @@ def test_nothing_but_an_identifier_is_an_error_with_the_way_out():
 )
 def test_real_identifiers_are_left_out(shared, name, target, identifiers, algorithm):
     with pytest.warns(Notice):
-        model = gaintree.fit(shared / f"data/csv/{name}.csv", target, algorithm=algorithm).model
-    assert set(model.header) - {*model.columns, model.target.name} == identifiers
+        examples, _ = prepare(shared / f"data/csv/{name}.csv", target, algorithm=algorithm)
+    assert examples.left_out == dict.fromkeys(identifiers, "identifier")

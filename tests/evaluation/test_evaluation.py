@@ -62,8 +62,8 @@ def test_random_labels_score_no_better_than_chance():
         "x": rng.random(800),
         "y": rng.integers(0, 2, 800),
     }
-    assert gaintree.fit(table, algorithm="id3").evaluate(table).accuracy == 1
-    assert gaintree.evaluate(table, algorithm="id3").accuracy < 0.56
+    assert gaintree.fit(table, algorithm="id3", include="word").evaluate(table).accuracy == 1
+    assert gaintree.evaluate(table, algorithm="id3", include="word").accuracy < 0.56
 
 
 def test_the_folds_are_those_of_the_reference(shared):

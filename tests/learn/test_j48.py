@@ -44,6 +44,7 @@ def test_glass_has_the_size_that_j48_gives_it_once_magnified(shared):
         assert 2 * gaintree.fit(table).n_leaves - 1 == 51
 
 
+@pytest.mark.filterwarnings("ignore:Left out 'tailnum'")
 @pytest.mark.parametrize("name", ["adult", "bank-marketing", "flights", "kddcup99", "shuttle"])
 def test_large_sets_fit_and_predict(shared, name):
     path = shared / f"data/large/{name}.parquet"

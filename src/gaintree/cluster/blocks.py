@@ -96,7 +96,7 @@ class JobRows(NamedTuple):
     sizes: Array
 
     def by_node(self) -> Iterator[tuple[int, Block]]:
-        (codes, labels, weights), ends = self.block, self.sizes.cumsum().tolist()
+        (codes, labels, weights, _), ends = self.block, self.sizes.cumsum().tolist()
         for node, start, stop in zip(self.nodes.tolist(), [0, *ends], ends, strict=False):
             own = slice(start, stop)
             yield (

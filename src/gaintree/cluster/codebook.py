@@ -34,6 +34,8 @@ class Block(NamedTuple):
     """By feature and row. A missing value's code follows the feature's last value's."""
     labels: Array
     weights: Floats | None
+    frequencies: Floats | None = None
+    """Only a whole partition's block has them. `weights` includes them."""
 
     @classmethod
     def joined(cls, blocks: list["Block"]) -> "Block":
@@ -121,7 +123,8 @@ class Codebook:
             out[:] = ranks
         if (weights := rows.unscaled_weights) is not None:
             weights = on_grain(weights[rows.usable] * self.scale, self.grain)
-        return Block(codes, labels, weights)
+        frequencies = None if rows.frequencies is None else rows.frequencies[rows.usable]
+        return Block(codes, labels, weights, frequencies)
 
     def matrix(self, block: Block, wanted: Array) -> Matrix:
         """Return a matrix in which the `wanted` features may be read."""

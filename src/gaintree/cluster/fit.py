@@ -10,6 +10,7 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.cluster.codebook import CHANGED, Block, Codebook, code_partition
 from gaintree.cluster.compact import compact_model
+from gaintree.cluster.many_valued import harmful_features, without_features
 from gaintree.cluster.partitions import Partitions, notify_some, open_partitions
 from gaintree.cluster.reading import header_of, reader_for, sample_quota
 from gaintree.cluster.schema import distinct_values
@@ -19,6 +20,12 @@ from gaintree.cluster.survey import Survey, survey
 from gaintree.cluster.top_levels import TopLevels
 from gaintree.cluster.workers import Workers, workers_of
 from gaintree.data.dataset import Overview, build_dataset
+from gaintree.data.many_valued import (
+    many_valued_names,
+    report_many_valued,
+    suspects,
+    without_columns,
+)
 from gaintree.data.matrix import Matrix
 from gaintree.data.selection import select_columns
 from gaintree.errors import DataError, OptionError
@@ -100,6 +107,15 @@ def _load(
     n_rows, counts = int(totals[0]), totals[1:]
     if n_rows != found.counts.n_usable:
         raise DataError(CHANGED)
+
+    harmful = harmful_features(workers, blocks, codebook, suspects(distinct, options))
+    distinct = without_columns(distinct, harmful)
+    if names := many_valued_names(distinct):
+        report_many_valued(names)
+        dataset = build_dataset(distinct, options.preset.few_integers_are_categories)
+        codebook = Codebook.of(dataset, distinct.labels.name, codebook.scale, grain)
+        blocks = [workers.submit(partial(without_features, harmful), block) for block in blocks]
+        workers.wait(blocks, "Coding")
     store = Store(
         workers, blocks, codebook, Recipe(distinct, dataset, options, grain, lambda: counts)
     )

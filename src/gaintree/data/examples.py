@@ -34,6 +34,8 @@ class Examples:
     """The columns with no role, and why."""
     frequencies: Floats | None = None
     """How many rows each stands for. `weights` includes this."""
+    requested: set[str] = field(default_factory=set)
+    """The columns that the user asked for by name, which are never left out."""
 
     @property
     def n_rows(self) -> int:
@@ -90,6 +92,7 @@ def select_examples(
         array=table.array,
         left_out=selection.left_out(table.names),
         frequencies=rows.frequencies,
+        requested=selection.requested,
     )
     if not as_given:
         _leave_out_copy_of_labels(examples, selection)

@@ -56,11 +56,15 @@ def is_identifier(column: Column, frequencies: Floats | None, header: list[str])
     return not has_no_headings or float(numbers[-1]) - float(numbers[0]) + 1 == n_known
 
 
+def way_to_include(name: str) -> str:
+    return f"To use one anyway, give --include COL, or include=[{name!r}] in Python."
+
+
 def report_identifiers(names: list[str], n_features: int) -> None:
     """Say that these columns are left out, or refuse a table that has no other feature."""
     verdict = "looks like an identifier" if len(names) == 1 else "look like identifiers"
     found = f"{listed(names)}, which {verdict}"
-    way_out = f"To use one anyway, give --include COL, or include=[{names[0]!r}] in Python."
+    way_out = way_to_include(names[0])
     if len(names) == n_features:
         raise DataError(f"There is nothing to learn from but {found}. {way_out}")
     notify(f"Left out {found}: nearly every row has its own value. {way_out}")

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gaintree.data.examples import Examples
+from gaintree.data.many_valued import report_many_valued
 from gaintree.evaluation.report import Report
-from gaintree.evaluation.trials import cross_validate
+from gaintree.evaluation.trials import Trial, cross_validate
 from gaintree.options import Options
 from gaintree.wording import printable
 
@@ -20,6 +21,7 @@ def cross_validation_report(
     """Return the report, with one more in its `by_size` for each of `sizes`."""
     trials = cross_validate(examples, options, n_folds, seed)
     n_folds_used = len(trials)
+    _report_left_out(trials)
     subject = f"{options.preset.title} for {printable(examples.labels.name)}"
     report = Report(trials, f"{n_folds_used}-fold cross-validation of {subject}")
     budgets = _usual_budgets(options, report.n_leaves) if sizes is True else sorted(sizes or ())
@@ -27,6 +29,12 @@ def cross_validation_report(
         limited = cross_validate(examples, replace(options, max_leaves=budget), n_folds_used, seed)
         report.by_size[int(budget)] = Report(limited, f"{report.title}, max_leaves={budget}")
     return report
+
+
+def _report_left_out(trials: list[Trial]) -> None:
+    names = list(dict.fromkeys(name for trial in trials for name in trial.many_valued))
+    are_alike = all(trial.many_valued == names for trial in trials)
+    report_many_valued(names, "" if are_alike else " in some or all of the folds")
 
 
 def _usual_budgets(options: Options, mean_leaves: float) -> list[int]:

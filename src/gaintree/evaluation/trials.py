@@ -1,7 +1,7 @@
 """Measuring trees on rows that they were not grown on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from gaintree.data.column import Column
 from gaintree.data.dataset import sort_key
 from gaintree.data.examples import Examples
 from gaintree.data.labelled_rows import LabelledRows
+from gaintree.data.many_valued import many_valued_names, without_many_valued
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.schema import Value
 from gaintree.data.table import Table
@@ -43,10 +44,12 @@ class Trial:
     cost: float | None
     baseline_cost: float | None
     """Of always predicting the class that was cheapest in training."""
+    many_valued: list[str] = field(default_factory=list)
+    """The columns that its fold left out for their many categories."""
 
 
 def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int) -> list[Trial]:
-    """Return a trial per fold. Categories, thresholds and pruning come from its training rows."""
+    """Return a trial per fold. Columns, tests and pruning are chosen on its training rows."""
     if isinstance(n_folds, bool) or not isinstance(n_folds, int | np.integer) or n_folds < 2:
         raise OptionError(f"folds must be a whole number, 2 or more, not {n_folds!r}.")
     if not isinstance(seed, int | np.integer) or seed < 0:
@@ -68,17 +71,17 @@ def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int
     )
     for training, test in split_examples(examples, n_folds, seed):
         progress.report("Cross-validating", len(trials) / n_folds)
+        screened = without_many_valued(training, options)
         with progress.watching(None):
-            predictor = Predictor(Learner(training, options).learn())
+            predictor = Predictor(Learner(screened, options).learn())
         names = [column.name for column in test.columns]
         table = Table(names, test.n_rows, test.columns.__getitem__)
         # Categories that one fold lacks are a fact of cross-validation, not worth a notice.
         scored = _score(predictor, table, Unseen())
-        trials.append(
-            _trial(
-                predictor.model, classes, _codes(test.labels, classes), test.weights, *scored, costs
-            )
-        )
+        truth = _codes(test.labels, classes)
+        trial = _trial(predictor.model, classes, truth, test.weights, *scored, costs)
+        trial.many_valued = many_valued_names(screened)
+        trials.append(trial)
     return trials
 
 

@@ -134,7 +134,7 @@ def test_a_tree_two_thousand_levels_deep(tmp_path):
     tree = gaintree.load(tmp_path / "deep.json")
 
     assert tree.depth == 2000
-    assert len(str(tree).splitlines()) == 4001
+    assert str(tree).count("─") == 4000
     assert tree.predict(table).tolist() == table["y"].tolist()
     assert tree.predict_proba({"x": None})[0] == pytest.approx([1001 / 2001, 1000 / 2001])
     assert gaintree.Tree.from_dict(tree.to_dict()).depth == 2000

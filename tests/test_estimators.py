@@ -84,7 +84,7 @@ def test_an_ensemble_beats_one_small_tree(ensemble, tree):
 )
 def test_parameters_are_typed_keywords_that_help_describes(estimator, own):
     parameters = inspect.signature(estimator).parameters
-    common = {"categorical", "max_depth", "max_leaves", "costs", "n_jobs"}
+    common = {"categorical", "max_depth", "max_leaves", "event", "costs", "n_jobs"}
     assert parameters.keys() == estimator().get_params().keys() == common | set(own.split())
     for name, parameter in parameters.items():
         assert parameter.kind is parameter.KEYWORD_ONLY

@@ -16,7 +16,9 @@ def test_help_on_fit_describes_every_option(name):
 
 @pytest.mark.parametrize("name", OPTIONS)
 def test_every_option_refuses_nonsense_by_name(name):
-    with pytest.raises(gaintree.OptionError, match=f"^{name} must be|no {name} 'nonsense'"):
+    with pytest.raises(
+        gaintree.OptionError, match=f"^{name} must be|(no {name}|{name} names) 'nonsense'"
+    ):
         gaintree.fit(DAYS, **{name: "nonsense"})
 
 

@@ -8,7 +8,8 @@ from gaintree.algorithms import AlgorithmName
 from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, select_examples
 from gaintree.data.many_valued import many_valued_names, report_many_valued, without_many_valued
-from gaintree.errors import OptionError
+from gaintree.errors import OptionError, notify
+from gaintree.explain.advice import advice, as_keyword
 from gaintree.files.inputs import (
     READ_OPTIONS,
     read_options,
@@ -65,7 +66,7 @@ def fit(
     >>> fit(days, target="walk").to_dict()
     {'sky': {'clear': 'yes', 'rain': 'no'}}
     """
-    tree, _ = fit_and_describe(
+    tree, overview = fit_and_describe(
         data,
         target,
         algorithm=algorithm,
@@ -79,6 +80,8 @@ def fit(
         client=client,
         **options,
     )
+    if tree.depth == 0 and (tips := advice(tree.model, overview().dataset, as_keyword)):
+        notify(" ".join(tips))
     return tree
 
 

@@ -114,7 +114,7 @@ class Tree:
         return self._sourced(Explanation(self._predictor, matrix, strangers))
 
     def rules(self) -> "Rules":
-        """Return one rule per leaf, with its support and confidence."""
+        """Return one rule per leaf, with its support, confidence and the event's rate."""
         from gaintree.explain.rules import Rules
 
         return self._sourced(Rules(self.model))

@@ -146,7 +146,7 @@ def test_missing_values_are_shown_only_where_training_had_them():
     assert not [text for text in texts(drawn(gaintree.fit(HEAT))) if "?" in text]
 
     shown = texts(drawn(gaintree.fit(soil, algorithm="compact")))
-    assert [text for text in shown if "missing" in text] == ["clay or missing"]
+    assert [text for text in shown if "missing" in text] == ["≠ sand or missing"]
 
 
 def test_a_leaf_shows_its_decision_even_if_another_class_is_commoner():

@@ -122,7 +122,7 @@ def test_each_complete_row_meets_exactly_one_rule(seed):
 def test_rules_as_text_and_as_a_frame():
     rules = gaintree.fit(AGES).rules()
     assert "2. if 30 < age ≤ 45 then yes  (support 10 rows, confidence 80%)" in str(rules)
-    assert rules.to_frame().row(1) == (2, "30 < age ≤ 45", "yes", 10, 0.8)
+    assert rules.to_frame().row(1) == (2, "30 < age ≤ 45", "yes", 10, 0.8, 0.8)
 
 
 def test_a_single_leaf_and_a_tree_from_a_dict():

@@ -54,10 +54,13 @@ def test_mermaid_gets_no_markup_from_the_data():
 def test_a_chart_says_what_the_printed_tree_says(seed):
     tree = gaintree.fit(random_table(seed), "y", frequency="n", **random_options(seed))
     chart = read_mermaid(tree.to_mermaid())
-    for line, (box, branch, parent) in zip(str(tree).splitlines(), chart.values(), strict=True):
+    lines = str(tree).splitlines()
+    has_rates = lines[0].startswith("Rate of ")
+    printed = lines[1:] if has_rates else lines
+    for line, (box, branch, parent) in zip(printed, chart.values(), strict=True):
         assert parent is None or f"─ {chart[parent][0][0]} {branch[0]} " in line
         assert "→" not in line or f"→ {box[0]}  (" in line
-        assert "; ".join(box[1:]) in line
+        assert (box[1] if has_rates else "; ".join(box[1:])) in line
 
 
 def test_max_depth_folds_subtrees(examples):

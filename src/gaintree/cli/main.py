@@ -58,7 +58,7 @@ def fit(
     """
     with terminal() as shown:
         from gaintree.api import fit_and_describe
-        from gaintree.explain.summary import advice, printout, table_summary, tree_summary
+        from gaintree.explain.summary import fit_summary
 
         if output:
             check_output(output, _inputs(data, cluster, output))
@@ -67,9 +67,7 @@ def fit(
         if output:
             tree.save(output)
         shown.clear()
-        model = tree.model
-        table = table_summary(overview(), model)
-        click.echo(f"{printout(model)}\n\n{table}\n\n{tree_summary(model)}{advice(model)}")
+        click.echo(fit_summary(overview(), tree.model))
         if output:
             shown.say(f"Saved {output}.")
 

@@ -73,12 +73,14 @@ class Overview(NamedTuple):
     features: Sequence[Feature]
     gaps: dict[str, int]
     left_out: dict[str, str]
+    dataset: Dataset | None = None
+    """The rows themselves, unless they are on a cluster."""
 
     @classmethod
     def of(cls, examples: Examples, dataset: Dataset) -> "Overview":
         counts = np.bincount(dataset.labels, dataset.weights, len(dataset.classes)).astype(float)
         gaps = {each.name: int(np.count_nonzero(each.missing())) for each in examples.columns}
-        return cls(examples.n_rows, counts, dataset.features, gaps, examples.left_out)
+        return cls(examples.n_rows, counts, dataset.features, gaps, examples.left_out, dataset)
 
 
 def build_dataset(

@@ -152,8 +152,8 @@ class Scene:
             return BODY.wrapped(condition.words(most=1), _ANSWER_WIDTH, _MOST_LINES)
         # As in textbooks, a category stands alone, unless "=" sets it off from a "≠" beside it.
         siblings = self.model.nodes.children(item.parent.node)
-        has_opposite = len(siblings) == 2 and (
-            branch_condition(self.model, siblings[1]).answer(1).startswith("≠")
+        has_opposite = len(siblings) == 2 and any(
+            branch_condition(self.model, sibling).answer(1).startswith("≠") for sibling in siblings
         )
         # A branch that no row took does not earn a second line.
         width, n_lines = (_LINE_WIDTH, 1) if self.is_empty(item) else (_ANSWER_WIDTH, _MOST_LINES)

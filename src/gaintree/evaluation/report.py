@@ -3,8 +3,8 @@
 import json
 import math
 from collections.abc import Callable, Sequence
-from statistics import NormalDist, fmean, stdev
-from typing import Any
+from statistics import NormalDist, fmean, mode, stdev
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,16 @@ from gaintree.wording import count_text, percent, rows_text, value_text
 
 _MOST_CONFUSED_CLASSES = 30
 _BAR_WIDTH = 30
+_CHANCE_AUC, _USEFUL_AUC = 0.5, 0.55
+
+
+class _Measure(NamedTuple):
+    """What sizes are compared by."""
+
+    name: str
+    values: list[float]
+    baseline: float
+    is_lower_better: bool = False
 
 
 class Report(Document):
@@ -31,10 +41,12 @@ class Report(Document):
         Its standard deviation between folds or, on a test table, its standard error.
     baseline : float
         The accuracy of always predicting the commonest training class.
-    log_loss : float or None
-        The mean of -ln p for the true class, with p at least 1e-6.
+    log_loss, baseline_log_loss : float or None
+        The mean of -ln p for the true class, with p at least 1e-6; that of the training rates.
     auc : float or None
         The area under the ROC curve within folds, averaged over classes, each against the rest.
+    event, event_auc
+        The class whose rate is reported, and its own AUC; None if there is no such class.
     precision, recall : dict by class
         None for a class that was never predicted, or never occurred.
     confusion : ndarray
@@ -61,10 +73,17 @@ class Report(Document):
         self.baseline = sum(trial.baseline_right for trial in trials) / total
         losses = [trial.loss for trial in trials if trial.loss is not None]
         self.log_loss = sum(losses) / total if losses else None
+        baselines = [trial.baseline_loss for trial in trials if trial.baseline_loss is not None]
+        self.baseline_log_loss = sum(baselines) / total if baselines else None
         ranked_right = sum(trial.ranked_right for trial in trials)
         areas = self._ratios(ranked_right, sum(trial.pairs for trial in trials))
         known_areas = [area for area in areas.values() if area is not None]
         self.auc = fmean(known_areas) if known_areas else None
+        events = [trial.event for trial in trials if trial.event is not None]
+        is_named = any(trial.is_event_named for trial in trials)
+        # A fold that lacks one of three classes has a default event, but the table has none.
+        self.event = mode(events) if events and (is_named or len(self.classes) == 2) else None
+        self.event_auc = None if self.event is None else areas.get(self.event)
         self.precision = self._ratios(confusion.diagonal(), confusion.sum(axis=0))
         self.recall = self._ratios(confusion.diagonal(), confusion.sum(axis=1))
         self.cost = self.baseline_cost = None
@@ -88,7 +107,10 @@ class Report(Document):
             "fold_accuracies": self.fold_accuracies,
             "baseline": self.baseline,
             "log_loss": self.log_loss,
+            "baseline_log_loss": self.baseline_log_loss,
             "auc": self.auc,
+            "event": self.event,
+            "event_auc": self.event_auc,
             "n_leaves": self.n_leaves,
             "depth": self.depth,
             "classes": self.classes,
@@ -111,12 +133,21 @@ class Report(Document):
     def _plot(self) -> str:
         if not self.by_size:
             raise OptionError("A report has a plot only of sizes. Give --sizes, or sizes=True.")
+        measure = self._size_measure()
+        leaves = [each.n_leaves for each in self.by_size.values()]
+        points = list(zip(leaves, measure.values, strict=True))
+        return size_plot(points, measure.name, measure.baseline)
+
+    def _size_measure(self) -> _Measure:
         reports = self.by_size.values()
-        if self.cost is None:
-            points = [(each.n_leaves, 100 * each.accuracy) for each in reports]
-            return size_plot(points, "Accuracy, %", 100 * self.baseline)
-        points = [(each.n_leaves, each.cost or 0) for each in reports]
-        return size_plot(points, "Cost per row", self.baseline_cost or 0)
+        if self.cost is not None:
+            costs = [each.cost or 0 for each in reports]
+            return _Measure("Cost per row", costs, self.baseline_cost or 0, is_lower_better=True)
+        if self.event_auc is not None:
+            areas = [each.event_auc or 0 for each in reports]
+            return _Measure(f"AUC for {value_text(self.event)}", areas, _CHANCE_AUC)
+        accuracies = [100 * each.accuracy for each in reports]
+        return _Measure("Accuracy, %", accuracies, 100 * self.baseline)
 
     def _repr_html_(self) -> str:
         return to_html(self.blocks(), self._plot() if self.by_size else "")
@@ -137,16 +168,17 @@ class Report(Document):
 
     def _measures_grid(self) -> Grid:
         baseline_note = "always the commonest class"
-        if self.cost is None and self.accuracy <= self.baseline:
+        ranks_well = max(self.auc or 0, self.event_auc or 0) >= _USEFUL_AUC
+        if self.cost is None and self.accuracy <= self.baseline and not ranks_well:
             baseline_note += "; the tree does no better"
-        has_auc = self.auc is not None
-        auc_note = "0.5 is chance, 1 is perfect" if has_auc else "needs two classes in a fold"
-        size_note = "mean of the folds' trees" if len(self.fold_accuracies) > 1 else ""
-        rows = [
+        labelling = [
             ["Accuracy", percent(self.accuracy), self._accuracy_note()],
             ["Baseline", percent(self.baseline), baseline_note],
-            ["Log-loss", _score(self.log_loss), "lower is better"],
-            ["AUC", _score(self.auc), auc_note],
+        ]
+        ranking = self._ranking_rows()
+        rows = labelling + ranking if self.event_auc is None else ranking + labelling
+        size_note = "mean of the folds' trees" if len(self.fold_accuracies) > 1 else ""
+        rows += [
             ["Leaves", _mean_count(self.n_leaves), size_note],
             ["Depth", _mean_count(self.depth), size_note],
         ]
@@ -154,6 +186,20 @@ class Report(Document):
             cost_note = f"per row; one class: {_score(self.baseline_cost)}"
             rows.insert(0, ["Cost", _score(self.cost), cost_note])
         return Grid(["Measure", "Value", ""], rows, "lrl")
+
+    def _ranking_rows(self) -> list[list[str]]:
+        scale = "0.5 is chance, 1 is perfect"
+        loss_note = "lower is better"
+        if self.baseline_log_loss is not None:
+            loss_note += f"; the overall rates alone get {_score(self.baseline_log_loss)}"
+        rows = [
+            ["AUC", _score(self.auc), "needs two classes in a fold" if self.auc is None else scale],
+            ["Log-loss", _score(self.log_loss), loss_note],
+        ]
+        if self.event_auc is not None and len(self.classes) > 2:
+            rows.insert(0, [f"AUC for {value_text(self.event)}", _score(self.event_auc), scale])
+            rows[1][2] = "mean of the classes"
+        return rows
 
     def _accuracy_note(self) -> str:
         n_folds = len(self.fold_accuracies)
@@ -181,25 +227,26 @@ class Report(Document):
         return Grid(["True ↓ predicted →", *names], rows, "l" + "r" * len(names))
 
     def _sizes_grid(self) -> Grid:
-        header = ["max_leaves", "Leaves", "Accuracy", "Log-loss"]
-        # A merit is higher when better, so a cost is negated.
-        if self.cost is None:
-            merits = [report.accuracy for report in self.by_size.values()]
-            baseline_merit = self.baseline
-        else:
-            header.append("Cost")
-            merits = [-(report.cost or 0) for report in self.by_size.values()]
-            baseline_merit = -(self.baseline_cost or 0)
-        rows = []
-        bars = _bars(merits, baseline_merit)
-        for (size, report), bar in zip(self.by_size.items(), bars, strict=True):
-            row = [f"{size:,}", _mean_count(report.n_leaves)]
-            row += [f"{report.accuracy:.1%}", _score(report.log_loss)]
-            if self.cost is not None:
-                row.append(_score(report.cost))
-            rows.append([*row, bar])
-        align = "r" * len(header) + "l"
-        return Grid([*header, "Longer is better"], rows, align, marked=[int(np.argmax(merits))])
+        measure = self._size_measure()
+        sign = -1 if measure.is_lower_better else 1
+        merits = [sign * value for value in measure.values]
+        bars = _bars(merits, sign * measure.baseline)
+        cells = [report._size_cells() for report in self.by_size.values()]
+        rows = [
+            [f"{size:,}", *own.values(), bar]
+            for size, own, bar in zip(self.by_size, cells, bars, strict=True)
+        ]
+        header = ["max_leaves", *cells[0], f"{measure.name.removesuffix(', %')}: longer is better"]
+        return Grid(header, rows, "r" * (len(header) - 1) + "l", marked=[int(np.argmax(merits))])
+
+    def _size_cells(self) -> dict[str, str]:
+        cells = {"Leaves": _mean_count(self.n_leaves)}
+        if self.event_auc is not None:
+            cells["AUC"] = _score(self.event_auc)
+        cells |= {"Log-loss": _score(self.log_loss), "Accuracy": f"{self.accuracy:.1%}"}
+        if self.cost is not None:
+            cells["Cost"] = _score(self.cost)
+        return cells
 
 
 def _accuracy(confusion: Floats) -> float:

@@ -21,10 +21,8 @@ from gaintree.learn.costs import cost_matrix
 from gaintree.learn.learner import Learner
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
+from gaintree.model.scores import pairs_ranked_right, total_log_loss
 from gaintree.options import Options
-
-LEAST_PROBABILITY = 1e-6
-"""Log-loss counts any lower probability as this, so that one pure leaf cannot make it infinite."""
 
 
 @dataclass
@@ -44,6 +42,10 @@ class Trial:
     cost: float | None
     baseline_cost: float | None
     """Of always predicting the class that was cheapest in training."""
+    baseline_loss: float | None
+    """Of giving every row the training rates."""
+    event: Value | None
+    is_event_named: bool
     many_valued: list[str] = field(default_factory=list)
     """The columns that its fold left out for their many categories."""
 
@@ -171,15 +173,18 @@ def _trial(
         size, size
     )
     totals = confusion.sum(axis=1)
-    loss, ranked_right, pairs = None, np.zeros(size), np.zeros(size)
+    loss, baseline_loss, ranked_right, pairs = None, None, np.zeros(size), np.zeros(size)
     if model.target.is_counted:
         pairs = totals * (totals.sum() - totals)
         ranked_right, of_truth = pairs / 2, np.zeros(len(truth))
         for column, label in enumerate(own.tolist()):
             is_label = truth == label
             of_truth[is_label] = probabilities[is_label, column]
-            ranked_right[label] = _ranked_right(probabilities[:, column], is_label, weights)
-        loss = float(-weights @ np.log(np.clip(of_truth, LEAST_PROBABILITY, 1)))
+            ranked_right[label] = pairs_ranked_right(
+                probabilities[:, column], weights * is_label, weights * ~is_label
+            )
+        loss = total_log_loss(of_truth, weights)
+        baseline_loss = total_log_loss(np.bincount(own, model.values.rates[0], size), totals)
     # A tree from a dict has no commonest class of its own, so the test rows supply one.
     baseline = (
         totals[own[model.values.rates[0].argmax()]] if model.target.is_counted else totals.max()
@@ -200,14 +205,7 @@ def _trial(
         depth,
         cost,
         baseline_cost,
+        baseline_loss,
+        model.target.event,
+        model.target.is_event_named,
     )
-
-
-def _ranked_right(scores: Floats, is_positive: Array, weights: Floats) -> float:
-    """Return the weight of the positive-negative pairs in the right order; a tie counts half."""
-    _, rank = np.unique(scores, return_inverse=True)
-    positives, negatives = (
-        np.bincount(rank, weights * is_positive),
-        np.bincount(rank, weights * ~is_positive),
-    )
-    return float(positives @ (np.cumsum(negatives) - negatives / 2))

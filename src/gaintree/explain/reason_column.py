@@ -90,7 +90,7 @@ class ReasonWriter:
             texts, features = [""], []
             for position, condition in enumerate(self._paths[leaf]):
                 texts[-1] += f"; {condition}" if position else str(condition)
-                if not (all_known and condition.is_one_category):
+                if condition.or_missing or not (all_known and condition.is_one_category):
                     texts[-1] += " (is "
                     texts.append(")")
                     features.append(self._index[condition.feature.name])

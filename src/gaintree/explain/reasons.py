@@ -90,6 +90,10 @@ class Explanation(Document):
         verdict = f"{printable(self._model.target.name)}: {value_text(self.prediction)}"
         if self.probabilities:
             verdict += f", with probability {percent(self.probabilities[self.prediction])}"
+            event = self._model.target.event
+            if self._model.values.shown_event is not None and event not in (None, self.prediction):
+                chance = percent(self.probabilities[event])
+                verdict += f"; {value_text(event)} has {chance}"
         blocks: list[Block] = [f"{verdict}."]
         if is_shared := len(self.branches) > 1:
             blocks.append("A tested value is unknown, so the row is shared among these branches.")

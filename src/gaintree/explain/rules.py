@@ -1,9 +1,10 @@
 """A tree as a list of rules, one per leaf."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from gaintree.arrays import Floats
 from gaintree.data.schema import Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
@@ -27,6 +28,10 @@ class Rule:
     """The share of them that has the predicted class; None if there are none."""
     node: int
     """The leaf's id."""
+    rate: float | None = None
+    """The share of its rows that has the event; None if there are none, or there is no event."""
+    shares: tuple[tuple[str, float], ...] = field(default=(), repr=False)
+    """The named shares that are printed after the support."""
 
     def premise(self, most: int | None = 30) -> str:
         """Return the conditions in words, listing at most `most` categories in each."""
@@ -37,8 +42,10 @@ class Rule:
         text = f"{start} {value_text(self.prediction)}"
         if self.confidence is None:
             return text if self.support is None else f"{text}  (no rows; as its parent)"
-        support, confidence = rows_text(self.support or 0), percent(self.confidence)
-        return f"{text}  (support {support}, confidence {confidence})"
+        # Where the event is what is predicted, its rate is the confidence.
+        shown = self.shares[-1:] if self.rate == self.confidence else self.shares
+        shares = ", ".join(f"{name} {percent(share)}" for name, share in shown)
+        return f"{text}  (support {rows_text(self.support or 0)}, {shares})"
 
 
 def joined(conditions: Sequence[str]) -> str:
@@ -46,8 +53,18 @@ def joined(conditions: Sequence[str]) -> str:
     if len(conditions) == 1:
         return conditions[0]
     return " and ".join(
-        f"({text})" if text.endswith(" or missing") else text for text in conditions
+        f"({text})" if text.endswith((" or missing", " or unseen")) else text for text in conditions
     )
+
+
+def _shares_shown(model: Model) -> dict[str, Floats]:
+    """Return by name the shares to print. Of two classes, the event's rate says it all."""
+    values, shares = model.values, {}
+    if values.shown_event is None or len(model.target.classes) > 2:
+        shares["confidence"] = values.confidence
+    if values.shown_event is not None:
+        shares[f"rate of {value_text(model.target.event)}"] = values.rates[:, values.shown_event]
+    return shares
 
 
 class Rules(Document):
@@ -57,7 +74,8 @@ class Rules(Document):
 
     def __init__(self, model: Model) -> None:
         nodes, paths = model.nodes, Paths(model)
-        self._model = model
+        self._model, self._shares = model, _shares_shown(model)
+        event = model.target.event_position
         self._rules: list[Rule] = []
         self._leaves: list[int] = []
         self.fallbacks: list[Rule] = []
@@ -66,12 +84,17 @@ class Rules(Document):
             if nodes.n_children[node]:
                 continue
             has_rows = model.target.is_counted and not nodes.is_empty[node]
+            shares = tuple((name, float(own[node])) for name, own in self._shares.items())
             rule = Rule(
                 conditions=tuple(paths[node]),
                 prediction=model.values.prediction(node),
                 support=float(nodes.weight[node]) if model.target.is_counted else None,
                 confidence=float(model.values.confidence[node]) if has_rows else None,
                 node=int(nodes.ids[node]),
+                rate=float(model.values.rates[node, event])
+                if has_rows and event is not None
+                else None,
+                shares=shares if has_rows else (),
             )
             if nodes.is_empty[node]:
                 self.fallbacks.append(rule)
@@ -89,13 +112,16 @@ class Rules(Document):
         return self._rules[index]
 
     def to_frame(self) -> "pl.DataFrame":
-        """Return a row per rule: `rule`, `conditions`, `prediction`, `support`, `confidence`."""
+        """Return a row per rule: `rule`, `conditions`, `prediction`, `support`, `confidence`.
+
+        If the tree has an event, its `rate` follows.
+        """
         import polars as pl
 
         from gaintree.explain.predictions import label_series
 
         decisions = self._model.values.decisions[self._leaves]
-        return pl.DataFrame(
+        frame = pl.DataFrame(
             [
                 pl.Series("rule", range(1, len(self) + 1)),
                 pl.Series("conditions", [rule.premise(None) for rule in self]),
@@ -104,6 +130,9 @@ class Rules(Document):
                 pl.Series("confidence", [rule.confidence for rule in self], pl.Float64),
             ]
         )
+        if self._model.target.event_position is None:
+            return frame
+        return frame.with_columns(pl.Series("rate", [rule.rate for rule in self], pl.Float64))
 
     def to_text(self) -> str:
         width = len(str(len(self)))
@@ -119,18 +148,19 @@ class Rules(Document):
         return "\n".join(lines)
 
     def blocks(self) -> list[Block]:
-        header = ["", "If", f"Then {printable(self._model.target.name)}", "Support", "Confidence"]
+        header = ["", "If", f"Then {printable(self._model.target.name)}", "Support"]
+        header += [name[0].upper() + name[1:] for name in self._shares]
         rows = [
             [
                 str(number),
                 rule.premise(),
                 value_text(rule.prediction),
                 "" if rule.support is None else count_text(rule.support),
-                "" if rule.confidence is None else percent(rule.confidence),
+                *([percent(share) for _, share in rule.shares] or [""]),
             ]
             for number, rule in enumerate(self, 1)
         ]
-        blocks: list[Block] = [Grid(header, rows, "rllrr")]
+        blocks: list[Block] = [Grid(header, rows, "rll" + "r" * (len(header) - 3))]
         if self.fallbacks:
             others = [[rule.premise(), value_text(rule.prediction)] for rule in self.fallbacks]
             blocks += [self._fallback_heading(), Grid(header[1:3], others, "ll")]

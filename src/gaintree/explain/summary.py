@@ -1,19 +1,18 @@
 """A few lines that sum up a tree."""
 
-import numpy as np
-
 from gaintree.algorithms import ALGORITHMS
 from gaintree.data.dataset import Overview
 from gaintree.errors import counted
+from gaintree.explain.advice import advice, as_flag
 from gaintree.explain.importance import importances
+from gaintree.explain.leaks import leak_warnings
 from gaintree.explain.text import tree_text
-from gaintree.model.conditions import missing_note
+from gaintree.model.conditions import has_branch_for_others, missing_note
 from gaintree.model.model import Model
-from gaintree.wording import percent, printable, value_text
+from gaintree.wording import percent, printable
 
 _MOST_IMPORTANT = 5
 _MOST_NAMED = 8
-_READABLE_LEAVES = 50
 MOST_PRINTED_NODES, _TOP_NODES = 100_000, 100
 _KIND_HEADINGS = {
     "number": "Numbers",
@@ -56,20 +55,11 @@ def printout(model: Model) -> str:
     return f"{tree_text(model, depth)}\nThat is its top. gaintree show prints all of a saved tree."
 
 
-def advice(model: Model) -> str:
-    """Return what to try, as further lines, if a tree is too large to read or decides nothing."""
-    is_compact = model.algorithm == "compact"
-    if model.n_leaves > _READABLE_LEAVES and not model.options.get("max_leaves"):
-        smaller = "" if is_compact else "--algorithm compact finds a far smaller one, and "
-        return f"\nThat is a large tree to read: {smaller}--max-leaves 12 sets a size."
-    decisions = model.values.decisions[model.nodes.n_children == 0]
-    if len(model.target.classes) == 1 or len(np.unique(decisions)) > 1:
-        return ""
-    rarest = value_text(model.target.classes[int(model.values.rates[0].argmin())])
-    tips = [] if is_compact else ["--algorithm compact keeps tests that change only the odds"]
-    if model.target.costs is None:
-        tips.append(f"--costs {rarest}=5 makes missing that class count more")
-    return "\nThe tree always predicts one class" + (f": {'; '.join(tips)}." if tips else ".")
+def fit_summary(table: Overview, model: Model) -> str:
+    """Return all that the `fit` command prints."""
+    cautions = [*leak_warnings(model, table.dataset), *advice(model, table.dataset, as_flag)]
+    parts = [printout(model), table_summary(table, model), tree_summary(model)]
+    return "\n\n".join(filter(None, [*parts, "\n".join(cautions)]))
 
 
 def tree_summary(model: Model) -> str:
@@ -83,7 +73,7 @@ def tree_summary(model: Model) -> str:
     if not model.target.is_counted:
         return lines[0]
     lines += model.values.training_fit_text()
-    if not model.shares_missing and model.features:
+    if model.features and (not model.shares_missing or has_branch_for_others(model)):
         lines.append(missing_note(model))
     ranked = [item for item in importances(model).items() if item[1] > 0][:_MOST_IMPORTANT]
     if ranked:

@@ -3,12 +3,17 @@
 from gaintree.errors import counted
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
-from gaintree.wording import printable, rows_text
+from gaintree.wording import percent, printable, rows_text, value_text
 
 
 def tree_text(model: Model, max_depth: int | None = None) -> str:
-    """Return a line per node. Below `max_depth`, a subtree is shown as its number of leaves."""
-    nodes, lines = model.nodes, []
+    """Return a line per node. Below `max_depth`, a subtree is shown as its number of leaves.
+
+    Where the event's rate is shown, it stands in a column at the left, under a heading.
+    """
+    nodes, event, lines = model.nodes, model.values.shown_event, []
+    if event is not None:
+        lines.append(f"Rate of {printable(model.target.name)} = {value_text(model.target.event)}")
     indents = {0: ""}
     for node in nodes.depth_first(max_depth):
         if node:
@@ -24,8 +29,17 @@ def tree_text(model: Model, max_depth: int | None = None) -> str:
             line += f" → {model.values.prediction_text(node)}"
         elif nodes.depth[node] == max_depth:
             line += f" … {counted(model.leaves_below[node], 'leaf', 'leaves')}"
+        if event is not None:
+            rate = "" if nodes.is_empty[node] else _aligned(model.values.rates[node, event])
+            line = f"{rate:>6}  {line}"
         lines.append(line + _evidence(model, node))
     return "\n".join(lines)
+
+
+def _aligned(rate: float) -> str:
+    """Return a percentage with one decimal, so that the points line up."""
+    text = percent(rate)
+    return text if "." in text else text.replace("%", ".0%")
 
 
 def _evidence(model: Model, node: int) -> str:
@@ -33,4 +47,7 @@ def _evidence(model: Model, node: int) -> str:
         return ""
     if model.nodes.is_empty[node]:
         return "  (no rows; as its parent)"
-    return f"  ({rows_text(model.nodes.weight[node])}; {model.values.summary_text(node)})"
+    rows = rows_text(model.nodes.weight[node])
+    if model.values.shown_event is not None and len(model.target.classes) <= 2:
+        return f"  ({rows})"
+    return f"  ({rows}; {model.values.summary_text(node)})"

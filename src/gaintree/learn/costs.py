@@ -7,7 +7,7 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.data.schema import Value
-from gaintree.errors import OptionError, suggestion
+from gaintree.model.classes import class_named
 
 # A class that costs nothing to miss still needs some weight, or its rows would vanish.
 _LEAST_WEIGHT = 1e-6
@@ -23,24 +23,14 @@ def cost_matrix(
     Costs may also name `known` classes, such as one that a fold lacks; those are passed over.
     """
     position = {label: at for at, label in enumerate(classes)}
-    every = {label: label for label in (*known, *classes)}
-    by_text = {str(label): label for label in every}
-    by_folded_text = {text.casefold(): label for text, label in by_text.items()}
+    every = (*known, *classes)
+    texts = set(map(str, every))
 
     def find(name: Any) -> int | None:
-        for lookup, key in (
-            (every, name),
-            (by_text, str(name)),
-            (by_folded_text, str(name).casefold()),
-        ):
-            if key in lookup:
-                return position.get(lookup[key])
-        raise OptionError(
-            f"costs names {name!r}, which is not a class. {suggestion(name, by_text, 'classes')}"
-        )
+        return position.get(class_named(name, every, "costs"))
 
     def parts(key: Any) -> tuple[Any, ...]:
-        if isinstance(key, str) and key not in by_text and ":" in key:
+        if isinstance(key, str) and key not in texts and ":" in key:
             return tuple(key.split(":", 1))
         return key if isinstance(key, tuple) else (key,)
 

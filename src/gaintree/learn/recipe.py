@@ -9,6 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
+from gaintree.data.schema import Value
 from gaintree.learn.costs import CostWeights, cost_matrix, mistakes_in_errors, tightened
 from gaintree.learn.draft import Draft
 from gaintree.learn.finish import finish
@@ -19,7 +20,7 @@ from gaintree.learn.prune.pessimism import Pessimism, leaf_losses
 from gaintree.learn.prune.route_rows import TrainingRows
 from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
-from gaintree.model.classes import ClassTarget
+from gaintree.model.classes import ClassTarget, class_named, default_event
 from gaintree.model.edit import renumbered, with_shares_by_weight
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
@@ -29,7 +30,9 @@ from gaintree.threads import Threads
 Snap = Callable[[Array, Floats], Floats]
 """From features and midpoints to thresholds."""
 
-_RECORDED = [name for name in OPTIONS if name not in ("algorithm", "costs", "laplace", "n_jobs")]
+_RECORDED = [
+    name for name in OPTIONS if name not in ("algorithm", "costs", "event", "laplace", "n_jobs")
+]
 
 
 class Recipe:
@@ -46,7 +49,7 @@ class Recipe:
         self.options, self.features, self.classes = options, dataset.features, dataset.classes
         self.header = tuple(examples.header)
         self.known_classes = tuple(dict.fromkeys((*self.classes, *examples.labels.categories)))
-        """Those that costs may name."""
+        """Those that costs and the event may name."""
         self.n_categories = dataset.n_categories
         self.algorithm = options.preset
         self.settings = GrowthSettings.of(options, len(self.classes), grain)
@@ -61,7 +64,18 @@ class Recipe:
                 mistakes = self.cost_weights.mistakes
                 least_errors = self.settings.least_errors * self.cost_weights.lightest
                 self.settings = self.settings._replace(least_errors=least_errors)
-        self.target = ClassTarget(examples.labels.name, self.classes, costs, options.laplace)
+        if is_named := options.event is not None:
+            event: Value | None = class_named(options.event, self.known_classes, "event")
+        else:
+            event = default_event(self.classes, class_counts())
+        self.target = ClassTarget(
+            examples.labels.name,
+            self.classes,
+            costs,
+            options.laplace,
+            event=event,
+            is_event_named=is_named,
+        )
         self.pessimism = Pessimism.at(tightened(options.confidence, mistakes), mistakes, counts)
 
     def cost_weighted(self, weights: Floats, labels: Array) -> Floats:

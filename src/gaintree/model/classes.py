@@ -1,17 +1,44 @@
 """A target that is a class: what a node counts, what it predicts, and how that is worded."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.data.schema import Value
-from gaintree.errors import ModelError
+from gaintree.errors import ModelError, OptionError, suggestion
 from gaintree.model.nodes import Nodes
+from gaintree.model.scores import pairs_ranked_right, total_log_loss
 from gaintree.wording import count_text, percent, rows_text, value_text
 
 _MOST_CLASSES_SHOWN = 3
+_LEAST_ROWS_FOR_RATES = 100
+
+
+def class_named(name: Any, classes: Sequence[Value], option: str) -> Value:
+    """Return the class that an option names: by value, or else by its text in any case."""
+    by_text = {str(label): label for label in classes}
+    lookups: list[tuple[dict[Any, Value], Any]] = [
+        ({label: label for label in classes}, name),
+        (by_text, str(name)),
+        ({text.casefold(): label for text, label in by_text.items()}, str(name).casefold()),
+    ]
+    for lookup, key in lookups:
+        if key in lookup:
+            return lookup[key]
+    raise OptionError(
+        f"{option} names {name!r}, which is not a class. {suggestion(name, by_text, 'classes')}"
+    )
+
+
+def default_event(classes: Sequence[Value], counts: Sequence[float] | Floats) -> Value | None:
+    """Return the rarer of two classes. A tie goes to the later, such as yes, 1 or True."""
+    if len(classes) != 2:
+        return None
+    return classes[0] if counts[0] < counts[1] else classes[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +53,14 @@ class ClassTarget:
     """Whether probabilities, but not decisions, add one row to each class."""
     is_counted: bool = True
     """False in a tree made from a dict, whose statistics only mark each leaf's class."""
+    event: Value | None = None
+    """The class whose rate is reported. A fold's rows may lack it."""
+    is_event_named: bool = False
+    """Whether the user chose the event."""
+
+    @cached_property
+    def event_position(self) -> int | None:
+        return self.classes.index(self.event) if self.event in self.classes else None
 
     def values(self, nodes: Nodes) -> "ClassValues":
         return ClassValues(self, nodes)
@@ -128,6 +163,15 @@ class ClassValues:
         return self.rates[np.arange(len(self.nodes)), self.decisions]
 
     @cached_property
+    def shown_event(self) -> int | None:
+        """The position of the class whose rate views lead with.
+
+        A table of a textbook's size is shown by its classes, unless the user named an event.
+        """
+        is_wanted = self.target.is_event_named or self.nodes.weight[0] >= _LEAST_ROWS_FOR_RATES
+        return self.target.event_position if is_wanted else None
+
+    @cached_property
     def impurity(self) -> Floats:
         """What tests try to lower: the entropy in bits, times the weight."""
         return entropies(self.nodes.stats) * self.nodes.weight
@@ -148,15 +192,18 @@ class ClassValues:
         return self.target.summary_text(self.evidence[node])
 
     def evidence_text(self, leaf: int) -> str:
-        """Return a leaf's class, with the real count and rate behind it."""
+        """Return a leaf's class, with the real count and rate of the event, or else its own."""
         label = self.prediction_text(leaf)
         if not self.target.is_counted:
             return label
         counts = self.evidence[leaf]
-        share = f"{count_text(counts[self.decisions[leaf]])} of {rows_text(counts.sum())}"
+        shown = self.decisions[leaf] if self.shown_event is None else self.shown_event
+        share = f"{count_text(counts[shown])} of {rows_text(counts.sum())}"
+        if shown != self.decisions[leaf]:
+            share = f"{value_text(self.target.classes[shown])} in {share}"
         if self.nodes.is_empty[leaf]:
             share = f"no training row came here; at the test above, {share}"
-        return f"{label} ({share}, {percent(self.confidence[leaf])})"
+        return f"{label} ({share}, {percent(self.rates[leaf, shown])})"
 
     def training_fit_text(self) -> list[str]:
         """Return sentences on how well the leaves fit the training rows."""
@@ -167,6 +214,8 @@ class ClassValues:
             f"Its leaves get {percent(right)} of the training rows right; "
             f"the commonest class alone gets {percent(self.rates[0].max())}."
         ]
+        if self.target.event_position is not None and len(self.target.classes) > 1:
+            lines += self._ranking_text(self.target.event_position)
         if costs is not None:
             cost = (counts * costs.T[decisions]).sum() / nodes.weight[0]
             lines.append(
@@ -174,6 +223,21 @@ class ClassValues:
                 f"one class alone costs {(self.rates[0] @ costs).min():.3g}."
             )
         return lines
+
+    def _ranking_text(self, event: int) -> list[str]:
+        nodes = self.nodes
+        counts, outputs = nodes.stats[nodes.leaves], self.outputs[nodes.leaves]
+        events, others = counts[:, event], np.delete(counts, event, axis=1).sum(axis=1)
+        if not (n_pairs := events.sum() * others.sum()):
+            return []
+        auc = pairs_ranked_right(outputs[:, event], events, others) / n_pairs
+        loss = total_log_loss(outputs, counts) / nodes.weight[0]
+        baseline = total_log_loss(self.rates[0], self.rates[0])
+        return [
+            f"Their AUC for {value_text(self.target.event)} on those rows is {auc:.3f}; "
+            "chance gets 0.5.",
+            f"Their log-loss is {loss:.3f}; the overall rates alone get {baseline:.3f}.",
+        ]
 
 
 def entropies(counts: Floats) -> Floats:

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+import numpy as np
+
 from gaintree.data import temporal
 from gaintree.data.schema import Feature, Value
 from gaintree.model.model import Model
@@ -28,7 +30,9 @@ class Condition:
     negated: bool = False
     """Whether `codes` are the categories ruled out, of those seen in training."""
     or_missing: bool = False
-    """Whether a row without a value meets the condition too, whole."""
+    """Whether a row without a value meets the condition too, whole. An unseen one goes with it."""
+    one_branch: bool = False
+    """Whether such rows are never shared, so that the words can say where they go."""
 
     @property
     def is_any_value(self) -> bool:
@@ -81,7 +85,7 @@ class Condition:
     def answer(self, most: int | None = _MOST_LISTED) -> str:
         """Return the condition without the feature's name, listing at most `most` categories."""
         if self.or_missing and self.is_no_value:
-            return "is missing"
+            return "is missing" if self.codes is None else "is missing or unseen"
         if self.is_any_value and self.feature.had_missing and not self.or_missing:
             return "is known"
         if self.codes is None:
@@ -91,11 +95,13 @@ class Condition:
                 for sign, bound in bounds
                 if bound is not None
             )
-        elif self._is_shorter_by_exclusion:
+        elif self._is_worded_by_exclusion:
             ruled_out = replace(self, negated=not self.negated).categories()
             text = _membership("≠", "not in", ruled_out, most)
         else:
             text = _membership("=", "in", self.categories(), most)
+            if self.or_missing:
+                text += " or unseen"
         return text + self._missing_words
 
     def words(self, most: int | None = _MOST_LISTED) -> str:
@@ -106,10 +112,13 @@ class Condition:
         return f"{low} < {name} ≤ {high}{self._missing_words}"
 
     @property
-    def _is_shorter_by_exclusion(self) -> bool:
-        n_listed = len(self.codes or ())
-        n_others = len(self.feature.categories) - n_listed
-        return n_listed < n_others if self.negated else 0 < n_others < n_listed - _FEW
+    def _is_worded_by_exclusion(self) -> bool:
+        n_listed, n_all = len(self.codes or ()), len(self.feature.categories)
+        n_in, n_out = (n_all - n_listed, n_listed) if self.negated else (n_listed, n_all - n_listed)
+        if self.one_branch:
+            # A reader takes "not in" to hold for an unseen value.
+            return self.or_missing and 0 < n_out < 2 * n_in
+        return n_out < n_in if self.negated else 0 < n_out < n_in - _FEW
 
     @property
     def _missing_words(self) -> str:
@@ -129,7 +138,13 @@ def branch_condition(model: Model, node: int) -> Condition:
     if math.isnan(threshold):
         codes = nodes.codes_of(node)
         listed = frozenset(codes or nodes.codes_below(parent))
-        return Condition(feature, codes=listed, negated=not codes, or_missing=whole)
+        return Condition(
+            feature,
+            codes=listed,
+            negated=not codes,
+            or_missing=whole,
+            one_branch=model.missing == "one-branch",
+        )
     if node == nodes.first_child[parent]:
         return Condition(feature, at_most=threshold, or_missing=whole)
     return Condition(feature, above=threshold, or_missing=whole)
@@ -163,8 +178,22 @@ def missing_note(model: Model) -> str:
     if model.missing is None or not model.features:
         return ""
     if model.shares_missing:
-        return "A row with a missing or unseen value is shared among the branches, by their rows."
-    return 'A missing or unseen value takes the branch marked "or missing", or else the larger one.'
+        even = ', even where one reads "≠" or "not in"' if has_branch_for_others(model) else ""
+        return (
+            "A row with a missing or unseen value is shared among the branches, "
+            f"by their rows{even}."
+        )
+    return (
+        'A missing or unseen value takes the branch marked "or missing", "or unseen", "≠" or '
+        '"not in", or else the larger one.'
+    )
+
+
+def has_branch_for_others(model: Model) -> bool:
+    """Say whether training rows take a branch that stands for all the categories not listed."""
+    nodes = model.nodes
+    is_other = np.isnan(nodes.threshold[nodes.parent]) & (nodes.n_codes == 0) & ~nodes.is_empty
+    return bool(is_other[1:].any())
 
 
 def number_text(feature: Feature, number: float) -> str:

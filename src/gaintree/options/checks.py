@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -66,6 +66,12 @@ def algorithm_name(name: str, given: Any) -> Any:
         hint = suggestion(given, ALGORITHMS, "algorithms")
         raise OptionError(f"There is no {name} {given!r}. {hint}")
     return given
+
+
+def one_class(name: str, given: Any) -> Any:
+    if not isinstance(given, Hashable) or isinstance(given, tuple):
+        raise OptionError(f"{name} must be one class, not {given!r}.")
+    return _without_numpy(given)
 
 
 def one_column(name: str, given: Any) -> str | int:

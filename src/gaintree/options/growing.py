@@ -16,6 +16,7 @@ from gaintree.options.checks import (
     algorithm_name,
     costs_by_mistake,
     number,
+    one_class,
     rows,
     rows_or_share,
     switch,
@@ -52,6 +53,12 @@ class CommonOptions:
 class ClassificationOptions:
     """For every tree that predicts classes."""
 
+    event: str | int | float | None = option(
+        None,
+        "The class whose rate is reported; of two, by default the rarer. Never changes the tree.",
+        check=one_class,
+        metavar="CLASS",
+    )
     costs: Mapping[Any, float] | None = option(
         None,
         "The cost of missing a class (bad=5), or of one mistake (true:predicted=5); others are 1.",

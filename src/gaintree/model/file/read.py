@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -12,7 +13,7 @@ from gaintree.atomic import StrPath
 from gaintree.data import temporal
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import ModelError
-from gaintree.model.classes import ClassTarget
+from gaintree.model.classes import ClassTarget, default_event
 from gaintree.model.file import version_1
 from gaintree.model.file.records import (
     FORMAT,
@@ -81,6 +82,8 @@ def _model_of(file: FileRecord) -> Model:
     require(target.is_counted == (file.missing is not None), "missing does not suit its counts")
     if target.is_counted:
         require(not nodes.is_empty[nodes.parent].any(), "a test holds no rows")
+        if target.event is None:
+            target = replace(target, event=default_event(target.classes, nodes.stats[0]))
     if file.missing == "one-branch":
         require(np.isin(nodes.share, (0, 1)).all(), "it shares a row that should take one branch")
     return Model(
@@ -98,10 +101,19 @@ def _model_of(file: FileRecord) -> Model:
 def _target_of(record: TargetRecord) -> ClassTarget:
     size, costs = len(record.classes), None
     require(size and _is_distinct(record.classes), "its classes are absent or repeated")
+    require(record.event_named or record.event in (None, *record.classes), "its event is no class")
     if record.costs is not None:
         require([*map(len, record.costs)] == [size] * size, "it lacks a cost per pair of classes")
         costs = np.array(record.costs)
-    return ClassTarget(record.name, record.classes, costs, record.laplace, record.counted)
+    return ClassTarget(
+        record.name,
+        record.classes,
+        costs,
+        record.laplace,
+        record.counted,
+        record.event,
+        record.event_named,
+    )
 
 
 def _check_values(nodes: list[NodeRecord], target: ClassTarget) -> None:

@@ -35,6 +35,8 @@ class TargetRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=Tru
     costs: list[list[Weight]] | None = None
     laplace: bool = False
     counted: bool = True
+    event: Value | None = None
+    event_named: bool = False
 
 
 class NodeRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):

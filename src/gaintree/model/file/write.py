@@ -51,7 +51,14 @@ def to_json(model: Model) -> bytes:
 def _target_record(target: ClassTarget) -> TargetRecord:
     costs = None if target.costs is None else target.costs.tolist()
     return TargetRecord(
-        target.name, "class", target.classes, costs, target.laplace, target.is_counted
+        target.name,
+        "class",
+        target.classes,
+        costs,
+        target.laplace,
+        target.is_counted,
+        target.event,
+        target.is_event_named,
     )
 
 

@@ -1,0 +1,132 @@
+"""What to try when a tree is too large or decides nothing, if the table shows that it will help."""
+
+import math
+import shlex
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gaintree.algorithms import ALGORITHMS
+from gaintree.arrays import Array, Floats
+from gaintree.data.dataset import Dataset
+from gaintree.model.model import Model
+from gaintree.wording import printable, value_text
+
+Spell = Callable[[str, Any], str]
+"""From an option's name and value to what the user would type."""
+
+_READABLE_LEAVES = 50
+_ROUND_COSTS = (2, 5, 10, 20, 50, 100, 200, 500, 1_000, 10_000)
+_MOST_ROWS, _N_BINS = 100_000, 8
+_LEAST_EXPECTED = 2
+_FALSE_ALARMS = 0.05
+
+
+def as_flag(name: str, value: Any) -> str:
+    if isinstance(value, dict):
+        value = ",".join(f"{key}={each}" for key, each in value.items())
+    return f"--{name.replace('_', '-')} {shlex.quote(printable(value))}"
+
+
+def as_keyword(name: str, value: Any) -> str:
+    return f"{name}={value!r}"
+
+
+def advice(model: Model, dataset: Dataset | None, spell: Spell) -> list[str]:
+    """Return a few sentences, or none. Without the training rows, only the leaves are judged."""
+    if model.n_leaves > _READABLE_LEAVES and not model.options.get("max_leaves"):
+        tips = [f"{spell('max_leaves', 12)} sets a size"]
+        if not _was_searched_for(model):
+            tips.insert(0, f"{spell('algorithm', 'compact')} searches for a small one")
+        return [f"That is a large tree to read: {', and '.join(tips)}."]
+    decisions = model.values.decisions[model.nodes.leaves]
+    is_leaf_asked_for = model.options.get("max_depth") == 0 or model.options.get("max_leaves") == 1
+    if len(model.target.classes) == 1 or is_leaf_asked_for or len(np.unique(decisions)) > 1:
+        return []
+    return _on_one_decision(model, dataset, spell)
+
+
+def _was_searched_for(model: Model) -> bool:
+    return model.algorithm is not None and ALGORITHMS[model.algorithm].pruner == "search"
+
+
+def _on_one_decision(model: Model, dataset: Dataset | None, spell: Spell) -> list[str]:
+    nodes, values = model.nodes, model.values
+    decision = int(values.decisions[nodes.leaves[0]])
+    missed = model.target.event_position
+    if missed is None or missed == decision:
+        others = np.delete(np.arange(len(model.target.classes)), decision)
+        missed = int(others[values.rates[0, others].argmin()])
+    always = f"always predicts {value_text(model.target.classes[decision])}"
+    if len(nodes) > 1:
+        tips = _cost_tips(model, nodes.stats[nodes.leaves], missed, decision, spell)
+        return [f"The tree {always}, so read its rates.", *tips]
+    opening = f"The tree is a single leaf, which {always}."
+    if dataset is None:
+        return [opening]
+    if (found := _most_telling_column(dataset, missed)) is None:
+        return [opening, "No column by itself clearly changes the odds."]
+    name, groups = found
+    label = value_text(model.target.classes[missed])
+    finding = f"The rate of {label} does vary with {printable(name)}"
+    if _was_searched_for(model):
+        return [opening, f"{finding}, but too little for a test that the options allow."]
+    compact = f"{finding}: {spell('algorithm', 'compact')} keeps tests that change only the odds."
+    if len(model.target.classes) > 2:  # one class's cost may not be enough to earn a test
+        return [opening, compact]
+    return [opening, compact, *_cost_tips(model, groups, missed, decision, spell)]
+
+
+def _cost_tips(model: Model, groups: Floats, missed: int, decision: int, spell: Spell) -> list[str]:
+    """Offer the round cost, nearest to the overall odds, that changes only some groups' class."""
+    if model.target.costs is not None:
+        return []
+    groups = groups[groups.any(axis=1)]
+    n_missed, n_decided = groups[:, missed], groups[:, decision]
+    useful = [
+        cost
+        for cost in _ROUND_COSTS
+        if 0 < np.count_nonzero(cost * n_missed > n_decided) < len(groups)
+    ]
+    if not useful:
+        return []
+    cost = min(useful, key=lambda cost: abs(math.log(cost * n_missed.sum() / n_decided.sum())))
+    label = model.target.classes[missed]
+    return [
+        f"With {spell('costs', {label: cost})} the riskier rows should get {value_text(label)}."
+    ]
+
+
+def _most_telling_column(dataset: Dataset, label: int) -> tuple[str, Floats] | None:
+    """Return the column with which a class's rate varies most beyond chance, and its counts."""
+    rows = slice(None, None, math.ceil(dataset.n_rows / _MOST_ROWS))
+    labels, n_classes = dataset.labels[rows], len(dataset.classes)
+    weights = None if dataset.weights is None else dataset.weights[rows]
+    rate = float(np.average(labels == label, weights=weights))
+    if not 0 < rate < 1:
+        return None
+    surprise = math.log(max(len(dataset.features), 1) / _FALSE_ALARMS)
+    best, most_excess = None, 0.0
+    for feature, column in zip(dataset.features, dataset.columns, strict=True):
+        bins = column[rows] + 1 if feature.kind == "category" else _bins(column[rows])
+        cells = bins.astype(np.int64) * n_classes + labels
+        counts = np.bincount(cells, weights, (int(bins.max()) + 1) * n_classes)
+        groups = counts.reshape(-1, n_classes).astype(np.float64)
+        groups = groups[groups.sum(axis=1) * min(rate, 1 - rate) >= _LEAST_EXPECTED]
+        if (freedom := len(groups) - 1) < 1:
+            continue
+        expected = groups.sum(axis=1) * rate
+        chi_square = ((groups[:, label] - expected) ** 2 / (expected * (1 - rate))).sum()
+        # The tail bound of Laurent and Massart (2000).
+        excess = chi_square - (freedom + 2 * math.sqrt(freedom * surprise) + 2 * surprise)
+        if excess > most_excess:
+            best, most_excess = (feature.name, groups), excess
+    return best
+
+
+def _bins(numbers: Array) -> Array:
+    """Return each number's quantile bin. Missing values have the last to themselves."""
+    known = np.sort(numbers[~np.isnan(numbers)])
+    edges = np.unique(known[:: max(len(known) // _N_BINS, 1)])
+    return np.where(np.isnan(numbers), len(edges) + 1, np.searchsorted(edges, numbers))

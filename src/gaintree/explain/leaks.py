@@ -1,0 +1,64 @@
+"""Columns that tell the class so well that they may have been recorded after the outcome."""
+
+import math
+
+import numpy as np
+
+from gaintree.data.column import MISSING
+from gaintree.data.dataset import Dataset
+from gaintree.explain.importance import importances
+from gaintree.model.model import Model
+from gaintree.wording import printable, value_text
+
+# In a smaller table, such as a textbook's, one column often settles the class honestly.
+_LEAST_ROWS = 200
+_NEARLY_ALL_INFORMATION = 0.95
+_NEARLY_ALL_ROWS = 0.99
+_LEAST_SHARE_OF_CLASS = 0.3
+_MOST_CHANCE = 1e-6
+_MOST_NAMED = 3
+
+
+def leak_warnings(model: Model, dataset: Dataset | None) -> list[str]:
+    """Return a line for each suspect column. Gaps are judged only if the rows are at hand."""
+    signs = _giving_the_class_away(model) | (_filled_for_one_class(dataset) if dataset else {})
+    return [
+        f"Possible leak: {printable(name)} {sign}. Check that it is known before the outcome."
+        for name, sign in list(signs.items())[:_MOST_NAMED]
+    ]
+
+
+def _giving_the_class_away(model: Model) -> dict[str, str]:
+    nodes, impurity = model.nodes, model.values.impurity
+    if nodes.weight[0] < _LEAST_ROWS or not model.features:
+        return {}
+    name, share = next(iter(importances(model).items()))
+    gained = share * (impurity[0] - impurity[nodes.leaves].sum())
+    if gained < _NEARLY_ALL_INFORMATION * impurity[0]:
+        return {}
+    return {name: "by itself all but gives the class away"}
+
+
+def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:
+    n_classes, signs = len(dataset.classes), {}
+    totals = np.bincount(dataset.labels, dataset.weights, n_classes)
+    for feature, column in zip(dataset.features, dataset.columns, strict=True):
+        if not feature.had_missing:
+            continue
+        is_gap = column == MISSING if feature.kind == "category" else np.isnan(column)
+        weights = None if dataset.weights is None else dataset.weights[is_gap]
+        empty = np.bincount(dataset.labels[is_gap], weights, n_classes)
+        # Among many classes, a small one often lacks some measurement for innocent reasons.
+        states = {"empty": empty} if n_classes == 2 else {}
+        for state, counts in (states | {"filled in": totals - empty}).items():
+            label = int(counts.argmax())
+            log_chance = counts[label] * math.log(totals[label] / totals.sum())
+            if (
+                counts[label] >= _NEARLY_ALL_ROWS * counts.sum()
+                and counts[label] >= _LEAST_SHARE_OF_CLASS * totals[label]
+                and totals[label] < _NEARLY_ALL_ROWS * totals.sum()
+                and log_chance < math.log(_MOST_CHANCE)
+            ):
+                only = "only" if np.count_nonzero(counts) == 1 else "almost only"
+                signs[feature.name] = f"is {state} {only} for {value_text(dataset.classes[label])}"
+    return signs

@@ -51,6 +51,7 @@ def random_dict(rng, depth):
 
 
 @pytest.mark.parametrize("seed", range(25))
+@pytest.mark.filterwarnings("ignore:Left out:gaintree.Notice")
 def test_nothing_collides_in_random_trees(seed):
     tree = gaintree.fit(random_table(seed), "y", frequency="n", **random_options(seed))
     drawn(tree)

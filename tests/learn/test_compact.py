@@ -6,7 +6,6 @@ import pytest
 
 import gaintree
 from gaintree import Notice, threads
-from gaintree.explain.summary import advice
 from gaintree.model.file.write import to_json
 from tests.tables import random_table, repeated
 
@@ -101,7 +100,8 @@ def test_noise_gets_a_tiny_tree(n_rows):
 @pytest.mark.parametrize("n_gaps", [10, 200])
 def test_being_missing_can_be_the_signal(values, n_gaps):
     tree = compact({"v": values * 10 + [None] * n_gaps, "y": ["has"] * 40 + ["lacks"] * n_gaps})
-    assert [rule.premise() for rule in tree.rules()] == ["v is known", "v is missing"]
+    lacking = "v is missing or unseen" if isinstance(values[0], str) else "v is missing"
+    assert [rule.premise() for rule in tree.rules()] == ["v is known", lacking]
     assert tree.predict({"v": [None, values[0]]}).tolist() == ["lacks", "has"]
 
 
@@ -123,8 +123,6 @@ def test_a_sharp_threshold_is_found_exactly_and_printed_round():
 def test_a_test_that_changes_only_the_odds_is_kept():
     plain = gaintree.fit(PLANS)
     assert plain.n_leaves == 1
-    assert "--algorithm compact" in advice(plain.model)
-    assert "--costs churn=5" in advice(plain.model)
     assert compact(PLANS).predict_proba({"plan": ["basic", "trial"]})[:, 0] == pytest.approx(
         [0.03, 0.41], abs=0.02
     )

@@ -9,10 +9,10 @@ import numpy as np
 from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.partitions import Place
 from gaintree.cluster.reading import PartitionReader, labelled_rows
-from gaintree.data import temporal
 from gaintree.data.column import MISSING, Column
 from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix, Unseen, encode
+from gaintree.data.ranks import ranks_among
 from gaintree.data.schema import Feature
 from gaintree.data.selection import Selection
 from gaintree.data.table import Table
@@ -24,7 +24,6 @@ CHANGED = (
     "The table changed while it was being read. Leave its files as they are until the fit ends, "
     "and persist or save a Dask DataFrame whose rows are random."
 )
-_ROWS_TOGETHER = 256
 
 
 class Block(NamedTuple):
@@ -52,22 +51,6 @@ class Block(NamedTuple):
         """Return some of the rows, with new weights."""
         kept = None if (weights == 1).all() else weights.copy()
         return Block(self.codes.take(rows, axis=1), self.labels.take(rows), kept)
-
-
-@kernel
-def _rank(numbers: Floats, edges: Floats, n_values: int, ranks: Array) -> None:
-    """Count the edges below each number. Many searches take a step in turn, without branching."""
-    for start in range(0, len(numbers), _ROWS_TOGETHER):
-        own, found = numbers[start : start + _ROWS_TOGETHER], ranks[start : start + _ROWS_TOGETHER]
-        for at in range(len(own)):
-            found[at] = 0
-        step = len(edges) >> 1
-        while step:
-            for at in range(len(own)):
-                found[at] += step * (edges[np.uint64(found[at] + step - 1)] < own[at])
-            step >>= 1
-        for at in range(len(own)):
-            found[at] = found[at] if own[at] == own[at] else n_values
 
 
 @kernel
@@ -109,18 +92,14 @@ class Codebook:
         rows = labelled_rows(table, selection)
         labels = _numbers(rows.labels.take(rows.usable), self.target).astype(np.uint16)
         codes = np.empty((len(self.features), len(labels)), dtype)
-        ranks = np.empty(len(labels), np.uint32)
         for feature, values, out in zip(self.features, self.values, codes, strict=True):
             numbers = _numbers(selection.feature(table, feature.name).take(rows.usable), feature)
             if feature.kind == "category":
                 out[:] = np.fmin(numbers, len(values))
                 continue
-            edges = np.full(1 << max(len(values) - 1, 0).bit_length(), np.inf)
-            edges[: len(values)] = values
             if len(values) and (numbers > values[-1]).any():
                 raise DataError(CHANGED)
-            _rank(read_only(numbers), edges, len(values), ranks)
-            out[:] = ranks
+            out[:] = ranks_among(numbers, values, len(values))
         if (weights := rows.unscaled_weights) is not None:
             weights = on_grain(weights[rows.usable] * self.scale, self.grain)
         frequencies = None if rows.frequencies is None else rows.frequencies[rows.usable]
@@ -143,15 +122,15 @@ class Codebook:
             columns.append(codes)
         return Dataset(self.features, columns, self.target.categories, block.labels, None)
 
-    def column(self, block: Block, index: int) -> Column:
-        """Return one feature's values as a table would give them."""
-        feature, values, codes = self.features[index], self.values[index], block.codes[index]
-        if feature.kind in ("category", "ordered"):
-            coded = np.append(values, MISSING).astype(np.int32).take(codes)
-            return Column(feature.name, feature.kind, coded, feature.categories, declared=True)
-        if feature.kind == "date":
-            return Column(feature.name, "datetime", np.append(values * temporal.DAY, np.nan)[codes])
-        return Column(feature.name, feature.kind, np.append(values, np.nan)[codes])
+    def dataset(self, block: Block) -> Dataset:
+        """Return rows with their values, as a search for round thresholds needs them."""
+        columns = []
+        for feature, values, codes in zip(self.features, self.values, block.codes, strict=True):
+            if feature.kind == "category":
+                columns.append(np.append(values, MISSING).astype(np.int32)[codes])
+            else:
+                columns.append(np.append(values, np.nan)[codes])
+        return Dataset(self.features, columns, self.target.categories, block.labels, block.weights)
 
 
 def _numbers(column: Column, feature: Feature) -> Floats:

@@ -1,24 +1,20 @@
 """A compact tree, searched for on a sample by one worker and then counted on every row."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import EPSILON, Floats
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.cluster.store import Store
-from gaintree.data.column import Column
-from gaintree.data.examples import Examples
-from gaintree.data.matrix import Unseen, encode
-from gaintree.data.table import Table
 from gaintree.errors import notify
-from gaintree.learn.compact.learner import priors
-from gaintree.learn.learner import Learner
-from gaintree.learn.recipe import Recipe
-from gaintree.model.edit import recounted
+from gaintree.learn.compact.learner import learn_compact
+from gaintree.learn.recipe import Recipe, tested
+from gaintree.model.edit import cut, recounted
 from gaintree.model.model import Model
+from gaintree.model.nodes import Nodes
 from gaintree.model.predict import Predictor
+from gaintree.threads import Threads
 
 _MOST_SAMPLED = 4_000_000
 
@@ -35,14 +31,21 @@ def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
         )
         samples = [workers.submit(partial(_sample, share, at), b) for at, b in enumerate(samples)]
     search = workers.submit(_search, samples, store.shared_codebook, store.shared_recipe, share)
-    model: Model = workers.results([search], "Searching")[0]
+    nodes: Nodes = workers.results([search], "Searching")[0]
     if share == 1:
-        return model
-    model = _with_every_category(model, store.codebook)
-    tasks = workers.near(store.blocks, _count, workers.shared(model), store.shared_codebook)
+        return store.recipe.model(nodes)
+    tasks = workers.near(
+        store.blocks, _count, workers.shared(nodes), store.shared_codebook, store.shared_recipe
+    )
     stats = workers.combined(tasks, np.add, "Counting")
-    nodes = recounted(model.nodes, stats.sum(axis=1), stats)
-    return replace(model, nodes=replace(nodes, prior=priors(nodes, np.zeros_like(stats))))
+    nodes = recounted(nodes, stats.sum(axis=1), stats)
+    least = store.recipe.options.least_leaf_weight(nodes.weight[0])
+    # A leaf that held enough of the sample can fall short on all the rows.
+    while len(thin := np.flatnonzero(nodes.weight[1:] < least - EPSILON)):
+        nodes = cut(
+            nodes, (nodes.n_children > 0) & (nodes.ids != nodes.ids[nodes.parent[thin[-1] + 1]])
+        )
+    return store.recipe.model(nodes)
 
 
 def _sample(share: float, seed: int, block: Block) -> Block:
@@ -55,35 +58,18 @@ def _sample(share: float, seed: int, block: Block) -> Block:
     return block.take(np.concatenate(rows), np.concatenate(weights))
 
 
-def _search(blocks: list[Block], codebook: Codebook, recipe: Recipe, share: float) -> Model:
+def _search(blocks: list[Block], codebook: Codebook, recipe: Recipe, share: float) -> Nodes:
     block = Block.joined(blocks)
-    columns = [codebook.column(block, index) for index in range(len(codebook.features))]
-    labels = Column(
-        recipe.target.name, "category", block.labels.astype(np.int32), recipe.known_classes
-    )
-    spellings = {each.name: each.spelling for each in codebook.features if each.spelling}
-    examples = Examples(columns, labels, block.weights, list(recipe.header), spellings)
-    return Learner(examples, replace(recipe.options, n_jobs=1)).learn(share)
+    return learn_compact(
+        codebook.dataset(block), block.row_weights, recipe, Threads(1), share
+    ).nodes
 
 
-def _with_every_category(model: Model, codebook: Codebook) -> Model:
-    """Return a sample's model with the features of the whole table."""
-    whole, nodes = {feature.name: feature for feature in codebook.features}, model.nodes
-    features = tuple(replace(whole[each.name], kind=each.kind) for each in model.features)
-    owners = nodes.feature[nodes.parent].repeat(nodes.n_codes).tolist()
-    codes = [
-        features[owner].codes[model.features[owner].categories[code]]
-        for owner, code in zip(owners, nodes.codes.tolist(), strict=True)
-    ]
-    return replace(model, features=features, nodes=replace(nodes, codes=np.array(codes, np.int32)))
-
-
-def _count(blocks: list[Block], model: Model, codebook: Codebook) -> Floats:
-    predictor, names = Predictor(model), [feature.name for feature in codebook.features]
-    counts = np.zeros_like(model.nodes.stats)
+def _count(blocks: list[Block], nodes: Nodes, codebook: Codebook, recipe: Recipe) -> Floats:
+    predictor = Predictor(recipe.model(nodes, every_feature=True))
+    stats = np.zeros_like(nodes.stats)
     for block in blocks:
-        table = Table(names, len(block.labels), partial(codebook.column, block))
-        matrix = encode(table, model.features, Unseen())
-        leaves = predictor.main_leaves(matrix, np.arange(table.n_rows), 1)[0][:, 0]
-        counts += model.target.statistics(leaves, len(counts), block.labels, block.row_weights)
-    return counts
+        matrix = codebook.matrix(block, tested(nodes.feature))
+        leaves = predictor.main_leaves(matrix, np.arange(len(block.labels)), 1)[0][:, 0]
+        stats += recipe.target.statistics(leaves, len(nodes), block.labels, block.row_weights)
+    return stats

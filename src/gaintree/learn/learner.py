@@ -1,6 +1,5 @@
 """From examples in memory to a model: the stages that each algorithm goes through."""
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,6 @@ from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
 from gaintree.data.weights import exact_sum
 from gaintree.errors import counted
-from gaintree.learn.costs import CostWeights
 from gaintree.learn.draft import Draft
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values, snapped
@@ -32,8 +30,6 @@ if TYPE_CHECKING:
 
 # A compact search does this many times the work of one pass over the table.
 _SEARCH_EFFORT = 20
-# With fewer rows, bins fitted to more than the top few tests only add noise.
-_LEAST_HINT_ROWS, _FEW_HINTS, _MOST_HINT_CELLS = 2_000, 3, 4_000_000
 _LEAST_BYTES_PER_ROW, _LEAST_BYTES_PER_CELL = 50, 4
 
 
@@ -63,10 +59,9 @@ class Learner(Recipe):
         self.true_weights, self.weights = weights, self.cost_weighted(weights, dataset.labels)
         self._values: dict[int, Floats] = {}
 
-    def learn(self, sampled: float = 1.0) -> Model:
+    def learn(self) -> Model:
         if self.algorithm.pruner == "search":
-            tree = self.search(sampled)
-            return self.model(tree.nodes)
+            return self.model(self.search().nodes)
         with self._threads() as threads:
             progress.report("Sorting")
             draft = grow(self.workspace(self.settings, threads), threads)
@@ -82,26 +77,11 @@ class Learner(Recipe):
         work, self._values = root_workspace(self.dataset, self.weights, settings, total, 0, threads)
         return work
 
-    def search(self, sampled: float = 1.0) -> "CompactTree":
-        """Return a compact tree, sized for a table of which these rows are a `sampled` share."""
+    def search(self) -> "CompactTree":
         from gaintree.learn.compact.learner import learn_compact
 
-        dataset, options, weights = self.dataset, self.options, self.true_weights
-        cost_weights = self.cost_weights or CostWeights.of(None, np.empty(len(dataset.classes)))
         with self._threads(_SEARCH_EFFORT) as threads:
-            hints, seed = self._hints(), options.random_state or 0
-            return learn_compact(
-                dataset,
-                self.target,
-                weights,
-                self.settings,
-                cost_weights,
-                hints,
-                options.max_leaves,
-                seed,
-                threads,
-                sampled,
-            )
+            return learn_compact(self.dataset, self.true_weights, self, threads)
 
     def recounted(self, draft: Draft, matrix: Matrix) -> Draft:
         """Return the tree with its true counts, where costs have weighted it."""
@@ -116,41 +96,3 @@ class Learner(Recipe):
     def _threads(self, effort: int = 1) -> Threads:
         n_cells = self.dataset.n_rows * len(self.dataset.features) * effort
         return Threads(thread_count(self.options.n_jobs, n_cells))
-
-    def _hints(self) -> dict[int, Floats]:
-        """Return by feature the thresholds of an exact tree, so that binning keeps them."""
-        examples, features = self.examples, self.dataset.features
-        if all(f.kind == "category" for f in features):
-            return {}
-        columns = [
-            column
-            for column in examples.columns
-            if len(column.categories) < 64 or column.kind != "category"
-        ]
-        sample = replace(examples, columns=columns)
-        if (n_rows := max(_MOST_HINT_CELLS // len(columns), _LEAST_HINT_ROWS)) < examples.n_rows:
-            sample = sample.take(
-                np.sort(np.random.default_rng(0).permutation(examples.n_rows)[:n_rows])
-            )
-        options = Options(
-            max_depth=16,
-            prune=False,
-            binary_splits=True,
-            costs=self.options.costs,
-            n_jobs=self.options.n_jobs,
-        )
-        with progress.watching(None):
-            model = Learner(sample, options).learn()
-        order = np.argsort(-model.nodes.weight * (model.nodes.n_children > 0), kind="stable")
-        order = order[: None if self.true_weights.sum() >= _LEAST_HINT_ROWS else _FEW_HINTS]
-        columns_tested, thresholds = model.nodes.feature[order], model.nodes.threshold[order]
-        position = {(feature.name, feature.kind): at for at, feature in enumerate(features)}
-        return {
-            position[feature.name, feature.kind]: np.array(
-                [*dict.fromkeys(thresholds[columns_tested == at].tolist())]
-            )
-            for at, feature in enumerate(model.features)
-            if at in columns_tested
-            and feature.kind != "category"
-            and (feature.name, feature.kind) in position
-        }

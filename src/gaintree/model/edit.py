@@ -43,15 +43,6 @@ def subtree(nodes: Nodes, root: int) -> Nodes:
     return replace(_gathered(nodes, branches, order), ids=nodes.ids[order])
 
 
-def mirrored(nodes: Nodes, is_swapped: Array) -> Nodes:
-    """Return the tree in which the two branches of some tests lead to each other's subtrees."""
-    first = nodes.first_child[is_swapped]
-    stand_in = np.arange(len(nodes))
-    stand_in[first], stand_in[first + 1] = first + 1, first
-    order = _breadth_first(nodes.first_child[stand_in], nodes.n_children[stand_in], 0)
-    return replace(_gathered(nodes, order, stand_in[order]), ids=nodes.ids[stand_in[order]])
-
-
 def graft(nodes: Nodes, subtrees: Mapping[int, Nodes]) -> Nodes:
     """Return the tree with the subtree of each given node replaced. Nothing is counted again.
 

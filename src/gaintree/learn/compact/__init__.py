@@ -1,1 +1,1 @@
-"""Compact trees: a search around the grower for the best tree of a small size."""
+"""The search for a compact tree. docs/compact.md describes its stages."""

@@ -1,128 +1,125 @@
-"""From a dataset to a compact tree, with true counts and probabilities that can be trusted."""
+"""From a dataset to a compact tree: the stages of the search, in order."""
 
-from dataclasses import dataclass, replace
+import math
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree import progress
-from gaintree.arrays import EPSILON, Array, Floats
+from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
-from gaintree.learn.compact.binning import BinnedTable
-from gaintree.learn.compact.forest import BatchGrower
-from gaintree.learn.compact.objective import Objective
+from gaintree.learn.compact.binary_tree import BinaryTree
+from gaintree.learn.compact.binning import BinnedColumn
+from gaintree.learn.compact.classes import ClassGoal
+from gaintree.learn.compact.columns import search_columns
+from gaintree.learn.compact.finish import finished
+from gaintree.learn.compact.goal import Goal, Taught
+from gaintree.learn.compact.grower import Grower
 from gaintree.learn.compact.search import Search
-from gaintree.learn.compact.shapes import nodes_of, with_rows
-from gaintree.learn.compact.teacher import MOST_SHARE, TrainingSet, invent
-from gaintree.learn.costs import CostWeights
-from gaintree.learn.settings import GrowthSettings
-from gaintree.learn.weights import on_grain
-from gaintree.model.classes import ClassTarget
-from gaintree.model.edit import cut, graft, subtree
+from gaintree.learn.compact.significance import significant
+from gaintree.learn.compact.sizing import Sizing
+from gaintree.learn.compact.teacher import invented_rows
+from gaintree.learn.compact.training_set import Criteria, TrainingSet
+from gaintree.learn.recipe import Recipe
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 
-# How many rows' worth of say a node's parent and the forest have in its probabilities.
-_PARENT_ROWS, _PARENT_ROWS_WITHOUT_FOREST, _FOREST_ROWS = 1, 4, 8
-_LEAST_TO_HOLD_OUT = 1_000
-# A refined tree on every row bears more leaves than a greedy one on three quarters of them.
-_TRUST_IN_HOLDOUT = 0.7
+# Invented rows help a table of up to this many real ones. Together they weigh at most twice as
+# much as those, and at most as much as `_INVENTED_WEIGHT` rows.
+_MOST_ROWS_HELPED, _INVENTED_SHARE, _INVENTED_WEIGHT = 8_000, 2.0, 3_000
+_INVENTED_ROWS, _INVENTED_PER_ROW, _INVENTED_CELLS = 8_000, 40, 8_000_000
+_ROWS_SEARCHED = 20_000
+# Charges in units of χ², for a table in which half the variation is noise. Raw labels add to them,
+# since they have noise that a teacher would have smoothed away.
+_PER_TEST, _PER_THRESHOLD_BIT, _PER_GROUPING_BIT = 0.5, 0.2, 0.5
+_PER_RAW_COLUMN_BIT, _PER_RAW_THRESHOLD_BIT = 0.3, 0.15
+_WITHIN_BUDGET = 0.5
 
 
-@dataclass
-class CompactTree:
+class CompactTree(NamedTuple):
     nodes: Nodes
     """On the dataset's own features."""
-    view: BinnedTable
-    leaves: Array
-    """Each training row's."""
+    columns: list[BinnedColumn]
+    real: TrainingSet
+    rows_at: list[Array]
+    """By node."""
 
 
 def learn_compact(
-    dataset: Dataset,
-    target: ClassTarget,
-    weights: Floats,
-    settings: GrowthSettings,
-    cost_weights: CostWeights,
-    hints: dict[int, Floats],
-    max_leaves: int | None,
-    random_state: int,
-    threads: Threads,
-    sampled: float,
+    dataset: Dataset, weights: Floats, recipe: Recipe, threads: Threads, sampled: float = 1.0
 ) -> CompactTree:
-    n_cases, n_real = float(weights.sum()), len(weights)
-    view = BinnedTable(dataset, weights, hints)
-    training = TrainingSet(view.codes, dataset.labels, weights)
-    nodes, leaves = nodes_of([None]), np.zeros(n_real, np.int64)
-    if view.sources and len(dataset.classes) > 1:
-        progress.report("Searching", 0)
-        rng = np.random.default_rng(random_state)
-        if invented := invent(view, training, settings, rng, threads):
-            pairs = zip(training, invented, strict=True)
-            training = TrainingSet(*(np.concatenate(pair, axis=-1) for pair in pairs))
-        # The less of the weight is the forest's, the more of what a test gains is noise.
-        noisiness = max(0.0, 1 - (training.weights.sum() / n_cases - 1) / MOST_SHARE) ** 2
-        cost_weighted = training.weights * cost_weights.class_weights[training.labels]
-        search = Search(
-            target,
-            BatchGrower(view.dataset(training.codes, training.labels), threads),
-            on_grain(cost_weighted * (n_cases / cost_weighted.sum()), settings.grain),
-            _search_settings(settings, cost_weights, noisiness),
-            Objective.of(
-                np.bincount(dataset.labels, weights) * cost_weights.class_weights,
-                cost_weights.mistakes,
-                max_leaves,
-                sampled,
-            ),
+    """Return a compact tree, sized for a table of which these rows are a `sampled` share."""
+    options, n_rows = recipe.options, float(weights.sum()) / sampled
+    cost_weights = (
+        recipe.cost_weights.class_weights if recipe.cost_weights else np.ones(len(dataset.classes))
+    )
+    goal = ClassGoal(recipe.target, dataset.labels, np.array(weights), cost_weights)
+    rng = np.random.default_rng(options.random_state or 0)
+    progress.report("Searching", 0)
+    columns, real = search_columns(dataset, goal, rng, threads)
+    tree, taught = BinaryTree.leaf(real), None
+    if columns:
+        taught = goal.taught(real, *_invented(real, goal, rng), rng, threads)
+        criteria = _charged(goal.criteria, taught, len(columns), options.max_leaves)._replace(
+            min_leaf=options.least_leaf_weight(n_rows) * sampled,
+            max_depth=min(recipe.settings.max_depth, goal.criteria.max_depth),
         )
-        if noisiness > 0.1 and n_real >= _LEAST_TO_HOLD_OUT:
-            search.guard_against_noise(n_real, _TRUST_IN_HOLDOUT * noisiness, rng)
-        nodes = search.best()
-        nodes = _count(nodes, search.leaves(nodes), training, slice(n_real), target)
-        nodes = _without_thin_branches(nodes, settings.min_cases)
-        leaves = search.leaves(nodes)
-    real = _count(nodes, leaves, training, slice(n_real), target)
-    votes = _count(nodes, leaves, training, slice(n_real, None), target).stats
-    restored, order = view.restored(view.with_plain_gap_tests(real, leaves[:n_real]))
-    smoothed = replace(restored, prior=priors(restored, votes[order]))
-    return CompactTree(smoothed, view, np.argsort(order)[leaves[:n_real]])
+        sizing = Sizing.of(goal.impurity, options.max_leaves, n_rows, taught.noise, goal.ranks_risk)
+        plain = Grower(real, goal.plain_criteria)
+        tree = plain.counted(_searched(taught.table, criteria, sizing, plain, rng, threads))
+
+    nodes, sources = finished(tree, columns, real)
+    position = np.empty(tree.size, np.int64)
+    position[sources] = np.arange(len(nodes))
+    nodes = goal.counted(nodes, position[tree.leaf_of(real.codes)])
+    opinions = np.zeros_like(nodes.stats)
+    if taught:
+        np.add.at(opinions, position[tree.leaf_of(taught.codes)], taught.opinions)
+    nodes = goal.smoothed(nodes, nodes.summed_up(opinions))
+    return CompactTree(nodes, columns, real, [tree.rows_at(source) for source in sources])
 
 
-def _search_settings(
-    settings: GrowthSettings, cost_weights: CostWeights, noisiness: float
-) -> GrowthSettings:
-    """Return the settings for growing. `min_cases` is enforced on real rows later."""
-    return settings._replace(
-        min_cases=0.75 * settings.min_cases * cost_weights.lightest,
-        least_errors=0.3 * cost_weights.lightest,
-        threshold_charge=0.35 + 0.65 * noisiness,
-        grouping_charge=0.8 + 0.2 * noisiness,
+def _invented(real: TrainingSet, goal: Goal, rng: np.random.Generator) -> tuple[Array, Floats]:
+    """Return the codes and weights of invented rows; none if there are real ones enough."""
+    total = float(goal.weights.sum())
+    most = _INVENTED_CELLS // (len(real.n_codes) + real.n_outcomes)
+    n_rows = min(_INVENTED_ROWS, math.ceil(_INVENTED_PER_ROW * total), most)
+    if max(total, len(real.rows)) > _MOST_ROWS_HELPED or not n_rows:
+        return real.codes[:0], np.empty(0)
+    codes, sources = invented_rows(
+        real.codes, goal.groups, goal.importance * goal.weights, n_rows, rng
+    )
+    weights = 1 / goal.importance[sources]
+    return codes, weights * (min(_INVENTED_SHARE * total, _INVENTED_WEIGHT) / weights.sum())
+
+
+def _charged(
+    criteria: Criteria, taught: Taught, n_columns: int, max_leaves: int | None
+) -> Criteria:
+    """Return the criteria with charges that match how much of a test's gain may be noise."""
+    scale = 2 * taught.noise * (_WITHIN_BUDGET if max_leaves else 1)
+    raw = taught.label_share**2
+    return criteria._replace(
+        per_test=scale * (_PER_TEST + raw * _PER_RAW_COLUMN_BIT * math.log2(n_columns + 1)),
+        per_threshold_bit=scale * (_PER_THRESHOLD_BIT + raw * _PER_RAW_THRESHOLD_BIT),
+        per_grouping_bit=scale * _PER_GROUPING_BIT,
+        per_gaps_on_lighter_side=scale * _PER_TEST,
     )
 
 
-def _count(
-    nodes: Nodes, leaves: Array, training: TrainingSet, part: slice, target: ClassTarget
-) -> Nodes:
-    return with_rows(nodes, target, leaves[part], training.labels[part], training.weights[part])
-
-
-def _without_thin_branches(nodes: Nodes, min_cases: float) -> Nodes:
-    """Replace each test that sends too few real rows one way by its other branch."""
-    while len(thin := np.flatnonzero(nodes.weight[1:] < min_cases - EPSILON) + 1):
-        test = int(nodes.parent[thin[0]])
-        others = [child for child in nodes.children(test) if child not in thin]
-        if others:
-            nodes = graft(nodes, {test: subtree(nodes, others[0])})
-        else:
-            nodes = cut(nodes, (nodes.n_children > 0) & (np.arange(len(nodes)) != test))
-    return nodes
-
-
-def priors(nodes: Nodes, votes: Floats) -> Floats:
-    """Return the rows that pull each node's rates towards its parent's and the forest's votes."""
-    strength = _PARENT_ROWS if votes.any() else _PARENT_ROWS_WITHOUT_FOREST
-    prior = np.zeros_like(nodes.stats)
-    for level in nodes.levels[1:]:
-        above = (nodes.stats + prior)[nodes.parent[level]]
-        prior[level] = strength * above / above.sum(axis=1, keepdims=True)
-    prior[1:] += _FOREST_ROWS * votes[1:] / np.maximum(votes[1:].sum(axis=1, keepdims=True), 1e-300)
-    return prior
+def _searched(
+    table: TrainingSet,
+    criteria: Criteria,
+    sizing: Sizing,
+    plain: Grower,
+    rng: np.random.Generator,
+    threads: Threads,
+) -> BinaryTree:
+    """Return the best tree found. In a large table, its outline is found on a sample."""
+    whole = search = Search(table, criteria, sizing)
+    if len(table.rows) > 1.5 * _ROWS_SEARCHED:
+        search = Search(table.sample(table.rows["weight"], _ROWS_SEARCHED, rng), criteria, sizing)
+    best = search.restarted(search.improved(search.greedy()), rng, threads)
+    if search is not whole:
+        best = whole.adopted(best)
+    return significant(whole.overgrown(whole.improved(best)), sizing, plain)

@@ -1,175 +1,128 @@
-"""The search for a small tree that fits some training well: grow, cut back, refine, and again."""
+"""The search for the small tree of greatest worth: grow, cut back, refine, and try other tests."""
 
-import math
-from collections.abc import Mapping
-from dataclasses import replace
+from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from gaintree import progress
-from gaintree.arrays import Array, Floats
-from gaintree.learn.compact.forest import BatchGrower, Job
-from gaintree.learn.compact.objective import Objective
-from gaintree.learn.compact.refine import Cells, refined
-from gaintree.learn.compact.shapes import with_rows
-from gaintree.learn.prune.budget import at_price
-from gaintree.learn.settings import GrowthSettings
-from gaintree.learn.weights import on_grain
-from gaintree.model.classes import ClassTarget
-from gaintree.model.edit import cut, graft, subtree
-from gaintree.model.nodes import Nodes
-from gaintree.model.predict import RoutingTable, descend
+from gaintree.learn.compact.binary_tree import BinaryTree
+from gaintree.learn.compact.grower import Grower
+from gaintree.learn.compact.sizing import Sized, Sizing
+from gaintree.learn.compact.training_set import Criteria, TrainingSet
+from gaintree.threads import Threads
 
-_SWEEPS = 3
-# Trying other roots pays when leaves are scarce. Otherwise it mostly finds noise.
-_OTHER_ROOTS, _FINALISTS = 4, 4
-_SEEDS = [0x9E3779B97F4A7C15 * k % 2**63 for k in range(1, 10)]
-# Looking two tests ahead costs the square of the number of columns, so it takes a sample.
-_PROBED_LEAVES, _PROBED_ROWS, _PROBED_CELLS = 2, 2_000, 20_000_000
+_FIRST_SPLITS, _ROUNDS = 24, 2
+# What listing one more category costs, as a share of a leaf's price.
+_PER_CATEGORY = 0.03
+# Other tests are tried at this many nodes from the top, unless the tree is large.
+_RESTARTED_NODES, _RESTARTS, _MOST_LEAVES_RESTARTED = 4, 3, 100
+_NEARLY_AS_GOOD = 0.01
+# Looking ahead costs the square of the number of columns, so it takes a sample of the rows.
+_LOOKAHEAD_ROWS, _LOOKAHEAD_CELLS, _LOOKAHEAD_SPLITS = (300, 1_500), 3_000_000, 3
+_MOST_COLUMNS_LOOKED_AT = 128
+# A test that is tried for what follows it is made near the middle, if its column allows.
+_LEAST_SHARES = (0.2, 0.01)
+
+_worth = attrgetter("worth")
 
 
 class Search:
-    """Every tree that it returns is counted on the training."""
+    def __init__(self, table: TrainingSet, criteria: Criteria, sizing: Sizing) -> None:
+        self._grower, self._sizing = Grower(table, criteria), sizing
 
-    def __init__(
-        self,
-        target: ClassTarget,
-        grower: BatchGrower,
-        weights: Floats,
-        settings: GrowthSettings,
-        objective: Objective,
-    ) -> None:
-        self._grower, self._weights, self._settings, self._objective = (
-            grower,
-            weights,
-            settings,
-            objective,
-        )
-        self._target = target
-        self._labels, self._rows = grower.dataset.labels, np.arange(len(weights))
-        self._cells = Cells.of(grower.dataset)
-
-    def guard_against_noise(self, n_real: int, strength: float, rng: np.random.Generator) -> None:
-        """Set a least price per leaf, by a greedy tree and a quarter of the rows it never saw."""
-        is_held_out = rng.permutation(n_real) % 4 == 0
-        rows, held_out = np.flatnonzero(~is_held_out), np.flatnonzero(is_held_out)
-        weights = self._weights[:n_real] * (self._objective.n_cases / self._weights[:n_real].sum())
-        ((forest, root),) = self._grower.grow(
-            [Job(rows, on_grain(weights[rows], self._settings.grain))], self._settings
-        )
-        nodes = subtree(forest, root)
-        leaves, labels = self.leaves(nodes)[held_out], self._labels[held_out]
-        counts = with_rows(nodes, self._target, leaves, labels, weights[held_out]).stats
-        price = self._objective.validated_price(nodes, counts)
-        self._objective = replace(self._objective, least_price=strength * price)
-
-    def best(self) -> Nodes:
-        jobs = [Job(self._rows, self._weights)]
-        if budget := self._objective.max_leaves:
-            jobs += [replace(jobs[0], n_passed_over=rank) for rank in range(1, _OTHER_ROOTS + 1)]
-            jobs += [replace(jobs[0], seed=seed) for seed in _SEEDS]
-            # Growing stops where a node's errors are far too few to earn one of the leaves.
-            self._settings = self._settings._replace(
-                least_errors=max(
-                    self._settings.least_errors, self._objective.per_doubling / budget / 4
-                )
+    def greedy(self) -> Sized:
+        """Return the best subtree of a greedy tree that is well past that size."""
+        most = 2 * self._sizing.most_leaves
+        n_splits, root = min(most, _FIRST_SPLITS), BinaryTree.leaf(self._grower.table)
+        best = self._sizing.best_subtree(self._grower.grown(root, n_splits))
+        while best.n_leaves > 0.6 * n_splits and n_splits < most:
+            n_splits *= 3
+            best = self._sizing.best_subtree(
+                self._grower.grown(best.tree, n_splits - best.n_leaves)
             )
-        starts: list[Nodes] = []
-        for nodes, root in self._grower.grow(jobs, self._settings):
-            progress.report("Searching", (len(starts) + 1) / (len(jobs) + 2))
-            starts.append(self._refined(self._cut_back(subtree(nodes, root), True)))
-        trees = map(self._improved, sorted(starts, key=self._value)[:_FINALISTS])
-        tree = min(trees, key=self._value)
-        if grafts := self._probes(tree):
-            probed = self._regrown(self._refined(self._grafted(tree, grafts)))
-            probed = self._improved(self._refined(self._cut_back(probed, generous=True)))
-            tree = min(tree, probed, key=self._value)
-        return tree
+        return best
 
-    def leaves(self, nodes: Nodes) -> Array:
-        return descend(RoutingTable.of(nodes), self._grower.matrix, self._rows)
+    def adopted(self, found: Sized) -> Sized:
+        """Return a tree that was found on other rows, refined on these."""
+        grower = self._priced(found)
+        return self._sizing.best_subtree(grower.refined(grower.counted(found.tree)))
 
-    def _value(self, nodes: Nodes) -> float:
-        return self._objective.best_subtree(nodes)[1]
+    def improved(self, best: Sized) -> Sized:
+        """Trade the weakest leaves for better ones elsewhere, and refine, while that helps."""
+        for _ in range(_ROUNDS):
+            trial = self._regrown(self._priced(best), best.tree.packed(), 0, best.n_leaves + 4)
+            if trial.worth < best.worth + 1e-5:
+                return max(best, trial, key=_worth)
+            best = trial
+        return best
 
-    def _improved(self, nodes: Nodes) -> Nodes:
-        nodes = self._refined(self._cut_back(self._regrown(nodes), generous=True))
-        nodes = self._refined(self._cut_back(nodes))
-        if self._objective.max_leaves:  # trade the weakest leaves for better ones elsewhere
-            nodes = self._refined(self._cut_back(self._regrown(nodes)))
-        return self._cut_back(nodes)
-
-    def _cut_back(self, nodes: Nodes, generous: bool = False) -> Nodes:
-        return cut(nodes, self._objective.best_subtree(nodes, generous)[0])
-
-    def _grafted(self, nodes: Nodes, subtrees: Mapping[int, Nodes]) -> Nodes:
-        nodes = graft(nodes, subtrees)
-        return self._counted(nodes, self.leaves(nodes))
-
-    def _counted(self, nodes: Nodes, leaves: Array) -> Nodes:
-        return with_rows(nodes, self._target, leaves, self._labels, self._weights)
-
-    def _refined(self, nodes: Nodes) -> Nodes:
-        leaves, matrix, objective = self.leaves(nodes), self._grower.matrix, self._objective
-        for _ in range(_SWEEPS):
-            losses, price = objective.row_losses(nodes), objective.price(nodes)
-            better = refined(
-                nodes,
-                leaves,
-                self._cells,
-                matrix,
-                losses,
-                self._labels,
-                self._weights,
-                price,
-                self._grower.threads,
-            )
-            if better is None:
+    def restarted(self, best: Sized, rng: np.random.Generator, threads: Threads) -> Sized:
+        """Try other tests at the top nodes, each with a subtree of its own."""
+        waiting = [0] if best.n_leaves <= _MOST_LEAVES_RESTARTED else []
+        for turn in range(_RESTARTED_NODES):
+            if not waiting:
                 break
-            nodes = self._counted(better, leaves)
-        return nodes
+            progress.report("Searching", (turn + 1) / (_RESTARTED_NODES + 2))
+            nodes = best.tree.nodes
+            node = max(waiting, key=lambda each: nodes["weight"][each])
+            waiting.remove(node)
+            tests = self._promising_tests(best, node, rng)
+            best = max([best, *threads.map(partial(self._restart, best, node), tests)], key=_worth)
+            if first_child := int(best.tree.nodes["first_child"][node]):
+                waiting += [first_child, first_child + 1]
+        return best
 
-    def _lossy_leaves(self, nodes: Nodes) -> dict[int, Array]:
-        """Return the rows of each leaf that could save the price of another, the worst first."""
-        leaves, losses = self.leaves(nodes), self._objective.losses(nodes)
-        sizes = np.bincount(leaves, minlength=len(nodes))
-        rows_of = np.split(leaves.argsort(kind="stable"), sizes.cumsum()[:-1])
-        is_lossy = (losses > self._objective.price(nodes)) & (sizes > 1)
-        return {
-            leaf: rows_of[leaf]
-            for leaf in (-losses).argsort(kind="stable").tolist()
-            if is_lossy[leaf]
-        }
+    def overgrown(self, best: Sized) -> BinaryTree:
+        """Return the tree with spare tests below its leaves, to replace any that are refused."""
+        return self._priced(best).grown(best.tree.packed(), best.n_leaves // 2 + 2)
 
-    def _regrown(self, nodes: Nodes) -> Nodes:
-        """Return the tree grown again from each leaf."""
-        rows_of = self._lossy_leaves(nodes)
-        jobs = [
-            Job(rows, self._weights[rows], int(nodes.depth[leaf])) for leaf, rows in rows_of.items()
-        ]
-        grown = self._grower.grow(jobs, self._settings)
-        subtrees = (subtree(forest, root) for forest, root in grown)
-        return self._grafted(nodes, dict(zip(rows_of, subtrees, strict=True)))
+    def _priced(self, best: Sized) -> Grower:
+        return self._grower.charging(per_leaf=best.price, per_category=_PER_CATEGORY * best.price)
 
-    def _probes(self, nodes: Nodes) -> dict[int, Nodes]:
-        """Return pairs of tests that tell much together and nothing alone, as in XOR.
+    def _regrown(self, grower: Grower, tree: BinaryTree, root: int, n_splits: int) -> Sized:
+        cut_back = self._sizing.best_subtree(grower.grown(tree, n_splits, root))
+        return self._sizing.best_subtree(grower.refined(cut_back.tree, root))
 
-        Each column in turn is made to split a leaf near its middle, however little that gains.
+    def _restart(self, best: Sized, node: int, test: tuple[int, float]) -> Sized:
+        grower, size = self._priced(best), len(best.tree.leaves(node))
+        trial = self._regrown(
+            grower, grower.split_on(best.tree, node, *test), node, size + size // 2 + 3
+        )
+        if trial.worth > best.worth - _NEARLY_AS_GOOD:
+            return self._regrown(grower, trial.tree, node, size // 2 + 2)
+        return trial
+
+    def _promising_tests(
+        self, best: Sized, node: int, rng: np.random.Generator
+    ) -> list[tuple[int, float]]:
+        """Return the other columns, with least shares, whose tests do best a few leaves later.
+
+        A test need not gain anything by itself, so this finds pairs that only work together.
         """
-        grafts, n_columns = {}, len(self._grower.dataset.features)
-        for leaf, every_row in list(self._lossy_leaves(nodes).items())[:_PROBED_LEAVES]:
-            step, depth = len(every_row) // _PROBED_ROWS + 1, int(nodes.depth[leaf])
-            rows = np.random.default_rng(0).permutation(every_row)[::step]
-            ranks = range(min(n_columns, max(_PROBED_CELLS // (len(rows) * n_columns), 4)))
-            jobs = [Job(rows, self._weights[rows], depth, rank, least_share=0.3) for rank in ranks]
-            settings = self._settings._replace(max_depth=min(depth + 2, self._settings.max_depth))
-            grown = self._grower.grow(jobs, settings)
-            losses = {forest: self._objective.losses(forest) for forest in dict(grown)}
-            least = {forest: at_price(forest, losses[forest], 0)[0] for forest in losses}
-            forest, root = min(grown, key=lambda each: least[each[0]][each[1]])
-            children = list(forest.children(root))
-            alone = losses[forest][root] - losses[forest][children].sum() if children else math.inf
-            together = losses[forest][root] - least[forest][root]
-            if together > max(4 * alone, 0.1 * losses[forest][root]):
-                grafts[leaf] = subtree(forest, root)
-        return grafts
+        tree, table, criteria = best.tree, self._grower.table, self._priced(best).criteria
+        n_columns, rows = table.codes.shape[1], tree.rows_at(node)
+        n_rows = min(int(np.clip(_LOOKAHEAD_CELLS // n_columns**2, *_LOOKAHEAD_ROWS)), len(rows))
+        share = n_rows / len(rows)
+        grower = self._grower.charging(
+            min_leaf=1e-9,
+            per_test=0.0,
+            per_threshold_bit=criteria.per_threshold_bit * share,
+            per_grouping_bit=criteria.per_grouping_bit * share,
+            per_category=criteria.per_category * share,
+        )
+        drawn = np.sort(rng.choice(rows, n_rows, replace=False))
+        leaf = BinaryTree.leaf(table, drawn, tree.nodes["depth"][node])
+        present = tree.nodes["column"][node] if tree.nodes["first_child"][node] else None
+        starts = []
+        for column in range(n_columns):
+            for least_share in _LEAST_SHARES if column != present else ():
+                if (start := grower.split_on(leaf, 0, column, least_share)).nodes["first_child"][0]:
+                    starts.append((start, (column, least_share)))
+                    break
+        starts.sort(key=lambda each: each[0].loss)
+        ahead = [
+            (grower.grown(start, _LOOKAHEAD_SPLITS).loss, test)
+            for start, test in starts[:_MOST_COLUMNS_LOOKED_AT]
+        ]
+        return [test for _, test in sorted(ahead)[:_RESTARTS]]

@@ -1,130 +1,137 @@
-"""Invented rows, labelled by a random forest, which tell a small tree what lies between the real.
+"""Ensembles that tell a small tree what the outcomes would be without their noise.
 
-A single tree sees ever fewer rows as it goes deeper, and soon fits their noise. A forest's votes
-are smoother, and can be had for any number of rows.
+A single tree sees ever fewer rows as it goes deeper, and soon fits their noise. An ensemble's
+predictions are smoother, and can be had for any number of invented rows.
 """
 
-from typing import NamedTuple
+import math
+from collections.abc import Callable
 
 import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.kernel import kernel
-from gaintree.learn.compact.binning import BinnedTable
-from gaintree.learn.compact.forest import BatchGrower, Job
-from gaintree.learn.settings import GrowthSettings
-from gaintree.learn.weights import grain_for
-from gaintree.model.predict import RoutingTable, descend
+from gaintree.learn.compact.binary_tree import BinaryTree
+from gaintree.learn.compact.grower import Grower, RandomColumns
+from gaintree.learn.compact.loss import SQUARED_ERROR
+from gaintree.learn.compact.training_set import Criteria, TrainingSet
 from gaintree.threads import Threads
 
-# A second class gets a row of its own with at least this weight, by lot if its share is smaller.
-_LEAST_SHARE = 0.2
-_N_TREES = 48
-_ROWS_PER_REAL_ROW, _MOST_ROWS, _MOST_CELLS = 60, 16_000, 8_000_000
-MOST_SHARE = 1.5
-"""Invented rows weigh at most this many times the real ones together."""
-_MOST_WEIGHT = 0.15
+_FOREST_LEAVES = 512
+_BOOSTED_TREES, _BOOSTED_LEAVES, _BOOSTED_DEPTH, _LEARNING_RATE = 60, 8, 5, 0.12
+_BOOSTED_LEAF_ROWS = 15
+_PRIOR_CURVATURE, _LONGEST_STEP = 2.0, 3.0
 # The shares of an invented row's cells that come from other real rows.
-_FROM_SAME_CLASS, _FROM_ANY_ROW = 0.3, 0.1
+_FROM_SAME_GROUP, _FROM_ANY_ROW = 0.15, 0.1
 
-
-class TrainingSet(NamedTuple):
-    """Rows to learn from, as a view's codes."""
-
-    codes: Array
-    labels: Array
-    weights: Floats
-
-
-def invent(
-    view: BinnedTable,
-    real: TrainingSet,
-    settings: GrowthSettings,
-    rng: np.random.Generator,
-    threads: Threads,
-) -> TrainingSet | None:
-    """Return invented rows, or None if there are real ones enough."""
-    total = float(real.weights.sum())
-    n_rows = int(
-        min(
-            _MOST_ROWS,
-            _ROWS_PER_REAL_ROW * total,
-            _MOST_CELLS / (len(real.codes) + settings.n_classes),
-        )
-    )
-    if total > 0.75 * n_rows:
-        return None
-    codes = _neighbours(real, n_rows, rng)
-    votes = _votes(view, real, codes, settings, rng, threads)
-    # The likeliest class takes the row. Another, drawn by its votes, stands for all the rest.
-    rows, likeliest = np.arange(n_rows), votes.argmax(axis=1)
-    doubt = 1 - votes[rows, likeliest]
-    votes[rows, likeliest] = 0
-    doubted = np.flatnonzero(rng.random(n_rows) * _LEAST_SHARE < doubt)
-    running = votes[doubted].cumsum(axis=1)
-    other = (running < rng.random((len(doubted), 1)) * running[:, -1:]).sum(axis=1)
-    shares, other_shares = np.ones(n_rows), np.maximum(doubt[doubted], _LEAST_SHARE)
-    shares[doubted] -= other_shares
-    return TrainingSet(
-        np.concatenate([codes, codes[:, doubted]], axis=1),
-        np.concatenate([likeliest, other]).astype(np.uint16),
-        np.concatenate([shares, other_shares]) * min(MOST_SHARE * total / n_rows, _MOST_WEIGHT),
-    )
-
-
-def _neighbours(real: TrainingSet, n_rows: int, rng: np.random.Generator) -> Array:
-    """Return real rows with some cells taken from others, mostly of the same class."""
-    running = real.weights.cumsum()
-    # Evenly spaced draws give each real row its due, and a pool in which rows are equally likely.
-    pool = running.searchsorted((np.arange(n_rows) + 0.5) * (running[-1] / n_rows))
-    pool = pool[real.labels[pool].argsort(kind="stable")]
-    sizes = np.bincount(real.labels[pool])
-    first, size = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
-    codes = np.empty((len(real.codes), n_rows), np.int32)
-    for own, out in zip(real.codes, codes, strict=True):
-        lot = rng.random(n_rows)
-        donor = np.where(
-            lot < _FROM_SAME_CLASS, first + lot * size / _FROM_SAME_CLASS, np.arange(n_rows)
-        )
-        donor = np.where(lot > 1 - _FROM_ANY_ROW, (1 - lot) * (n_rows - 1) / _FROM_ANY_ROW, donor)
-        out[:] = own[pool[donor.astype(np.int64)]]
-    return codes
+Derivatives = Callable[[Floats], tuple[Floats, Floats]]
+"""From each row's score to the slope and curvature of its log-likelihood."""
 
 
 @kernel
-def _add_votes(votes: Floats, leaves: Array, counts: Floats, weights: Floats) -> None:
-    for row in range(len(leaves)):
-        own, scale = counts[leaves[row]], 1 / max(weights[leaves[row]], 1.0)
-        for label in range(len(own)):
-            votes[row, label] += own[label] * scale
+def _add_votes(votes: Floats, rows: Array, leaves: Array, by_leaf: Floats) -> None:
+    for row in rows:
+        for outcome in range(votes.shape[1]):
+            votes[row, outcome] += by_leaf[leaves[row], outcome]
 
 
-def _votes(
-    view: BinnedTable,
+def forest_means(
     real: TrainingSet,
-    codes: Array,
-    settings: GrowthSettings,
+    criteria: Criteria,
+    invented: Array,
+    n_trees: int,
     rng: np.random.Generator,
     threads: Threads,
+) -> tuple[Floats, Floats]:
+    """Return a random forest's mean of each outcome, for the real rows and the invented codes.
+
+    A real row gets the votes of the trees that never saw it or, if there are none, of all.
+    """
+    weights, n_outcomes = real.rows["weight"], real.n_outcomes
+    codes, n_real = np.concatenate([real.codes, invented]), len(weights)
+    criteria = criteria._replace(min_leaf=1.0, per_grouping_bit=1.0)
+    n_columns = math.ceil(1.2 * math.sqrt(codes.shape[1]))
+
+    def vote(own_rng: np.random.Generator) -> tuple[Array, Array, Floats]:
+        drawn = own_rng.multinomial(max(round(weights.sum()), 1), weights / weights.sum())
+        rows = real.rows.copy()
+        rows["total"] *= drawn / weights
+        rows["real"] = rows["weight"] = drawn
+        root = BinaryTree.leaf(real, drawn.nonzero()[0])
+        tree = Grower(real._replace(rows=rows), criteria).grown(
+            root, min(len(root.order), _FOREST_LEAVES), drawn=RandomColumns.of(n_columns, own_rng)
+        )
+        leaves, size = tree.leaf_of(codes), tree.size
+        cells = leaves[:n_real] * n_outcomes + rows["outcome"]
+        totals = np.bincount(cells, rows["total"], size * n_outcomes).reshape(size, n_outcomes)
+        return (
+            drawn,
+            leaves,
+            totals / np.maximum(np.bincount(leaves[:n_real], drawn, size), 1)[:, None],
+        )
+
+    votes, unseen_votes = np.zeros((len(codes), n_outcomes)), np.zeros((n_real, n_outcomes))
+    n_unseen = np.zeros((n_real, 1))
+    for drawn, leaves, by_leaf in threads.map(vote, rng.spawn(n_trees)):
+        _add_votes(votes, np.arange(len(codes)), leaves, by_leaf)
+        _add_votes(unseen_votes, np.flatnonzero(drawn == 0), leaves, by_leaf)
+        n_unseen[drawn == 0] += 1
+    votes /= n_trees
+    return np.where(n_unseen, unseen_votes / np.maximum(n_unseen, 1), votes[:n_real]), votes[
+        n_real:
+    ]
+
+
+def boosted_scores(
+    real: TrainingSet,
+    start: float,
+    derivatives: Derivatives,
+    codes: Array,
+    rng: np.random.Generator,
 ) -> Floats:
-    """Return the mean class shares that a random forest of the real rows gives to `codes`."""
-    total = real.weights.sum()
-    n_draws, jobs = max(round(total), 1), []
-    settings = settings._replace(
-        min_cases=1.0,
-        threshold_charge=0.0,
-        grouping_charge=1.0,
-        least_errors=0.0,
-        max_depth=1 << 62,
-        grain=grain_for(n_draws),
+    """Return for `codes` the score, such as the log-odds, that boosting fits to the real rows."""
+    rows, scores = real.rows.copy(), np.full(len(real.rows), start)
+    wanted = np.full(len(codes), start)
+    criteria = Criteria(
+        SQUARED_ERROR,
+        class_weights=np.empty(0),
+        variance=1.0,
+        min_leaf=float(np.clip(rows["real"].sum() / 40, 1, _BOOSTED_LEAF_ROWS)),
+        max_depth=_BOOSTED_DEPTH,
+        per_threshold_bit=0.3,
+        per_grouping_bit=1.4,
     )
-    for seed in rng.integers(1, 2**62, _N_TREES).tolist():
-        drawn = rng.multinomial(n_draws, real.weights / total)
-        jobs.append(Job(drawn.nonzero()[0], drawn[drawn > 0].astype(float), seed=seed))
-    forest = BatchGrower(view.dataset(real.codes, real.labels), threads).grow(jobs, settings)
-    rows = np.arange(codes.shape[1])
-    matrix, votes = view.dataset(codes, rows).matrix(), np.zeros((len(rows), settings.n_classes))
-    routes = {nodes: RoutingTable.of(nodes) for nodes in dict(forest)}
-    for nodes, root in forest:
-        _add_votes(votes, descend(routes[nodes], matrix, rows, root), nodes.stats, nodes.weight)
-    return votes / len(forest)
+    grower, n_columns = Grower(real._replace(rows=rows), criteria), math.ceil(codes.shape[1] / 2)
+    for _ in range(_BOOSTED_TREES):
+        rows["total"], rows["weight"] = derivatives(scores)
+        half = BinaryTree.leaf(real, np.flatnonzero(rng.random(len(rows)) < 0.5))
+        tree = grower.grown(half, _BOOSTED_LEAVES - 1, drawn=RandomColumns.of(n_columns, rng))
+        leaves = tree.leaf_of(real.codes)
+        slopes, curvatures = (
+            np.bincount(leaves, rows[name], tree.size) for name in ("total", "weight")
+        )
+        steps = _LEARNING_RATE * np.clip(
+            slopes / (curvatures + _PRIOR_CURVATURE), -_LONGEST_STEP, _LONGEST_STEP
+        )
+        scores += steps[leaves]
+        wanted += steps[tree.leaf_of(codes)]
+    return wanted
+
+
+def invented_rows(
+    codes: Array, groups: Array, weights: Floats, n_rows: int, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """Return real rows with some cells taken from others, and the row that each started from."""
+    running = weights.cumsum()
+    # Evenly spaced draws give each real row its due, and a pool in which rows are equally likely.
+    pool = running.searchsorted((np.arange(n_rows) + 0.5) * (running[-1] / max(n_rows, 1)))
+    pool = pool[groups[pool].argsort(kind="stable")]
+    sizes = np.bincount(groups[pool])
+    first, size = (sizes.cumsum() - sizes).repeat(sizes), sizes.repeat(sizes)
+    invented = np.empty((n_rows, codes.shape[1]), codes.dtype)
+    for column in range(codes.shape[1]):
+        lot, donor = rng.random(n_rows), np.arange(n_rows)
+        donor = np.where(lot < _FROM_SAME_GROUP, first + lot * size / _FROM_SAME_GROUP, donor)
+        donor = np.where(lot > 1 - _FROM_ANY_ROW, (1 - lot) * (n_rows - 1) / _FROM_ANY_ROW, donor)
+        invented[:, column] = codes[pool[donor.astype(np.int64)], column]
+    return invented, pool

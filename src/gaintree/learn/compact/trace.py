@@ -3,72 +3,49 @@
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.learn.compact.binning import BinnedTable
+from gaintree.data.dataset import Dataset
+from gaintree.learn.compact.binary_tree import BinaryTree
+from gaintree.learn.compact.finish import model_test, weight_by_code
+from gaintree.learn.compact.grower import Grower
 from gaintree.learn.compact.learner import CompactTree
-from gaintree.learn.criteria.candidates import ADMISSIBLE, CANDIDATE, TOO_FEW_CASES
+from gaintree.learn.compact.loss import Loss
+from gaintree.learn.compact.training_set import Criteria
+from gaintree.learn.criteria.candidates import CANDIDATE, TOO_FEW_CASES
 from gaintree.learn.criteria.count_tables import score_table
-from gaintree.learn.grow.best_split import begin_split, score_columns
-from gaintree.learn.grow.columns import code_columns
-from gaintree.learn.grow.workspace import new_frames, new_workspace
 from gaintree.learn.settings import BRANCH_EACH, GrowthSettings
-from gaintree.model.nodes import Nodes
-from gaintree.threads import Threads
+
+_ANY_SHARE = 1e-9
 
 
 def scores_by_node(
-    tree: CompactTree, weights: Floats, settings: GrowthSettings
+    tree: CompactTree, dataset: Dataset, settings: GrowthSettings
 ) -> tuple[Array, Floats]:
     """Return for each test, by feature, the best test on the real rows there, and its threshold.
 
     The tested feature has the figures of the tree's own test. Nothing is charged.
     """
-    view, nodes, threads = tree.view, tree.nodes, Threads(1)
-    tests = np.flatnonzero(nodes.n_children)
-    shape = len(tests), len(view.original.features)
+    nodes, real, n_classes = tree.nodes, tree.real, settings.n_classes
+    tests = np.flatnonzero(nodes.n_children).tolist()
+    shape = len(tests), len(dataset.features)
     candidates, values = np.zeros(shape, CANDIDATE), np.full(shape, np.nan)
     candidates["verdict"] = TOO_FEW_CASES
-    if not len(tests):
-        return candidates, values
-    settings = settings._replace(
-        threshold_charge=0.0, grouping_charge=0.0, min_cases=1e-3, takes_useless_tests=True
-    )
-    coded = code_columns(view.dataset(view.codes, view.original.labels), weights.sum(), threads)
-    for at, (node, rows) in enumerate(
-        zip(tests.tolist(), _rows_at(nodes, tree.leaves), strict=True)
-    ):
-        work = new_workspace(coded, settings, new_frames([len(rows)]), weights[rows], rows, threads)
-        if len(work.pending) and begin_split(work):
-            score_columns(work, work.scratch(), 0, 1)
-            _keep_best(
-                view, coded.dataset.columns, work.current.candidates, candidates[at], values[at]
-            )
-        feature, plain = nodes.feature[node], settings._replace(categories=BRANCH_EACH)
-        branches = nodes.stats[list(nodes.children(node))]
-        score_table(plain, nodes.stats[node], branches, True, candidates[at, feature:])
-        values[at, feature] = nodes.threshold[node]
+    settings = settings._replace(categories=BRANCH_EACH, min_cases=1e-3)
+    grower = Grower(real, Criteria(Loss(0.0, 1.0, 0.0, n_classes == 2), np.ones(n_classes)))
+
+    def counts(rows: Array) -> Floats:
+        return np.bincount(dataset.labels[rows], real.rows["real"][rows], n_classes).astype(float)
+
+    for at, node in enumerate(tests):
+        leaf = BinaryTree.leaf(real, tree.rows_at[node])
+        for position, column in enumerate(tree.columns):
+            if column.index == nodes.feature[node]:
+                branches, threshold = nodes.stats[list(nodes.children(node))], nodes.threshold[node]
+            elif (best := grower.split_on(leaf, 0, position, _ANY_SHARE)).size > 1:
+                branches = np.array([counts(best.rows_at(child)) for child in (1, 2)])
+                by_code = weight_by_code(real, leaf.order, position)
+                threshold = model_test(column, best.goes_left[0], by_code).threshold
+            else:
+                continue
+            score_table(settings, nodes.stats[node], branches, True, candidates[at, column.index :])
+            values[at, column.index] = threshold
     return candidates, values
-
-
-def _rows_at(nodes: Nodes, leaves: Array) -> list[Array]:
-    """Return the rows that pass each test."""
-    rows_at = np.split(leaves.argsort(), np.bincount(leaves, minlength=len(nodes)).cumsum()[:-1])
-    tests = np.flatnonzero(nodes.n_children).tolist()
-    for node in reversed(tests):
-        rows_at[node] = np.concatenate([rows_at[child] for child in nodes.children(node)])
-    return [rows_at[node] for node in tests]
-
-
-def _keep_best(
-    view: BinnedTable, columns: list[Array], found: Array, best: Array, values: Floats
-) -> None:
-    """Give each feature the better candidate of its columns in the view."""
-    for (position, _), column, candidate in zip(view.columns, columns, found, strict=True):
-        source = view.sources[position]
-        is_first = best[source.index]["verdict"] != ADMISSIBLE
-        if candidate["verdict"] == ADMISSIBLE and (
-            is_first or candidate["gain"] > best[source.index]["gain"]
-        ):
-            best[source.index] = candidate
-            if not source.is_category:
-                between = (column[candidate["below"]] + column[candidate["above"]]) / 2
-                values[source.index] = source.threshold(between) if between >= 0 else np.inf

@@ -1,89 +1,121 @@
-"""Cutting a finished tree back to the subtree that is best at a price or within a budget."""
+"""The best subtree of each size, by dynamic programming from the leaves up."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.kernel import kernel
+from gaintree.kernel import inline, kernel
 from gaintree.model.edit import cut
 from gaintree.model.nodes import Nodes
 
 _TIE = 1e-9
 
 
+class Choices(NamedTuple):
+    """A tree in breadth-first order, and what each node would cost as a leaf or a test."""
+
+    n_children: Array
+    as_leaf: Floats
+    as_test: Floats
+    """Besides what its children cost."""
+    is_empty: Array
+    """Such a leaf takes no part of a budget."""
+    least_leaves: Array
+    """The fewest that a test may have below it."""
+
+
+class _Tables(NamedTuple):
+    """Two tables of least costs per node, each indexed by the number of leaves."""
+
+    costs: Floats
+    start: Array
+    length: Array
+    """By node: first for its subtree, then for that together with its later siblings'."""
+
+
+@inline
+def _span(tables: _Tables, node: int, which: int) -> slice:
+    start = tables.start[node, which]
+    return slice(start, start + tables.length[node, which])
+
+
 @kernel
-def _add_up_at_price(
-    first_child: Array,
-    n_children: Array,
-    losses: Floats,
-    price: float,
-    totals: Floats,
-    sizes: Array,
+def _measure(
+    choices: Choices, first_child: Array, is_last: Array, most: int, length: Array
 ) -> None:
-    for node in range(len(losses) - 1, -1, -1):
-        total, size = 0.0, 0
-        for child in range(first_child[node], first_child[node] + n_children[node]):
-            total, size = total + totals[child], size + sizes[child]
-        is_leaf = not size or losses[node] + price <= total + _TIE
-        totals[node], sizes[node] = (losses[node] + price, 1) if is_leaf else (total, size)
+    for node in range(len(length) - 1, -1, -1):
+        length[node, 0] = max(length[first_child[node], 1], 2) if choices.n_children[node] else 2
+        later = 1 if is_last[node] else length[node + 1, 1]
+        length[node, 1] = min(length[node, 0] + later - 1, most + 1)
 
 
-def at_price(nodes: Nodes, losses: Floats, price: float) -> tuple[Floats, Array]:
-    """Return by node the least total of loss and a price per leaf below it, and those leaves."""
-    totals, sizes = np.empty(len(nodes)), np.empty(len(nodes), np.int64)
-    _add_up_at_price(nodes.first_child, nodes.n_children, losses, float(price), totals, sizes)
-    return totals, sizes
+@kernel
+def _fill(choices: Choices, first_child: Array, is_last: Array, tables: _Tables) -> None:
+    for node in range(len(first_child) - 1, -1, -1):
+        own, together = tables.costs[_span(tables, node, 0)], tables.costs[_span(tables, node, 1)]
+        if choices.n_children[node]:
+            children = tables.costs[_span(tables, first_child[node], 1)]
+            for size in range(choices.least_leaves[node], len(children)):
+                own[size] = children[size] + choices.as_test[node]
+        own[0 if choices.is_empty[node] else 1] = choices.as_leaf[node]
+        for size in range(len(own)):
+            if is_last[node]:
+                together[size] = own[size]
+            elif own[size] < np.inf:
+                later = tables.costs[_span(tables, node + 1, 1)]
+                for more in range(min(len(later), len(together) - size)):
+                    together[size + more] = min(together[size + more], own[size] + later[more])
 
 
-def _merged(left: Floats, right: Floats, most: int) -> Floats:
-    """Return the least loss of two forests together, by their number of leaves."""
-    short, long = sorted((left, right), key=len)
-    both = np.full(min(len(left) + len(right) - 1, most + 1), np.inf)
-    for size in np.flatnonzero(short < np.inf).tolist():
-        span = both[size : size + len(long)]
-        np.minimum(span, short[size] + long[: len(span)], out=span)
-    return both
+@kernel
+def _share_out(choices: Choices, first_child: Array, tables: _Tables, sizes: Array) -> None:
+    """Given the root's number of leaves, find every node's."""
+    for node in range(len(sizes)):
+        left, last = sizes[node], first_child[node] + choices.n_children[node] - 1
+        if left > 1:
+            for child in range(first_child[node], last):
+                own, later, least = (
+                    tables.costs[_span(tables, child, 0)],
+                    tables.costs[_span(tables, child + 1, 1)],
+                    np.inf,
+                )
+                for size in range(max(left - len(later) + 1, 0), min(len(own), left + 1)):
+                    if own[size] + later[left - size] <= least:
+                        least, sizes[child] = own[size] + later[left - size], size
+                left -= sizes[child]
+            sizes[last] = left
 
 
 class Budgets:
-    """The least loss of a subtree with each number of non-empty leaves up to `most`."""
+    """`costs` has the least cost of a subtree with each number of leaves up to `most`."""
 
-    def __init__(self, nodes: Nodes, losses: Floats, most: int) -> None:
-        self._nodes = nodes
-        self._best: dict[int, Floats] = {}
-        self._running: dict[int, list[Floats]] = {}
-        for node in np.flatnonzero(nodes.depth < most + 1)[::-1].tolist():
-            children = [] if nodes.depth[node] >= most else self._occupied(node)
-            running = [np.zeros(1)]
-            for child in children if len(children) <= most else ():
-                running.append(_merged(running[-1], self._best[child], most))
-            best = running[-1].copy() if len(running) > 1 else np.full(2, np.inf)
-            best[1] = losses[node]
-            self._best[node], self._running[node] = best, running
-        self.losses = self._best[0]
-
-    def _occupied(self, node: int) -> list[int]:
-        return [child for child in self._nodes.children(node) if not self._nodes.is_empty[child]]
+    def __init__(self, choices: Choices, most: int) -> None:
+        n_children = choices.n_children
+        self._choices, self._first_child = choices, 1 + n_children.cumsum() - n_children
+        is_last = np.zeros(len(n_children), bool)
+        is_last[n_children.cumsum()] = is_last[0] = True
+        length = np.empty((len(n_children), 2), np.int64)
+        _measure(choices, self._first_child, is_last, most, length)
+        start = length.cumsum().reshape(-1, 2) - length
+        self._tables = _Tables(np.full(length.sum(), np.inf), start, length)
+        _fill(choices, self._first_child, is_last, self._tables)
+        self.costs = self._tables.costs[: length[0, 0]]
 
     def tests_kept(self, n_leaves: int) -> Array:
         """Return which nodes stay tests in the best subtree with exactly that many leaves."""
-        kept, stack = np.zeros(len(self._nodes), bool), [(0, n_leaves)]
-        while stack:
-            node, size = stack.pop()
-            kept[node] = size > 1
-            pairs = zip(self._occupied(node), self._running[node], strict=False)
-            for child, earlier in reversed(list(pairs)) if size > 1 else ():
-                own = self._best[child]
-                sizes = np.arange(max(size - len(earlier) + 1, 1), min(len(own), size + 1))
-                share = int(sizes[np.argmin(own[sizes] + earlier[size - sizes])])
-                stack.append((child, share))
-                size -= share
-        return kept
+        sizes = np.zeros(len(self._first_child), np.int64)
+        sizes[0] = n_leaves
+        _share_out(self._choices, self._first_child, self._tables, sizes)
+        return sizes > 1
 
 
 def within_budget(nodes: Nodes, losses: Floats, max_leaves: int) -> Nodes:
     """Return the subtree of least loss with at most that many leaves that hold rows."""
-    if np.count_nonzero((nodes.n_children == 0) & ~nodes.is_empty) <= max_leaves:
+    if np.count_nonzero(~nodes.is_empty[nodes.leaves]) <= max_leaves:
         return nodes
-    budgets = Budgets(nodes, losses, max_leaves)
-    size = int(np.argmax(budgets.losses <= budgets.losses.min() + _TIE))
+    n_children, as_leaf = nodes.n_children.astype(np.int64), np.where(nodes.is_empty, 0.0, losses)
+    free, two = np.zeros(len(nodes)), np.full(len(nodes), 2)
+    budgets = Budgets(Choices(n_children, as_leaf, free, nodes.is_empty, two), max_leaves)
+    size = int(np.argmax(budgets.costs <= budgets.costs.min() + _TIE))
     return cut(nodes, budgets.tests_kept(size))

@@ -1,0 +1,94 @@
+"""How large a compact tree should be, and its best subtree of that size.
+
+A tree's worth is the square root of the share of the loss that it removes, which is much like the
+correlation of its predictions with the outcome. Each doubling of its leaves must add a fixed amount
+to that. The root keeps a weak signal from being judged too weak for any leaves at all.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array
+from gaintree.learn.compact.binary_tree import BinaryTree
+from gaintree.learn.prune.budget import Budgets, Choices
+
+MOST_LEAVES = 2_048
+_PER_DOUBLING = 0.035
+# In a cleaner table more of a gain will last, so the charge falls as this power of the noise.
+_NOISE_POWER = 0.2
+# A large table bears more leaves, and a ranking needs a dozen or so steps to be of use.
+_ROWS_PER_FREE_LEAF, _MOST_FREE_LEAVES = 650, 24
+_RANKING_DISCOUNT = 0.15
+# With a budget the user has chosen the size, so leaves need only be better than noise.
+_WITHIN_BUDGET = 0.05
+# What it costs to ask every row one more question, as a share of the loss. This breaks near-ties
+# in favour of a balanced tree.
+_PER_QUESTION = 0.0005
+
+
+class Sized(NamedTuple):
+    tree: BinaryTree
+    n_leaves: int
+    worth: float
+    """After all charges."""
+    price: float
+    """Roughly what one more leaf would have to save."""
+
+
+@dataclass(frozen=True)
+class Sizing:
+    impurity: float
+    max_leaves: int | None
+    per_doubling: float
+    free_leaves: float
+    """Counted with a tree's own, so that the first few doublings are cheap."""
+
+    @classmethod
+    def of(
+        cls, impurity: float, max_leaves: int | None, n_rows: float, noise: float, ranks_risk: float
+    ) -> "Sizing":
+        per_doubling = (
+            _PER_DOUBLING * (2 * noise) ** _NOISE_POWER * (1 - _RANKING_DISCOUNT * ranks_risk)
+        )
+        free_leaves = min(
+            n_rows / _ROWS_PER_FREE_LEAF + ranks_risk * _MOST_FREE_LEAVES, _MOST_FREE_LEAVES
+        )
+        if max_leaves:
+            per_doubling *= _WITHIN_BUDGET
+        return cls(impurity, max_leaves, per_doubling, free_leaves)
+
+    @property
+    def most_leaves(self) -> int:
+        return self.max_leaves or MOST_LEAVES
+
+    def best_subtree(self, tree: BinaryTree, may_end: Array | None = None) -> Sized:
+        """Return the subtree of greatest worth. Only `may_end` tests may have two leaves."""
+        kept = tree.below()
+        nodes = tree.nodes[kept]
+        asked = nodes["weight"] / nodes["weight"][0]
+        choices = Choices(
+            n_children=np.where(nodes["first_child"], 2, 0),
+            as_leaf=nodes["loss"].copy(),
+            as_test=nodes["charge"] + _PER_QUESTION * self.impurity * asked,
+            is_empty=np.zeros(len(kept), bool),
+            least_leaves=np.full(len(kept), 2)
+            if may_end is None
+            else np.where(may_end[kept], 2, 3),
+        )
+        budgets = Budgets(choices, min(self.most_leaves, len(kept)))
+        saved = budgets.costs[1] - budgets.costs[1:]
+        correlation = np.sqrt(np.maximum(saved, 0) / self.impurity)
+        counted = np.arange(1, len(saved) + 1) + self.free_leaves
+        worth = correlation - self.per_doubling * np.log2(counted)
+        best = int(worth.argmax())
+        price = (
+            2 * correlation[best] * self.impurity * self.per_doubling / counted[best] / math.log(2)
+        )
+        if best and best + 1 == self.max_leaves:  # then a leaf must displace the weakest
+            price = max(price, 0.7 * min(saved[best] - saved[best - 1], saved[best] / best / 4))
+        subtree = tree.copy()
+        subtree.nodes["first_child"][kept[~budgets.tests_kept(best + 1)]] = 0
+        return Sized(subtree, best + 1, float(worth[best]), float(price))

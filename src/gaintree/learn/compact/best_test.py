@@ -99,7 +99,7 @@ def choose_test(
         n_left = number_leaves(tree, node.first_child, scratch, wide(0))
         n_leaves = number_leaves(tree, node.first_child + 1, scratch, n_left) if n_left > 0 else -1
     else:
-        node.column, node.gain = NO_TEST, -np.inf
+        node.column, node.charge, node.gain = NO_TEST, 0.0, -np.inf
         is_small = sums[REAL] < 2 * criteria.min_leaf - EPSILON
         if is_small or node.depth >= criteria.max_depth or not chance:
             return

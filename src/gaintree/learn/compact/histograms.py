@@ -168,7 +168,7 @@ def fill_histogram(
         for side in range(min(sides.n_counted, 2)):
             leaf = np.uint64(scratch.targets[at, side] * sides.width if sides.n_counted > 1 else 0)
             for position in range(len(columns)):
-                code = codes[np.uint64(columns[position])]
+                code = np.uint64(codes[np.uint64(columns[position])])
                 first = np.uint64(scratch.first_cell[position]) + code * step + leaf
                 if real:
                     cells[first] += real

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 import sqlglot
+from sqlglot.optimizer.qualify import qualify
 
 import gaintree
 from gaintree import GaintreeError, OptionError
@@ -37,8 +38,8 @@ def test_every_dialect_has_an_engine():
 def test_a_dialect_that_is_not_run_parses_as_one_select(dialect, kind):
     for algorithm in ("c4.5", "compact"):
         model = CASES[f"{kind}-{algorithm}"](None)[0].model
-        (query,) = sqlglot.parse(to_sql(model, dialect, keep=["id"]), dialect)
-        assert query.named_selects == ["id", "prediction", *model.target.output_names]
+        (query,) = sqlglot.parse(to_sql(model, dialect, keep=["ID"]), dialect)
+        assert query.named_selects == ["ID", "prediction", *model.target.output_names]
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
@@ -101,7 +102,7 @@ def test_a_bad_option_is_refused(options, message):
     [
         ("duckdb", {"second": "A"}, "cannot tell the columns 'p_A' and 'p_a' apart. Rename the cl"),
         ("postgres", {"first": "类" * 21}, "longer than 63 bytes"),
-        ("mysql", {"first": "a "}, "' ' is not allowed"),
+        ("mysql", {"name": "a "}, "' ' is not allowed"),
         ("bigquery", {"name": "cost ($)"}, "Rename the column"),
         ("sqlite", {"categories": ("p\0", "q")}, "SQL text cannot hold"),
         ("duckdb", {"categories": ("1", 1)}, "one type"),
@@ -110,6 +111,54 @@ def test_a_bad_option_is_refused(options, message):
 def test_what_an_engine_cannot_name_is_refused(dialect, tree, message):
     with pytest.raises(GaintreeError, match=message):
         to_sql(stump(**tree), dialect)
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "compact"])
+@pytest.mark.parametrize(
+    ("dialect", "classes", "names"),
+    [
+        ("bigquery", ("0.0", "1.0"), ["p_0_0", "p_1_0"]),
+        ("bigquery", ("a.b", "a_b"), ["p_a_b_", "p_a_b"]),
+        ("mysql", ("a ", "b.c"), ["p_a_", "p_b.c"]),
+    ],
+)
+def test_outputs_get_names_that_the_engine_allows(algorithm, dialect, classes, names):
+    query = sqlglot.parse_one(to_sql(stump("x", *classes, algorithm=algorithm), dialect), dialect)
+    assert query.named_selects == ["prediction", *names]
+    qualify(query, dialect=dialect)  # which fails if a step lacks a column that the next reads
+
+
+@pytest.mark.parametrize(
+    ("table", "name", "stored"),
+    [
+        ("data", "Age", {"AGE", "ID"}),
+        ("data", "net pay", {"net pay", "ID"}),
+        ('"DATA"', "Age", {"Age", "id"}),
+    ],
+)
+def test_snowflake_columns_are_in_capitals_unless_the_table_is_quoted(table, name, stored):
+    query = sqlglot.parse_one(to_sql(stump(name), "snowflake", table, ["id"]), "snowflake")
+    assert {each.name for each in query.find_all(sqlglot.exp.Column) if each.table} == stored
+    qualify(query, dialect="snowflake")
+
+
+def test_snowflake_takes_a_query_of_over_a_megabyte():
+    assert len(to_sql(full(255, n_features=9, n_classes=30), "snowflake")) > 2**20
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "compact"])
+@pytest.mark.parametrize("name", ["inputs", "Leaves", "mixed", "ranked"])
+def test_no_step_is_named_like_a_column(algorithm, name):
+    for model, keep in ((stump(name, algorithm=algorithm), []), (stump(algorithm=algorithm), name)):
+        query = sqlglot.parse_one(to_sql(model, "bigquery", keep=keep), "bigquery")
+        assert name.lower() not in [step.alias for step in query.ctes]
+
+
+@pytest.mark.parametrize("dialect", NOT_RUN)
+def test_a_text_test_first_makes_text_of_the_column(dialect):
+    query = sqlglot.parse_one(to_sql(stump(), dialect), dialect)
+    stored = next(each for each in query.find_all(sqlglot.exp.Column) if each.table)
+    assert stored.parent.is_type(*sqlglot.exp.DataType.TEXT_TYPES)
 
 
 def test_postgres_tells_classes_apart_by_case():

@@ -51,6 +51,8 @@ class Engine:
     """A regular expression."""
     names_fold: Literal["never", "ascii", "always"] = "always"
     """In which letters quoted names ignore case."""
+    capitalises_names: bool = False
+    """Whether it stores in capitals a name that was created without quotation marks."""
 
 
 def _casts(**types: str) -> dict[Kind, str]:
@@ -128,7 +130,7 @@ ENGINES = {
     ),
     "bigquery": Engine(
         "BigQuery",
-        text="COLLATE({0}, '')",
+        text="COLLATE(CAST({0} AS STRING), '')",
         number="IF(IS_NAN(CAST({0} AS FLOAT64)), NULL, CAST({0} AS FLOAT64))",
         moments=_casts(datetime="DATETIME", instant="TIMESTAMP") | {"duration": _HOURS_TO_SECONDS},
         most_columns=10_000,
@@ -138,19 +140,19 @@ ENGINES = {
     ),
     "snowflake": Engine(
         "Snowflake",
-        text="COLLATE({0}, 'utf8')",
+        text="COLLATE(CAST({0} AS VARCHAR), 'utf8')",
         number=_NAN_AS_NULL,
         moments=_casts(datetime="TIMESTAMP_NTZ", instant="TIMESTAMP_TZ"),
         double="'{0}'::DOUBLE",  # even with an exponent, a bare constant is fixed-point
-        most_bytes=2**20,
         longest_name=255,
+        capitalises_names=True,
         names_fold="never",
     ),
     "spark": Engine(
         "Spark",
         generates_code=True,
-        # This sheds a collation, and also runs on releases that have none.
-        text="CAST(CAST({0} AS BINARY) AS STRING)",
+        # Bytes shed a collation, and also run on releases that have none.
+        text="CAST(CAST(CAST({0} AS STRING) AS BINARY) AS STRING)",
         number=_NAN_AS_NULL,
         moments=_casts(datetime="TIMESTAMP_NTZ", instant="TIMESTAMP")
         | {"time": "CAST('1970-01-01 {0}' AS TIMESTAMP_NTZ)", "duration": _HOURS_TO_SECONDS},

@@ -85,7 +85,8 @@ class Input:
             template = engine.number
         else:
             template = engine.readers.get(kind, "{0}")
-        return self._writer.filled(template, column(self._feature.name, SOURCE))
+        stored = column(self._writer.stored_name(self._feature.name), SOURCE)
+        return self._writer.filled(template, stored)
 
     def _constants(self, codes: Iterable[int]) -> list[exp.Expr]:
         values, end = (

@@ -29,6 +29,20 @@ def check_names(names: Sequence[str], engine: Engine, remedy: str) -> None:
         seen[folded] = name
 
 
+def safe_names(names: Sequence[str], engine: Engine) -> list[str]:
+    """Return the names of outputs with an underscore for each character that the engine forbids."""
+    for name in names:
+        check_text(name)
+    taken, safe = {_folded(name, engine) for name in names}, []
+    for name in names:
+        new_name, n_replaced = re.subn(engine.not_in_names, "_", name)
+        while n_replaced and _folded(new_name, engine) in taken:
+            new_name += "_"
+        taken.add(_folded(new_name, engine))
+        safe.append(new_name)
+    return safe
+
+
 def _folded(name: str, engine: Engine) -> str:
     if engine.names_fold == "ascii":
         return name.encode().lower().decode()

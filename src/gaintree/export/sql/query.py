@@ -9,6 +9,7 @@ from sqlglot import exp
 from gaintree.arrays import EPSILON
 from gaintree.errors import OptionError
 from gaintree.export.sql import limits
+from gaintree.export.sql.engines import ENGINES
 from gaintree.export.sql.inputs import SOURCE, Input, among
 from gaintree.export.sql.names import dialect_named
 from gaintree.export.sql.shared import Mixer, chained
@@ -34,19 +35,18 @@ class _Query:
     """A chain of steps, each of which selects from the one before and hands on the kept columns."""
 
     def __init__(self, model: Model, dialect: str, table: str, keep: list[str]) -> None:
-        self._model, self._keep = model, keep
-        self._outputs = ["prediction", *model.target.output_names]
+        self._model, self._engine = model, ENGINES[dialect]
+        self._outputs = limits.safe_names(["prediction", *model.target.output_names], self._engine)
         self._writer = Writer(dialect, [*keep, *self._outputs])
-        self._engine = self._writer.engine
         self._labels = of_one_type(model.target.classes, model.target.name)
         self._source = self._writer.table(table)
         self._source.set("alias", exp.TableAlias(this=exp.to_identifier(SOURCE)))
-        self._table_name = self._source.name.casefold()
+        self._keep = [self._writer.stored_name(name) for name in keep]
         self._steps: list[exp.CTE] = []
 
     def text(self) -> str:
         model, engine = self._model, self._engine
-        tested = [feature.name for feature in model.features]
+        tested = [self._writer.stored_name(feature.name) for feature in model.features]
         limits.check_names(tested, engine, "Rename the column and fit again.")
         limits.check_names(self._outputs, engine, "Rename the class and fit again.")
         for name in {"*", *self._outputs}.intersection(self._keep):
@@ -93,7 +93,7 @@ class _Query:
     def _shared_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer
         mixer = Mixer(model, self._read_inputs(True), writer)
-        values, names = model.values.outputs, list(model.target.output_names)
+        values, names = model.values.outputs, self._outputs[1:]
         if not np.array_equal(model.values.merits, values):
             values = np.hstack([values, model.values.merits])
             names += [
@@ -110,7 +110,7 @@ class _Query:
             (exp.GTE(this=column(merit), expression=verbatim(enough)), self._label(at))
             for at, merit in enumerate(merits)
         )
-        return [writer.case(arms), *map(column, model.target.output_names)]
+        return [writer.case(arms), *map(column, self._outputs[1:])]
 
     def _read_inputs(self, is_fenced: bool) -> dict[str, Input]:
         inputs = {
@@ -148,6 +148,6 @@ class _Query:
         select: exp.Expr = self._select(columns)
         if is_fenced and self._engine.fence:
             select = self._writer.filled(f"{{0}}\n{self._engine.fence}", select)
-        name = f"{name}_2" if name == self._table_name else name
+        name = self._writer.fresh_name(name)  # BigQuery takes a column of that name for the step
         self._steps.append(exp.CTE(this=select, alias=exp.TableAlias(this=exp.to_identifier(name))))
         self._source = exp.Table(this=exp.to_identifier(name))

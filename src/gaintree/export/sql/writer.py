@@ -15,6 +15,7 @@ from gaintree.export.sql import limits
 from gaintree.export.sql.engines import ENGINES
 
 _TABLE_PART = re.compile(r'"((?:[^"]|"")+)"|`([^`]+)`|\[([^]]+)]|([^."`\[][^.]*)')
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _SHORT_DECIMAL = re.compile(r"-?\d{1,9}(\.\d{1,4})?")
 _LONGEST_STEP = 62  # bits in the largest power of two that SQLite holds as an integer
 
@@ -53,6 +54,7 @@ class Writer:
         generator = Dialect.get_or_raise(dialect).generator
         self._generator = generator(pretty=True, max_text_width=sys.maxsize)  # a test to a line
         self._taken = {name.casefold() for name in taken}
+        self._is_table_quoted = False
 
     def fragment(self, node: exp.Expr | str) -> str:
         """Return SQL for `verbatim`. Line breaks in constants stay masked until `statement`."""
@@ -78,7 +80,7 @@ class Writer:
         return verbatim("\n".join(lines).replace("\n", "\n  ") + "\nEND")
 
     def fresh_name(self, wanted: str) -> str:
-        """Return a name for a working column that is like `wanted` and clashes with no other."""
+        """Return a name for a working column or a step, like `wanted` but unlike any other."""
         name, count = wanted, 1
         while name.casefold() in self._taken:
             count += 1
@@ -96,14 +98,22 @@ class Writer:
                 "catalog.schema.table, with double quotes around a part that holds a dot."
             )
         names = [identifier(self._table_part(part)) for part in reversed(parts)]
+        self._taken.add(names[0].name.casefold())
+        self._is_table_quoted = parts[-1][4] is None
         return exp.Table(**dict(zip(("this", "db", "catalog"), names, strict=False)))
+
+    def stored_name(self, name: str) -> str:
+        """Return what `table` calls a column. Its columns were quoted if its own name is."""
+        return name if self._is_table_quoted else self._unquoted(name)
 
     def _table_part(self, part: re.Match[str]) -> str:
         if part[4] is None:
             return part[1].replace('""', '"') if part[1] else part[2] or part[3]
-        # Snowflake stores in capitals a name that was created without quotation marks.
-        is_folded = self.dialect == "snowflake" and part[4].isascii() and part[4].isidentifier()
-        return part[4].upper() if is_folded else part[4]
+        return self._unquoted(part[4])
+
+    def _unquoted(self, name: str) -> str:
+        is_folded = self.engine.capitalises_names and _PLAIN_NAME.fullmatch(name)
+        return name.upper() if is_folded else name
 
     def value(self, value: Value) -> exp.Expr:
         """Return a category or a class."""

@@ -108,3 +108,13 @@ def test_decimal_categories_match_in_the_module():
     rates = repeated("rate y", (5, (Decimal("0.10"), "a")), (5, (Decimal("0.30"), "b")))
     module = module_of(gaintree.fit(rates, categorical="rate"))
     assert module["predict_proba"]({"rate": Decimal("0.30")}) == {"a": 0, "b": 1}
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "compact"])
+def test_a_single_precision_tree_suits_either_precision(algorithm):
+    values = [0.1, 0.2, 0.7, 0.8]
+    table = {"x": np.repeat(np.float32(values), 20), "y": np.repeat([*"abcd"], 20)}
+    tree = gaintree.fit(table, algorithm=algorithm)
+    for xs in (values, list(np.float32(values))):
+        assert [module_of(tree)["predict"]({"x": x}) for x in xs] == [*"abcd"]
+        assert run_onnx(tree, {"x": xs})[0].tolist() == [*"abcd"]

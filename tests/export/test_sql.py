@@ -120,3 +120,14 @@ def test_a_column_that_the_table_lacks_is_an_error(database):
     database.load({"other": [1.0]})
     with pytest.raises(Exception, match="dose"):
         database.run(to_sql(CASES["threshold-c4.5"](None)[0].model, database.dialect))
+
+
+@pytest.mark.parametrize("algorithm", ["c4.5", "compact"])
+@pytest.mark.parametrize("column_type", ["FLOAT4", "FLOAT8"])
+def test_a_single_precision_tree_suits_either_precision(database, algorithm, column_type):
+    table = {"x": np.repeat(np.float32([0.1, 0.2, 0.7, 0.8]), 20), "y": np.repeat([*"abcd"], 20)}
+    name = f"{algorithm[:2]}_{column_type.lower()}"
+    database.run(f"CREATE TEMPORARY TABLE {name} (x {column_type})")
+    database.run(f"INSERT INTO {name} VALUES (0.1), (0.2), (0.7), (0.8)")
+    query = gaintree.fit(table, algorithm=algorithm).to_sql(database.dialect, name, "x")
+    assert [row[1] for row in sorted(database.run(query)[1])] == [*"abcd"]

@@ -66,6 +66,7 @@ class Codebook:
     features: list[Feature]
     values: list[Floats]
     """By feature, in order, as a tree's tests see them."""
+    dtypes: list[np.dtype[Any]]
     target: Feature
     scale: float
     """Rescales relative weights to mean 1."""
@@ -77,7 +78,8 @@ class Codebook:
         numbers = map(distinct.numbers, range(len(distinct.features)))
         values = [np.unique(each[~np.isnan(each)]) + 0.0 for each in numbers]
         labels = Feature(target, "category", distinct.classes)
-        return cls(distinct.features, values, labels, scale, grain)
+        dtypes = [column.dtype for column in distinct.columns]
+        return cls(distinct.features, values, dtypes, labels, scale, grain)
 
     @cached_property
     def offsets(self) -> Array:
@@ -125,11 +127,10 @@ class Codebook:
     def dataset(self, block: Block) -> Dataset:
         """Return rows with their values, as a search for round thresholds needs them."""
         columns = []
-        for feature, values, codes in zip(self.features, self.values, block.codes, strict=True):
-            if feature.kind == "category":
-                columns.append(np.append(values, MISSING).astype(np.int32)[codes])
-            else:
-                columns.append(np.append(values, np.nan)[codes])
+        for at, feature in enumerate(self.features):
+            gap = MISSING if feature.kind == "category" else np.nan
+            values = np.append(self.values[at], gap).astype(self.dtypes[at])
+            columns.append(values[block.codes[at]])
         return Dataset(self.features, columns, self.target.categories, block.labels, block.weights)
 
 

@@ -78,7 +78,8 @@ def fit_on_cluster(
         top.grow(n_rows, most_rows)
         draft = finished_tree(top, store, most_rows)
     values, no_rows = dict(enumerate(store.codebook.values)), Matrix.of(np.empty((0, 0)))
-    snap = partial(snapped, matrix=no_rows, threads=Threads(1), values=values)
+    dtypes = store.codebook.dtypes
+    snap = partial(snapped, matrix=no_rows, threads=Threads(1), dtypes=dtypes, values=values)
     return Fitted(store.recipe.finished(draft, snap), overview, parts.paths)
 
 

@@ -16,6 +16,7 @@ from gaintree.data.identifiers import NEARLY_ALL, is_blank, is_identifier
 from gaintree.data.selection import NO_ROWS
 from gaintree.data.task import check_not_continuous
 from gaintree.errors import DataError, listed, notify
+from gaintree.learn.round_thresholds import as_written
 
 _TAIL_RANKS = (0, 1, 2, 4, 8, 16, 32)
 
@@ -80,9 +81,8 @@ def _column(values: ColumnSurvey, n_rows: int) -> Column:
     has_gap = values.n_known < n_rows
     if values.kind not in ("category", "ordered"):
         numbers = _bin_edges(values) if values.has_too_many else values.numbers
-        return Column(
-            values.name, values.kind, np.append(numbers, np.nan) if has_gap else numbers.copy()
-        )
+        numbers = np.append(numbers, np.nan) if has_gap else numbers
+        return Column(values.name, values.kind, numbers.astype(values.dtype))
     categories = values.order or sorted(values.categories, key=sort_key)
     if values.types == {int, float}:  # one gap makes pandas store a file's whole numbers as floats
         categories = [float(each) if float(each) == each else each for each in categories]
@@ -103,4 +103,8 @@ def _bin_edges(values: ColumnSurvey) -> Floats:
     # Rare classes often lie in the tails.
     ranks = np.minimum(_TAIL_RANKS, len(distinct) - 1)
     edges = distinct[[*running.searchsorted(wanted), *ranks, *(-1 - ranks)]]
-    return np.union1d(edges, values.numbers)
+    edges = np.union1d(edges, values.numbers).astype(values.dtype)
+    # A threshold must not stray from its edge, so each edge is a value that can be one as written.
+    while (is_less := as_written(edges, values.dtype) < edges).any():
+        edges[is_less] = np.nextafter(edges[is_less], np.inf)
+    return np.unique(edges)

@@ -45,6 +45,8 @@ class ColumnSurvey:
     """The declared categories, if every partition declares the same."""
     numbers: Floats = field(default_factory=lambda: np.empty(0))
     """Sorted. If there are too many, only the largest."""
+    dtype: np.dtype[Any] = field(default_factory=lambda: np.dtype(np.float64))
+    """The precision in which the numbers were stored."""
     samples: list[tuple[Floats, float]] = field(default_factory=list)
     """Numbers drawn at random, and how many rows each stands for."""
     least_hashes: Array = field(default_factory=lambda: np.empty(0, np.uint64))
@@ -74,6 +76,8 @@ class ColumnSurvey:
             values.types = frozenset(map(type, values.categories))
             values.order = tuple(column.categories) if column.declared else None
         elif len(known):
+            if known.dtype.kind == "f":
+                values.dtype = known.dtype
             known = known.astype(np.float64, copy=False)
             sample = known if len(known) <= sample_size else known[_draw(len(known), sample_size)]
             values.samples = [(sample, len(known) / len(sample))]
@@ -111,6 +115,7 @@ class ColumnSurvey:
             types=self.types | other.types,
             order=self._agreed_order(other),
             numbers=np.union1d(self.numbers, other.numbers),
+            dtype=np.promote_types(self.dtype, other.dtype),
             samples=self.samples + other.samples,
             least_hashes=np.union1d(self.least_hashes, other.least_hashes)[:_HASHES],
         ).capped()

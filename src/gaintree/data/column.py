@@ -122,7 +122,7 @@ def _notify_of_rounded_times(name: str) -> None:
 
 def from_objects(name: str, values: Sequence[Any], categorical: bool) -> Column:
     """Return the column for a list of Python values."""
-    if not categorical and set(map(type, values)) == {float}:
+    if not categorical and set(map(type, values)) in ({float}, {np.float32}):
         return Column(name, "number", np.array(values))
     try:
         code_of = {value: code for code, value in enumerate(dict.fromkeys(values))}

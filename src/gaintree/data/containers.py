@@ -64,7 +64,8 @@ def _from_pandas(name: str, series: Any, categorical: bool) -> Column:
     if dtype.kind in "iuf" and not categorical:
         if dtype.kind != "f":
             columns.check_integers(name, np.asarray(array.dropna()))
-        return Column(name, "number", array.to_numpy(np.float64, na_value=np.nan))
+        precision = dtype.type if dtype.kind == "f" else np.float64
+        return Column(name, "number", array.to_numpy(precision, na_value=np.nan))
     codes, distinct = array.factorize()
     return columns.from_codes(name, codes, np.asarray(distinct, object).tolist(), categorical)
 

@@ -91,7 +91,8 @@ class Learner(Recipe):
         return recount(draft, training_rows, self.pessimism)
 
     def snap(self, matrix: Matrix, threads: Threads) -> Snap:
-        return partial(snapped, matrix=matrix, threads=threads, values=self._values)
+        dtypes = [column.dtype for column in self.dataset.columns]
+        return partial(snapped, matrix=matrix, threads=threads, dtypes=dtypes, values=self._values)
 
     def _threads(self, effort: int = 1) -> Threads:
         n_cells = self.dataset.n_rows * len(self.dataset.features) * effort

@@ -15,7 +15,9 @@ def test_a_threshold_is_the_largest_value_up_to_its_midpoint(kind):
     finite = values[np.isfinite(values)]
     midpoints = rng.choice(finite, 40) + rng.choice([0, 0.3], 40)
 
-    thresholds = snapped(np.zeros(40, np.int32), midpoints, Matrix.of(values[None]), Threads(1))
+    thresholds = snapped(
+        np.zeros(40, np.int32), midpoints, Matrix.of(values[None]), Threads(1), [np.dtype(float)]
+    )
 
     assert thresholds.tolist() == [values[values <= limit].max() for limit in midpoints]
 

@@ -1,6 +1,5 @@
 """Columns as small whole numbers: a bin or a category's code, and one more code for gaps."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from gaintree.data.column import MISSING
 from gaintree.data.dataset import Dataset
 from gaintree.data.ranks import ranks_among
 from gaintree.data.schema import Feature
+from gaintree.learn.round_thresholds import round_thresholds
 
 MOST_CATEGORIES = 16_384
 _N_BINS = 48
@@ -51,9 +51,7 @@ def binned_columns(
         if feature.kind == "category":
             code_of = _category_codes(len(feature.categories), dataset.columns[index], weights)
         else:
-            edges = _edges(
-                feature, dataset.columns[index][sample].astype(np.float64), sample_weights
-            )
+            edges = _edges(feature, dataset.columns[index][sample], sample_weights)
         column = BinnedColumn(index, feature, edges, code_of)
         if column.gap_code + feature.had_missing > 1:
             columns.append(column)
@@ -72,7 +70,8 @@ def _category_codes(n_categories: int, codes: Array, weights: Floats) -> Array:
     return np.where(is_rare, np.count_nonzero(~is_rare), np.cumsum(~is_rare) - 1)
 
 
-def _edges(feature: Feature, values: Floats, weights: Floats) -> Floats:
+def _edges(feature: Feature, cells: Array, weights: Floats) -> Floats:
+    values = cells.astype(np.float64)
     is_known = ~np.isnan(values)
     distinct, inverse = np.unique(values[is_known], return_inverse=True)
     lows, highs = distinct[:-1], distinct[1:]
@@ -87,22 +86,6 @@ def _edges(feature: Feature, values: Floats, weights: Floats) -> Floats:
             np.minimum(running.searchsorted(wanted + s), len(lows) - 1) for s in (-slack, slack)
         )
         lows, highs = distinct[first], distinct[last + 1]
-    pairs = zip(lows.tolist(), highs.tolist(), strict=True)
-    edges = np.unique([round_threshold(feature, low, high) for low, high in pairs])
+    edges = np.unique(round_thresholds(feature.kind, cells.dtype, lows, highs))
     # Of edges with no value between them, one is enough.
     return edges[np.unique(distinct.searchsorted(edges, "right"), return_index=True)[1]]
-
-
-def round_threshold(feature: Feature, low: float, high: float) -> float:
-    """Return a round number that is at least `low` and below `high`."""
-    middle = low / 2 + high / 2
-    if not math.isfinite(middle):
-        return low
-    if feature.kind != "number":
-        return float(math.floor(middle)) if feature.kind in ("ordered", "date") else low
-    is_whole = low.is_integer() and high.is_integer()
-    if is_whole and high - low == 1:
-        return low
-    candidates = (float(f"{middle:.{digits}e}") for digits in range(17))
-    fitting = (n for n in candidates if low <= n < high and (n.is_integer() or not is_whole))
-    return next(fitting, float(math.floor(middle)) if is_whole and middle < high else low) + 0.0

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import Array, Floats
+from gaintree.arrays import Array
 from gaintree.data.dataset import Dataset
 from gaintree.data.ranks import ranks_among
 from gaintree.learn.compact.binary_tree import BinaryTree
-from gaintree.learn.compact.binning import BinnedColumn, binned_columns, round_threshold
+from gaintree.learn.compact.binning import BinnedColumn, binned_columns
 from gaintree.learn.compact.goal import Goal
 from gaintree.learn.compact.grower import Grower
 from gaintree.learn.compact.loss import CHI_SQUARED_PER_BIT
 from gaintree.learn.compact.training_set import TrainingSet, draw
+from gaintree.learn.round_thresholds import round_thresholds
 from gaintree.threads import Threads
 
 _ROWS_FOR_BINS = 50_000
@@ -73,12 +74,12 @@ def _sharp_edges(
         bar = _CLEAR_CHI_SQUARED * node["chance_gain"]
         if column.is_category or node["gain"] < bar:
             continue
-        values = dataset.columns[column.index][rows].astype(np.float64)
+        values = dataset.columns[column.index][rows]
         first_right = np.count_nonzero(test[: column.gap_code])
         is_near = np.isin(
             scout.table.codes[rows, node["column"]], range(first_right - 2, first_right + 2)
         )
-        nearby = np.unique(values[is_near & ~np.isnan(values)])
+        nearby = values[is_near & ~np.isnan(values)]
         gain, threshold = _best_cut(column, values, nearby, scout.table.rows[rows], scout)
         if gain > node["gain"] + bar:
             found.setdefault(int(node["column"]), []).append(threshold)
@@ -86,10 +87,11 @@ def _sharp_edges(
 
 
 def _best_cut(
-    column: BinnedColumn, values: Floats, nearby: Floats, rows: Array, scout: Grower
+    column: BinnedColumn, values: Array, nearby: Array, rows: Array, scout: Grower
 ) -> tuple[float, float]:
-    """Return the gain and the threshold of the best cut among some sorted, distinct values."""
-    gain, threshold = -np.inf, np.nan
+    """Return the gain and the threshold of the best cut among the `nearby` values."""
+    gain, threshold, dtype = -np.inf, np.nan, values.dtype
+    values, nearby = values.astype(np.float64), np.unique(nearby.astype(np.float64))
     while len(nearby) > 1:
         step = len(nearby) // _FINEST_CUTS + 1
         edges = nearby[:-1:step]
@@ -102,6 +104,7 @@ def _best_cut(
         if not tree.nodes["first_child"][0] or not 0 < n_left <= len(edges):
             break
         at, gain = (n_left - 1) * step, tree.nodes["gain"][0]
-        threshold = round_threshold(column.feature, float(nearby[at]), float(nearby[at + 1]))
+        low, high = nearby[at : at + 1], nearby[at + 1 : at + 2]
+        threshold = round_thresholds(column.feature.kind, dtype, low, high).item()
         nearby = nearby[max(at - step, 0) : at + step + 1] if step > 1 else nearby[:0]
     return gain, threshold

@@ -2,10 +2,12 @@
 
 Growing never sees a value, only an order. Pruning works with the midpoint between the values on
 either side of a cut. The finished tree has the largest training value that does not exceed that
-midpoint, which sends every training row the same way.
+midpoint, which sends every training row the same way. A single-precision value that is written
+as less than it is gives way to a round number before the next value.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.matrix import Matrix
 from gaintree.kernel import inline, kernel, wide
 from gaintree.learn.draft import Draft
+from gaintree.learn.round_thresholds import as_written, is_narrow, round_thresholds
 from gaintree.threads import Threads
 
 _BUCKETS_PER_THRESHOLD = 48
@@ -60,10 +63,17 @@ def _bucket(value: float, lowest: float, scale: float, n_buckets: int) -> int:
 
 @kernel
 def _largest_between(
-    matrix: Matrix, features: Array, ends: Array, limits: Floats, index: Array, largest: Floats
+    matrix: Matrix,
+    features: Array,
+    ends: Array,
+    limits: Floats,
+    index: Array,
+    largest: Floats,
+    following: Floats,
 ) -> None:
     """For each feature's sorted limits, find the largest value that does not exceed each.
 
+    Unless `following` is empty, it gets the smallest value that does exceed each.
     `index` has a row per limit, and serves as equal buckets that shorten the binary search.
     """
     # Rows that lie side by side are read a few at a time, for all the features.
@@ -90,9 +100,15 @@ def _largest_between(
                     low, high = (middle + 1, high) if own[middle] < value else (low, middle)
                 if (best[np.uint64(high)] < value) & (value <= own[np.uint64(high)]):
                     best[high] = value
+                if len(following):
+                    passed = first + high - (value <= own[np.uint64(high)])
+                    if passed >= first and value < following[np.uint64(passed)]:
+                        following[passed] = value
     for group in range(len(features)):
         for at in range(ends[group] + 1, ends[group + 1]):
             largest[at] = max(largest[at], largest[at - 1])
+        for at in range(min(ends[group + 1], len(following)) - 1, ends[group], -1):
+            following[at - 1] = min(following[at - 1], following[at])
 
 
 def snapped(
@@ -100,30 +116,61 @@ def snapped(
     midpoints: Floats,
     matrix: Matrix,
     threads: Threads,
+    dtypes: Sequence[np.dtype[Any]],
     values: Mapping[int, Floats] = {},
 ) -> Floats:
     """Return for each midpoint the largest training value that does not exceed it; NaN stays.
 
-    The matrix is not read for a feature whose sorted `values` are given.
+    `dtypes` are those of the columns. The matrix is not read for a feature whose sorted `values`
+    are given.
     """
-    thresholds, is_left = midpoints.copy(), np.isfinite(midpoints)
-    for feature in values.keys() & set(features[is_left].tolist()) if values else ():
-        own = is_left & (features == feature)
-        thresholds[own] = values[feature][values[feature].searchsorted(midpoints[own], "right") - 1]
+    thresholds, is_cut = midpoints.copy(), np.isfinite(midpoints)
+    following, is_left = np.full(len(midpoints), np.inf), is_cut.copy()
+    tested = set(features[is_cut].tolist())
+    narrow = {feature for feature in tested if is_narrow(dtypes[feature])}
+    for feature in values.keys() & tested:
+        own = is_cut & (features == feature)
+        places = values[feature].searchsorted(midpoints[own], "right")
+        thresholds[own] = values[feature][places - 1]
+        if feature in narrow:
+            following[own] = np.fmin(np.append(values[feature], np.inf)[places], np.inf)
         is_left &= ~own
-    if not len(tests := is_left.nonzero()[0]):
-        return thresholds
-    tests = tests[np.lexsort((midpoints[tests], features[tests]))]
-    per_feature = np.bincount(features[tests])
+    if len(tests := is_left.nonzero()[0]):
+        tests = tests[np.lexsort((midpoints[tests], features[tests]))]
+        thresholds[tests], following[tests] = _values_around(
+            features[tests], midpoints[tests], matrix, threads, bool(narrow - values.keys())
+        )
+    for feature in narrow:
+        own = is_cut & (features == feature)
+        thresholds[own] = _shortened(thresholds[own], following[own], dtypes[feature])
+    return thresholds
+
+
+def _values_around(
+    features: Array, limits: Floats, matrix: Matrix, threads: Threads, needs_following: bool
+) -> tuple[Floats, Floats]:
+    """Return the values on either side of limits that are sorted by feature, then by size."""
+    per_feature = np.bincount(features)
     tested = per_feature.nonzero()[0]
     ends = np.concatenate(([0], per_feature[tested].cumsum()))
-    limits, largest = midpoints[tests], np.full(len(tests), -np.inf)
-    index = np.empty(len(tests) * _BUCKETS_PER_THRESHOLD, np.int32)
+    largest, following = np.full(len(limits), -np.inf), np.full(len(limits), np.inf)
+    wanted = following if needs_following else np.empty(0)
+    index = np.empty(len(limits) * _BUCKETS_PER_THRESHOLD, np.int32)
 
     def search(part: int) -> None:
         first, stop = (len(tested) * edge // threads.count for edge in (part, part + 1))
-        _largest_between(matrix, tested[first:stop], ends[first : stop + 1], limits, index, largest)
+        own_ends = ends[first : stop + 1]
+        _largest_between(matrix, tested[first:stop], own_ends, limits, index, largest, wanted)
 
     threads.map(search, range(threads.count))
-    thresholds[tests] = largest + 0.0  # -0.0 becomes 0.0
-    return thresholds
+    return largest + 0.0, following  # -0.0 becomes 0.0
+
+
+def _shortened(values: Floats, following: Floats, dtype: np.dtype[Any]) -> Floats:
+    """Return each value as it is written or, if that is less, a round number before the next."""
+    distinct, firsts, inverse = np.unique(values, return_index=True, return_inverse=True)
+    written = as_written(distinct, dtype)
+    is_less = written < distinct
+    highs = following[firsts[is_less]]
+    written[is_less] = round_thresholds("number", dtype, distinct[is_less], highs)
+    return written[inverse]

@@ -47,16 +47,21 @@ def _round_threshold(kind: Kind, dtype: np.dtype[Any], low: float, high: float) 
     is_whole = low.is_integer() and high.is_integer()
     if is_whole and high - low == 1:
         return low
-    candidates: Iterator[float] = (float(f"{middle:.{digits}e}") for digits in range(17))
     if is_narrow(dtype):
         candidates = _safe_numbers(dtype, low, middle, high)
+    else:
+        candidates = (float(f"{middle:.{digits}e}") for digits in range(17))
     fitting = (n for n in candidates if low <= n < high and (n.is_integer() or not is_whole))
     return next(fitting, float(math.floor(middle)) if is_whole and middle < high else low) + 0.0
 
 
 def _safe_numbers(dtype: np.dtype[Any], low: float, middle: float, high: float) -> Iterator[float]:
     """Yield numbers near the middle, shortest first, that part no value from its written form."""
-    for digits in range(17):
+    if not low < high:
+        return
+    # With fewer digits than this, no number fits that this many would not find.
+    fewest = math.floor(math.log10(abs(middle) / (high - low) / 10)) if middle else 0
+    for digits in range(max(fewest, 0), 17):
         text = f"{middle:.{digits}e}"
         if not low <= float(text) <= high:
             continue

@@ -147,12 +147,18 @@ class Reference:
         ]
         tests = [test for test in tests if test]
         if self.is_id3:
+            tests = [test for test in tests if self.is_worth_its_gaps(test, cases)]
             return scan(((test.gain, test) for test in tests), best=-1)
         if not tests:
             return None
         averaged = [test for test in tests if not self.is_many_valued(test.column)] or tests
         bar = sum(test.gain for test in averaged) / len(averaged) - 0.001
         return scan((test.ratio, test) for test in tests if test.gain >= bar)
+
+    def is_worth_its_gaps(self, test, cases):
+        total = weight(cases)
+        unknown = weight(case for case in cases if case[0][test.column] is None)
+        return reaches(total / 3, unknown) or reaches(test.gain * total, math.log2(total))
 
     def is_many_valued(self, column):
         return self.is_category(column) and reaches(len(self.values[column]), 0.3 * self.total)

@@ -17,11 +17,15 @@ def _room() -> int:
     return int(most + psutil.swap_memory().total - psutil.Process().memory_info().rss)
 
 
+def fits_in_memory(n_bytes: float) -> bool:
+    return n_bytes <= _ALWAYS_FITS or n_bytes <= _room()
+
+
 def require_memory(n_bytes: float, work: str) -> None:
     """Refuse `work` if there is no room for the least that it could take."""
-    if n_bytes > _ALWAYS_FITS and n_bytes > (room := _room()):
+    if not fits_in_memory(n_bytes):
         raise DataError(
             f"{work} needs at least {n_bytes / 1e9:,.1f} GB more memory, and this machine has "
-            f"{max(room, 0) / 1e9:,.1f} GB left. Grow the tree with --cluster local, or client= in "
-            "Python, which spills to disk; or use fewer rows or columns."
+            f"{max(_room(), 0) / 1e9:,.1f} GB left. Grow the tree with --cluster local, or "
+            "client= in Python, which spills to disk; or use fewer rows or columns."
         )

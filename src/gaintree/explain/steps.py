@@ -19,6 +19,7 @@ from gaintree.learn.criteria.candidates import (
     BELOW_AVERAGE,
     NOT_WORTH_A_THRESHOLD,
     TOO_FEW_CASES,
+    TOO_MANY_GAPS,
 )
 from gaintree.learn.criteria.choice import average_gain
 from gaintree.learn.criteria.stopping import NEARLY_PURE, PURE, TOO_DEEP, TOO_SMALL, stop_reason
@@ -237,6 +238,8 @@ class Steps(Document):
             return f"not allowed: no two branches hold {rows_text(settings.min_cases)} each"
         if candidate["verdict"] == NOT_WORTH_A_THRESHOLD:
             return f"not allowed: no gain after the cost of {counted(candidate['n_cuts'], 'cut')}"
+        if candidate["verdict"] == TOO_MANY_GAPS:
+            return "not allowed: too little gain for so many missing values"
         aside = "; many-valued" if self._by_ratio and candidate["many_valued"] else ""
         if candidate["verdict"] == BELOW_AVERAGE:
             return f"gain below average{aside}"
@@ -267,6 +270,9 @@ class Steps(Document):
                 else _PURE
             )
         if node in self._row_of:
+            verdicts = self._trace.candidates["verdict"][self._row_of[node]]
+            if TOO_MANY_GAPS in verdicts:
+                return "no test is allowed"
             return (
                 "no test is both allowed and of any gain"
                 if self._by_ratio

@@ -6,6 +6,7 @@ import numpy as np
 
 from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.kernel import inline, kernel
+from gaintree.memory import fits_in_memory
 from gaintree.model.nodes import LEAF
 
 NODE = np.dtype(
@@ -30,6 +31,7 @@ CATEGORY = np.dtype([("row", "i4"), ("code", "i4")])
 USED = np.dtype([("nodes", "i8"), ("categories", "i8")])
 
 _BRANCH_FIELDS = ["first_code", "n_codes", "share"]
+_COPIES_TO_FINISH = 2
 
 
 class Draft(NamedTuple):
@@ -60,9 +62,16 @@ class Draft(NamedTuple):
     def with_room(self, room: int) -> "Draft":
         """Return a copy with space for `room` more nodes and as many more categories."""
         nodes, counts, categories, used = self.trimmed()
+        _require_copies(len(nodes), self)
         return Draft(
             padded(nodes, room), padded(counts, room), padded(categories, room), used.copy()
         )
+
+
+def _require_copies(n_nodes: int, draft: Draft) -> None:
+    """Stop before the system kills a process whose tree has outgrown its memory."""
+    if not fits_in_memory(_COPIES_TO_FINISH * n_nodes * draft.counts[:1].nbytes):
+        raise MemoryError
 
 
 def padded(array: Array, room: int) -> Array:
@@ -140,7 +149,10 @@ def set_shares(draft: Draft, index: int) -> None:
 def _copy_breadth_first(
     draft: Draft, root: int, n_categories: Array, out: Draft, sources: Array
 ) -> None:
-    """Copy the reachable nodes, adding one empty leaf for the categories that a test never met."""
+    """Copy the reachable nodes, adding one empty leaf for the categories that a test never met.
+
+    Their counts are not copied. `sources` gets the node that each came from, or -1.
+    """
     sources[add_leaf(out)] = root
     index = 0
     while index < out.used[0].nodes:
@@ -149,8 +161,6 @@ def _copy_breadth_first(
             node, n_listed, has_rest = draft.nodes[source], 0, False
             copy.feature, copy.threshold, copy.origin = node.feature, node.threshold, node.origin
             copy.first_child, copy.share = out.used[0].nodes, node.share
-            for label in range(draft.counts.shape[1]):
-                out.counts[index, label] = draft.counts[source, label]
             for child in range(node.first_child, node.first_child + node.n_children):
                 sources[add_leaf(out)] = child
                 first_code, n_codes = draft.nodes[child].first_code, draft.nodes[child].n_codes
@@ -174,9 +184,13 @@ def reachable(draft: Draft) -> Draft:
 
 def breadth_first(draft: Draft, n_categories: Array, root: int = 0) -> Draft:
     capacity = 2 * max(draft.used[0].item())
-    out = Draft.empty(capacity, draft.counts.shape[1])
-    _copy_breadth_first(draft, root, n_categories, out, np.empty(capacity, np.int64))
-    return out.trimmed()
+    out, sources = Draft.empty(capacity, 0), np.empty(capacity, np.int64)
+    _copy_breadth_first(draft, root, n_categories, out, sources)
+    sources = sources[: out.used[0]["nodes"]]
+    _require_copies(len(sources), draft)
+    counts = draft.counts.take(sources, axis=0)
+    counts[sources < 0] = 0.0
+    return out.trimmed()._replace(counts=counts)
 
 
 def joined(top: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
@@ -184,7 +198,9 @@ def joined(top: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
 
     Each part comes with some leaves of `top`. Its first nodes replace them, on the same branches.
     """
-    draft = top.with_room(sum(max(part.used[0].item()) for _, part in subtrees))
+    room = sum(max(part.used[0].item()) for _, part in subtrees)
+    _require_copies(room, top)
+    draft = top.with_room(room)
     for leaves, whole_part in subtrees:
         part, n_roots = whole_part.trimmed(), len(leaves)
         n_nodes, n_codes = draft.used[0].item()

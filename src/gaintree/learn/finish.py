@@ -12,7 +12,7 @@ def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Arr
     fields = {name: records[name].copy() for name in names}
     nodes = Nodes.new(
         weight=counts.sum(axis=1),
-        stats=counts.copy(),
+        stats=counts,
         codes=categories["code"].copy(),
         **fields,
     )

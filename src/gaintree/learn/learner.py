@@ -11,7 +11,7 @@ from gaintree.data.dataset import build_dataset
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
 from gaintree.data.weights import exact_sum
-from gaintree.errors import counted
+from gaintree.errors import DataError, counted
 from gaintree.learn.draft import Draft
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values, snapped
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 # A compact search does this many times the work of one pass over the table.
 _SEARCH_EFFORT = 20
 _LEAST_BYTES_PER_ROW, _LEAST_BYTES_PER_CELL = 50, 4
+# From here on, the counts of the nodes take far more memory than the rows do.
+_MANY_CLASSES = 100
 
 
 class Learner(Recipe):
@@ -60,6 +62,18 @@ class Learner(Recipe):
         self._values: dict[int, Floats] = {}
 
     def learn(self) -> Model:
+        try:
+            return self._learn()
+        except MemoryError:
+            if len(self.classes) < _MANY_CLASSES:
+                raise
+        raise DataError(
+            f"The target {self.target.name!r} has {len(self.classes):,} classes, and a count of "
+            "each at every node does not fit in memory. Check that it is the column to predict, "
+            "merge its rare classes, or set max_depth."
+        )
+
+    def _learn(self) -> Model:
         if self.algorithm.pruner == "search":
             return self.model(self.search().nodes)
         with self._threads() as threads:

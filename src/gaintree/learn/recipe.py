@@ -21,7 +21,7 @@ from gaintree.learn.prune.route_rows import TrainingRows
 from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
 from gaintree.model.classes import ClassTarget, class_named, default_event
-from gaintree.model.edit import renumbered, with_shares_by_weight
+from gaintree.model.edit import cut, renumbered, with_shares_by_weight
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.options import OPTIONS, Options
@@ -114,6 +114,9 @@ class Recipe:
     def finished(self, draft: Draft, snap: Snap) -> Model:
         """Return the model of a pruned tree that has its true counts, within any budget."""
         nodes = finish(draft, self.n_categories)[0]
+        # Rows that costs made heavy enough to split may truly weigh next to nothing.
+        if nodes.n_children[nodes.is_empty].any():
+            nodes = cut(nodes, (nodes.n_children > 0) & ~nodes.is_empty)
         if self.options.max_leaves:
             counts = nodes.stats * (self.cost_weights.class_weights if self.cost_weights else 1)
             losses = leaf_losses(counts, self.pessimism, self.algorithm.pruner == "error-based")

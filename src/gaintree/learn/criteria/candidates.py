@@ -9,6 +9,7 @@ from gaintree.kernel import inline
 from gaintree.learn.settings import GrowthSettings
 
 ADMISSIBLE, TOO_FEW_CASES, NOT_WORTH_A_THRESHOLD, BELOW_AVERAGE, PASSED_OVER = range(5)
+TOO_MANY_GAPS = 5
 
 CANDIDATE = np.dtype(
     [

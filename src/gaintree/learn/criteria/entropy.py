@@ -16,6 +16,7 @@ from gaintree.learn.criteria.candidates import (
     INVERSE_TOTAL,
     LEFT,
     NOT_WORTH_A_THRESHOLD,
+    TOO_MANY_GAPS,
     TOTAL,
     Parent,
     weigh,
@@ -24,6 +25,7 @@ from gaintree.learn.settings import GrowthSettings
 
 _ROOT_OF_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _TWICE_LOG2_E = 2 / math.log(2)
+_MANY_GAPS = 1 / 3
 
 
 @inline
@@ -103,6 +105,11 @@ def rate_test(parent: Parent, bits: float, branch_terms: float, known: float, ou
     out.split_info = information / weight
     out.gain_ratio = out.gain / out.split_info if information >= EPSILON else 0.0
     out.verdict = ADMISSIBLE
+    # A test copies the rows that lack its value into every branch. If useless tests did that to
+    # many, each row would reach most of the leaves, and work would grow with the rows squared.
+    has_many_gaps = weight - known > _MANY_GAPS * weight + EPSILON
+    if parent.settings.takes_useless_tests and has_many_gaps and bits < log2(weight) - EPSILON:
+        out.verdict = TOO_MANY_GAPS
 
 
 @inline

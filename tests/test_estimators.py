@@ -98,3 +98,9 @@ def test_an_estimator_pickled_before_an_option_existed_has_its_default(loans):
     opened = pickle.loads(pickle.dumps(earlier))
     assert opened.get_params()["confidence"] == 0.25
     assert str(opened.fit(*loans).tree_) == str(gaintree.fit(*loans, max_depth=2))
+
+
+@pytest.mark.parametrize("dtype", [bytes, object])
+def test_labels_that_are_bytes_are_scored(dtype):
+    X, y = [[1], [1], [2], [2]], np.array([b"no", b"no", b"yes", b"yes"], dtype)
+    assert gaintree.C45Classifier().fit(X, y).score(X, y) == 1

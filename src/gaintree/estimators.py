@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import accuracy_score
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
@@ -54,6 +55,14 @@ class _CompactClassifierParameters(CompactOptions, _ClassifierParameters):
     )
 
 
+def _decoded(labels: Any) -> Any:
+    """Return labels that are bytes as text, which scikit-learn's metrics require."""
+    array = np.asarray(labels)
+    if array.size and isinstance(array.flat[0], bytes):
+        return np.strings.decode(array.astype(bytes), "utf-8", "backslashreplace")
+    return labels
+
+
 def _describe_parameters(estimator: type[T]) -> type[T]:
     """Add a Parameters section to an estimator's docstring."""
     parameters = fields(cast(Any, estimator))
@@ -99,6 +108,11 @@ class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  #
         """Return a probability per row and class, in the order of `classes_`."""
         table = self._matching_table(X)
         return self.tree_.predict_proba(table)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of rows whose class is predicted correctly."""
+        actual, predicted = _decoded(y), _decoded(self.predict(X))
+        return float(accuracy_score(actual, predicted, sample_weight=sample_weight))
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:

@@ -88,3 +88,9 @@ def test_real_identifiers_are_left_out(shared, name, target, identifiers, algori
     with pytest.warns(Notice):
         examples, _ = prepare(shared / f"data/csv/{name}.csv", target, algorithm=algorithm)
     assert examples.left_out == dict.fromkeys(identifiers, "identifier")
+
+
+@pytest.mark.parametrize("last", [{"id": range(12)}, {"who": [f"p{n}" for n in range(12)]}])
+def test_an_identifier_is_not_the_default_target(last):
+    with pytest.raises(gaintree.DataError, match="--target"):
+        gaintree.fit({"x": [1, 2] * 6, "y": ["a", "b"] * 6} | last)

@@ -110,3 +110,15 @@ def test_headings_are_never_patterns(read):
 
 def test_total_is_a_category_where_it_recurs(read):
     assert read("loss,paid\nTotal,9\nPartial,2\nPartial,3\nTotal,8\n")["paid"] == [9, 2, 3, 8]
+
+
+@pytest.mark.parametrize(
+    "rows", ["d\td\n\tclass\n", "continuous\tdiscrete\n\t\n", "c\twilt grow\n\tclass\n"]
+)
+def test_the_types_and_roles_of_orange_are_refused(read, rows):
+    with pytest.raises(DataError, match=r"Rows 2 and 3 .* Orange"):
+        read(f"rain\tcrop\n{rows}9\twilt\n55\tgrow\n", "t.tab")
+
+
+def test_single_letters_are_data(read):
+    assert read("cap,stem\nc,d\nc,m\ns,t\n") == {"cap": ["c", "c", "s"], "stem": ["d", "m", "t"]}

@@ -7,7 +7,7 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
-from gaintree.data.identifiers import is_identifier, report_identifiers
+from gaintree.data.identifiers import check_default_target, is_identifier, report_identifiers
 from gaintree.data.labelled_rows import LabelledRows
 from gaintree.data.schema import Spelling
 from gaintree.data.selection import NO_ROWS, Selection, select_columns
@@ -73,9 +73,12 @@ def select_examples(
     """
     if not table.n_rows:
         raise DataError(NO_ROWS)
-    selection = select_columns(table.names, target, roles)
+    selection = select_columns(table.names, target, roles, table.weight)
+    is_default_target = target is None
     target = target if selection.target is None else selection.target
     rows = LabelledRows.of(table, target, selection.weight, selection.frequency)
+    if is_default_target:
+        check_default_target(table, rows.labels)
     if frequencies is not None:
         rows = LabelledRows(rows.labels, rows.relative, frequencies)
     if rows.labels.name not in selection.categorical:

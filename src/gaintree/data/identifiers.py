@@ -6,6 +6,7 @@ import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.data.column import Column
+from gaintree.data.table import Table
 from gaintree.errors import DataError, listed, notify
 
 # Distinct values per row: a few repeats do not make a customer number a measurement.
@@ -28,15 +29,26 @@ _ID_HEADER = re.compile(
     """,
     re.VERBOSE,
 )
+_CODE_HEADER = re.compile(r"\b(zip|postal|plz|fips)\b|(code|phone|码|碼|邮编)s?$")
 
 
 def is_blank(heading: str) -> bool:
     return bool(_BLANK.fullmatch(heading.strip()))
 
 
+def _words(heading: str) -> str:
+    return _WORD_BREAK.sub(" ", heading).strip().lower()
+
+
+def names_a_code(heading: str) -> bool:
+    """Say whether a heading shows that its column's digits are no amount."""
+    words = _words(heading)
+    return bool(_ID_HEADER.fullmatch(words) or _CODE_HEADER.search(words))
+
+
 def is_identifier(column: Column, frequencies: Floats | None, header: list[str]) -> bool:
     """Say whether a column is text that is distinct in nearly every row, or a row number."""
-    words = _WORD_BREAK.sub(" ", column.name).strip().lower()
+    words = _words(column.name)
     is_named = is_blank(column.name) or bool(words and _ID_HEADER.fullmatch(words))
     if column.kind != "category" and not (column.kind == "number" and is_named):
         return False
@@ -54,6 +66,16 @@ def is_identifier(column: Column, frequencies: Floats | None, header: list[str])
     # Where no column has a heading, a blank one says nothing; only counting 1, 2, 3 does.
     has_no_headings = is_blank(column.name) and all(map(is_blank, header))
     return not has_no_headings or float(numbers[-1]) - float(numbers[0]) + 1 == n_known
+
+
+def check_default_target(table: Table, labels: Column) -> None:
+    """Refuse to predict an identifier merely because it is the last column."""
+    may_be = len(labels.categories) >= NEARLY_ALL * table.n_rows
+    if may_be and is_identifier(table.column(labels.name), None, table.names):
+        raise DataError(
+            f"The last column, {labels.name!r}, looks like an identifier: nearly every row has its "
+            "own value. Name the column to predict with --target, or target= in Python."
+        )
 
 
 def way_to_include(name: str) -> str:

@@ -1,7 +1,9 @@
 """Matching the columns that a user names to a table's header."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 from numbers import Integral
 from typing import Any
@@ -12,7 +14,7 @@ from gaintree.data.column import MISSING, Column
 from gaintree.data.schema import Value
 from gaintree.data.table import Table
 from gaintree.data.variants import folded
-from gaintree.errors import DataError, OptionError, listed, suggestion
+from gaintree.errors import DataError, OptionError, listed, notify, suggestion
 from gaintree.options import Roles
 
 NO_ROWS = "The table is empty. A tree needs at least one row to learn from."
@@ -54,31 +56,43 @@ class Selection:
         return {name: "as asked" for name in header if name not in used}
 
 
-def select_columns(header: list[str], target: Any, roles: Roles) -> Selection:
-    """Return each role's columns. `target` is a name, a position, None for the last, or labels."""
+def find_column(header: list[str], name: Any, purpose: str) -> str:
+    """Return the heading that a name or a position stands for."""
+    if str(name) in header:
+        return str(name)
+    is_position = isinstance(name, Integral) and not isinstance(name, bool)
+    if is_position and -len(header) <= int(name) < len(header):
+        return header[int(name)]
+    if len(alike := [each for each in header if folded(each) == folded(str(name))]) == 1:
+        return alike[0]
+    raise DataError(f"There is no column {name!r} {purpose}. {suggestion(name, header)}")
+
+
+def find_columns(header: list[str], names: Sequence[Any], purpose: str) -> set[str]:
+    """Return the headings for names, lists of them with commas, positions or a mask."""
+    if len(names) == len(header) and all(isinstance(name, bool | np.bool_) for name in names):
+        return set(compress(header, names))
+    known, found = set(header), set()
+    for name in names:
+        if name in known:
+            found.add(name)
+        else:
+            several = re.split("[,，]", name) if isinstance(name, str) else [name]
+            found.update(find_column(header, each, purpose) for each in several)
+    return found
+
+
+def select_columns(
+    header: list[str], target: Any, roles: Roles, declared_weight: str | None = None
+) -> Selection:
+    """Return each role's columns. `target` is a name, a position, None for the last, or labels.
+
+    `declared_weight` is the column of weights that a file names, which the user's roles override.
+    """
     if not header:
         raise DataError(NO_ROWS)
     known = set(header)
-
-    def resolve(name: Any, purpose: str) -> str:
-        if str(name) in known:
-            return str(name)
-        if (
-            isinstance(name, Integral)
-            and not isinstance(name, bool)
-            and -len(header) <= int(name) < len(header)
-        ):
-            return header[int(name)]
-        if len(alike := [each for each in header if folded(each) == folded(str(name))]) == 1:
-            return alike[0]
-        raise DataError(f"There is no column {name!r} {purpose}. {suggestion(name, header)}")
-
-    def resolve_all(names: Sequence[Any], purpose: str) -> set[str]:
-        if len(names) == len(header) and all(isinstance(name, bool | np.bool_) for name in names):
-            return set(compress(header, names))
-        lists = ([n] if n in known or not isinstance(n, str) else n.split(",") for n in names)
-        return {resolve(name, purpose) for several in lists for name in several}
-
+    resolve, resolve_all = partial(find_column, header), partial(find_columns, header)
     target = -1 if target is None else target
     are_labels = hasattr(target, "__len__") and not isinstance(target, str)
     target_name = None if are_labels else resolve(target, "to predict")
@@ -94,13 +108,24 @@ def select_columns(header: list[str], target: Any, roles: Roles) -> Selection:
             )
     requested = named_features | resolve_all(roles.include, "to include")
     allowed = known if roles.features is None else requested
-    allowed = allowed - resolve_all(roles.ignore, "to ignore") - set(reserved)
+    ignored = resolve_all(roles.ignore, "to ignore")
+    if declared_weight and declared_weight not in {*reserved, *requested, *ignored}:
+        weight = weight or declared_weight
+        ignored.add(declared_weight)
+    allowed = allowed - ignored - set(reserved)
     if not allowed:
         raise DataError("No column is left to learn from. A tree needs one beside the target.")
     categorical = resolve_all(roles.categorical, "to treat as categories")
     ordered = {resolve(name, "to order"): levels for name, levels in (roles.ordered or {}).items()}
     features = [name for name in header if name in allowed]
     return Selection(target_name, weight, frequency, features, categorical, ordered, requested)
+
+
+def report_declared_weight(name: str) -> None:
+    notify(
+        f"The file gives each row a weight, {name!r}, which is used and rescaled to mean 1. "
+        f"If it counts rows, give --frequency {name!r}; to go without it, --ignore {name!r}."
+    )
 
 
 def _with_levels(column: Column, given: Sequence[Value]) -> Column:

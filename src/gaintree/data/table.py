@@ -27,6 +27,8 @@ class Table:
     array: Array | None = None
     """The whole table, if it is one contiguous array of doubles."""
     spellings: Mapping[str, Spelling] = field(default_factory=dict)
+    weight: str | None = None
+    """The column that a file declares to hold its rows' weights."""
 
     def __post_init__(self) -> None:
         self.positions = {name: position for position, name in enumerate(self.names)}

@@ -20,6 +20,7 @@ from gaintree.files.typing.dates import DTYPES, read_moments
 from gaintree.files.typing.numbers import read_numbers
 from gaintree.files.typing.spelling import DECIMALS, OUTVOTES, Readings, chosen, refuse, settle
 from gaintree.files.typing.text_column import Findings, TextColumn
+from gaintree.files.typing.value_labels import with_value_labels
 
 
 class Batch(NamedTuple):
@@ -137,6 +138,8 @@ class _FeatureReader:
 
     def read(self, column: TextColumn) -> pl.Series:
         """Return the column with the feature's type."""
+        if self.feature.kind in ("category", "ordered"):
+            column = with_value_labels(column)
         kind, stored = self.feature.kind, column.cells.dtype
         if kind == "number" and (stored.is_numeric() or stored == pl.Boolean):
             return column.without_marked_numbers(column.cells.cast(pl.Float64))

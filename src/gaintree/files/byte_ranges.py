@@ -16,7 +16,7 @@ from gaintree.files.source import Span
 _BYTES_PER_CELL = 4
 _LEAST_LAST_SPAN = 2_000
 """So that any totals or notes below the table lie in one span."""
-_QUOTE, _NEWLINE = b'"\n'
+_NEWLINE = ord("\n")
 
 
 class Outline(NamedTuple):
@@ -44,31 +44,32 @@ def outline(path: Path, options: ReadOptions, most_cells: int) -> Outline:
                 path,
                 most_cells * _BYTES_PER_CELL,
                 table.separator.encode(source.encoding.removesuffix("-sig")),
+                table.quote.encode(),
             )
         else:
             spans.append(Span(0, 0, 1))
     return Outline(table.separator, table.names, spans)
 
 
-def _lines(path: Path, size: int, separator: bytes) -> Iterator[Span]:
+def _lines(path: Path, size: int, separator: bytes, quote: bytes) -> Iterator[Span]:
     """Yield spans of whole rows."""
     start, row, length = 0, 1, path.stat().st_size
     with path.open("rb") as file:
         while length - start > size + _LEAST_LAST_SPAN:
             file.seek(start)
-            if not len(ends := _row_ends(b"\n" + file.read(size), separator)[1:]):
+            if not len(ends := _row_ends(b"\n" + file.read(size), separator, quote)[1:]):
                 break
             yield Span(start, start + int(ends[-1]), row, is_last=False)
             start, row = start + int(ends[-1]), row + len(ends)
     yield Span(start, length, row)
 
 
-def _row_ends(block: bytes, separator: bytes) -> NDArray[np.intp]:
+def _row_ends(block: bytes, separator: bytes, quote: bytes) -> NDArray[np.intp]:
     """Return where the line breaks are that lie outside quoted cells."""
     codes = np.frombuffer(block, np.uint8)
-    breaks, quotes = np.flatnonzero(codes == _NEWLINE), np.flatnonzero(codes == _QUOTE)
-    if not np.isin(codes[quotes[::2] - 1], [_NEWLINE, _QUOTE, separator[-1]]).all():
+    breaks, quotes = np.flatnonzero(codes == _NEWLINE), np.flatnonzero(codes == ord(quote))
+    if not np.isin(codes[quotes[::2] - 1], [_NEWLINE, ord(quote), separator[-1]]).all():
         # Some quote stands within a cell, as in 5" pipe, and opens nothing.
-        cell = rb'(?:\n|%s) *("(?:[^"]++|"")*+"?)' % re.escape(separator)
+        cell = rb'(?:\n|%s) *("(?:[^"]++|"")*+"?)'.replace(b'"', quote) % re.escape(separator)
         quotes = np.array([found.span(1) for found in re.finditer(cell, block)], int).ravel()
     return breaks.compress(quotes.searchsorted(breaks, "right") % 2 == 0)

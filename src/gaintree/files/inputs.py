@@ -9,7 +9,7 @@ from typing import Any
 from gaintree import progress
 from gaintree.atomic import StrPath
 from gaintree.data.schema import Feature
-from gaintree.data.selection import select_columns
+from gaintree.data.selection import report_declared_weight, select_columns
 from gaintree.data.table import Table, as_table
 from gaintree.errors import DataError, OptionError, counted, listed, suggestion
 from gaintree.files.options import ReadOptions
@@ -57,9 +57,12 @@ def training_table(
     refuse_column_names(columns)
     progress.report("Reading")
     cells = read_cells(data, read_options(reading))
-    selection = select_columns(cells.names, target, roles)
+    weight = cells.columns[0].table.weight
+    selection = select_columns(cells.names, target, roles, weight)
+    if weight and selection.weight == weight and roles.weight is None:
+        report_declared_weight(weight)
     frame, spellings = cells.typed(selection.used, selection.as_categories, selection.target)
-    return replace(as_table(frame), spellings=spellings)
+    return replace(as_table(frame), spellings=spellings, weight=weight)
 
 
 def file_tables(

@@ -26,6 +26,8 @@ _TOTAL = re.compile(
     r"|合 *计|总 *计|合計|總計) ?[:：]?",
     re.IGNORECASE,
 )
+_ORANGE_TYPES = {"c", "d", "s", "t", "continuous", "discrete", "string", "time"}
+_ORANGE_ROLES = {"", "c", "m", "i", "w", "class", "meta", "ignore", "weight"}
 
 Row = Sequence[str]
 
@@ -45,6 +47,8 @@ def find_layout(opening: Sequence[Row], options: ReadOptions, source: str) -> La
     if not rows:
         raise DataError(f"{source} has no table{' below --skip-rows' if skipped else ' in it'}.")
     top = min(rows)
+    if options.skip_rows is None and options.header:
+        _refuse_orange_header(rows.get(top + 1, []), rows.get(top + 2, []), top + 2, source)
     if options.skip_rows is None:
         top = _header_row(rows) if options.header else _first_data_row(rows)
     if titles := [row for at, row in rows.items() if at < top]:
@@ -68,6 +72,18 @@ def find_layout(opening: Sequence[Row], options: ReadOptions, source: str) -> La
         )
         return Layout(rows[top], later[0] + 1)
     return Layout(rows[top], top + 1)
+
+
+def _refuse_orange_header(types: Row, roles: Row, number: int, source: str) -> None:
+    if len(types) < 2 or not set(roles) <= _ORANGE_ROLES:
+        return
+    are_types = set(types) <= _ORANGE_TYPES and (any(roles) or max(map(len, types)) > 1)
+    if "" in (roles or [""]) and (are_types or "class" in roles):
+        raise DataError(
+            f"Rows {number} and {number + 1} of {source} give types and roles, as Orange writes "
+            "them. Delete both, and give the roles with --target and --ignore. If they are data, "
+            f"pass --skip-rows {number - 2}."
+        )
 
 
 def _quoted(row: Sequence[str | None]) -> str:

@@ -33,11 +33,15 @@ class ReadOptions:
     date_order: Literal["day-first", "month-first"] | None = option(
         None, "Settles what 03/04/2026 means."
     )
+    numeric: tuple[str, ...] = option(
+        (), "Read these columns as numbers, whatever they look like.", metavar="COL"
+    )
 
     def __post_init__(self) -> None:
         self._check_encoding()
         self._check_separator()
         self._check_missing()
+        self._check_numeric()
         sheet: object = self.sheet
         if type(sheet) is int:
             object.__setattr__(self, "sheet", str(sheet))
@@ -79,6 +83,13 @@ class ReadOptions:
         usable = all(isinstance(marker, str | int | float) for marker in markers)
         self._require("missing", usable, "a text or a list of texts")
         object.__setattr__(self, "missing", tuple(str(marker).strip() for marker in markers))
+
+    def _check_numeric(self) -> None:
+        given: object = () if self.numeric is None else self.numeric
+        names = given if isinstance(given, list | tuple | set | frozenset) else [given]
+        usable = all(isinstance(name, str | int) for name in names)
+        self._require("numeric", usable, "a column or a list of columns")
+        object.__setattr__(self, "numeric", tuple(names))
 
     def _require(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:

@@ -1,8 +1,8 @@
 """What every format's reader returns: named columns that arrive in chunks, not yet typed."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -58,7 +58,16 @@ class RawTable:
     """Positions at which the format wrote the numbers, so that 1.250 has no thousands point."""
     headless: bool = False
     separator: str | None = None
+    quote: str = '"'
     n_rows: int | None = None
+    weight: str | None = None
+    """The column that the file declares to hold its rows' weights."""
+    value_labels: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
+    """By column, the words for its codes, as in SPSS."""
+    implied_categories: Sequence[str] = ()
+    """Values that a column of declared categories may hold without declaring them."""
+    numeric: Container[str] = ()
+    """The columns that the user asked to read as numbers."""
 
 
 def text_schema(width: int) -> dict[str, pl.DataType]:

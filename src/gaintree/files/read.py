@@ -16,8 +16,10 @@ from gaintree.files.raw_table import RawTable, column_names
 from gaintree.files.source import Span
 from gaintree.files.typing.infer import type_columns
 from gaintree.files.typing.text_column import Findings, TextColumn, blanked
+from gaintree.files.typing.value_labels import labelled_unless_measured, with_value_labels
 from gaintree.memory import require_memory
 
+_TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 _TEXT_BYTES = 8
 """The least that a cell of text takes beyond its characters."""
 
@@ -52,7 +54,21 @@ class FileCells(NamedTuple):
         to_type = [column for column in self.columns if column.name in used]
         spellings: dict[str, Spelling] = {}
         if table.typed:
-            typed = _as_stored(to_type, table)
+            to_type = [
+                with_value_labels(each)
+                if each.name in categorical
+                else labelled_unless_measured(each)
+                for each in to_type
+            ]
+            as_numbers = [
+                replace(each, cells=each.cells.cast(pl.String))
+                for each in to_type
+                if each.name in table.numeric and each.cells.dtype in _TEXT_TYPES
+            ]
+            numbers, spellings = type_columns(as_numbers, set(categorical), None)
+            typed = (
+                {each.name: each.cells for each in to_type} | _as_stored(to_type, table) | numbers
+            )
         else:
             typed, spellings = type_columns(to_type, set(categorical), target)
         self.findings.report(self.names)
@@ -71,6 +87,7 @@ def read_table(
     missing: str | Sequence[str] = (),
     decimal: Literal["point", "comma"] | None = None,
     date_order: Literal["day-first", "month-first"] | None = None,
+    numeric: str | Sequence[str] = (),
     categorical: str | Collection[str] = (),
 ) -> pl.DataFrame:
     """Return a file as a typed Polars frame, read just as `fit` reads it.
@@ -78,8 +95,8 @@ def read_table(
     Parameters
     ----------
     path : str or path
-        A CSV, TSV, Excel, Parquet, JSON Lines, ARFF or C4.5 file, which may be gzipped.
-        "-" is standard input.
+        A CSV, TSV, Excel, Parquet, JSON Lines, ARFF, C4.5, SPSS, SAS or Stata file, which
+        may be gzipped. "-" is standard input.
     encoding : str
         The text encoding, such as "gb18030" or "cp1252".
     sheet : str or int, optional
@@ -96,6 +113,8 @@ def read_table(
         The decimal mark, needed only where the file leaves 1,250 in doubt.
     date_order : {"day-first", "month-first"}, optional
         Needed only where the file leaves 03/04/2026 in doubt.
+    numeric : str or list of str
+        Columns to read as numbers, even if they look like codes.
     categorical : str or list of str
         Columns to keep as written, even if they look like decimals or dates.
 
@@ -117,6 +136,7 @@ def read_table(
         missing=missing,  # type: ignore[arg-type]  # ReadOptions makes it a tuple
         decimal=decimal,
         date_order=date_order,
+        numeric=numeric,  # type: ignore[arg-type]
     )
     named = [categorical] if isinstance(categorical, str) else list(categorical)
     cells = read_cells(path, options)
@@ -195,6 +215,6 @@ def _unmarked(column: TextColumn) -> pl.Series:
     values = column.cells
     if values.dtype.is_numeric():
         return column.without_marked_numbers(values)
-    if values.dtype in (pl.String, pl.Categorical, pl.Enum):
+    if values.dtype in _TEXT_TYPES:
         return blanked(values, replace(column, cells=values.cast(pl.String)).tidy().is_null())
     return values

@@ -61,6 +61,7 @@ EXAMPLES = [
 
 
 @pytest.mark.parametrize(("cells", "values"), EXAMPLES, ids=[" ".join(c) for c, _ in EXAMPLES])
+@pytest.mark.filterwarnings("ignore:Digits with leading zeros:gaintree.Notice")
 def test_cells_get_their_values(typed, cells, values):
     assert exactly(typed(cells)) == exactly(values)
 

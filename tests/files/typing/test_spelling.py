@@ -42,3 +42,14 @@ def test_a_column_in_two_date_orders_is_refused(typed):
 def test_a_likely_reading_comes_with_a_notice(read, text, value, message):
     with pytest.warns(Notice, match=message):
         assert read(text)["x"][0] == value
+
+
+@pytest.mark.parametrize("cells", [["1.250", "2.500", "95"], ["1.253", "2.517", "950"]])
+def test_three_decimals_beside_bare_numbers_are_refused(typed, cells):
+    with pytest.raises(DataError, match="--decimal"):
+        typed(cells)
+    assert typed(cells, decimal="comma").to_list() == [int(c.replace(".", "")) for c in cells]
+
+
+def test_eighths_beside_small_whole_numbers_are_decimals(typed):
+    assert typed(["1.125", "2", "0"]).to_list() == [1.125, 2, 0]

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, counted, notify
 from gaintree.files.csv.fast_path import has_odd_quotes, read_regular
-from gaintree.files.csv.separator import find_separator, records
+from gaintree.files.csv.separator import find_quote, find_separator, has_row_names, records
 from gaintree.files.layout import (
     MOST_FOOTER_ROWS,
     OPENING_ROWS,
@@ -39,13 +39,18 @@ def read(source: Source, opening: str, options: ReadOptions, span: Span | None =
         where = " below --skip-rows" if skipped else ""
         raise DataError(f"{source.name} has no table{where}.")
     separator = options.separator or (stated[1] if stated else find_separator(lines[skipped:]))
-    reader = records(lines, separator)
+    quote = find_quote(lines[skipped:], separator)
+    reader = records(lines, separator, quote)
     try:
         parsed = [(row, reader.line_num) for row in reader]
     except csv.Error as error:
-        raise _malformed(source, reader.line_num, error) from None
+        raise _malformed(source, reader.line_num, error, quote) from None
     rows = [row for row, _ in parsed]
     check_width(max(map(len, rows)), source.name)
+    are_named = options.header and has_row_names(lines[skipped:], separator)
+    if are_named:
+        notify(f"Left out the row names of {source.name}: its first column, which has no heading.")
+        next(row for row in rows[skipped:] if any(row)).insert(0, "")
     headings, n_above = find_layout(rows, options, source.name)
     n_lines_above, first_row = parsed[n_above - 1][1] if n_above else 0, n_above + 1 + bool(stated)
     source.put_back("".join(lines[n_lines_above:]))
@@ -65,9 +70,15 @@ def read(source: Source, opening: str, options: ReadOptions, span: Span | None =
     while len(headings) > usual and not headings[-1]:
         headings.pop()
     has_end = not span or span.is_last
-    body = _Body(source, separator, len(headings), max(usual, len(headings)), has_end)
+    body = _Body(source, separator, quote, len(headings), max(usual, len(headings)), has_end)
     chunks = data_rows(body.chunks(first_row), headings, source.name, has_end)
-    return RawTable(headings, chunks, headless=not options.header, separator=separator)
+    if are_named:
+        headings, chunks = headings[1:], map(_without_first_column, chunks)
+    return RawTable(headings, chunks, headless=not options.header, separator=separator, quote=quote)
+
+
+def _without_first_column(chunk: Chunk) -> Chunk:
+    return Chunk(chunk.cells[:, 1:], chunk.rows)
 
 
 def _first_lines(source: Source) -> list[str]:
@@ -87,6 +98,7 @@ class _Body:
 
     source: Source
     separator: str
+    quote: str
     width: int
     usual_width: int
     has_end: bool
@@ -98,7 +110,9 @@ class _Body:
         with ThreadPoolExecutor(1) as splitter:  # Polars splits one block while the next is read
             text = self._block()
             while text:
-                split = splitter.submit(read_regular, text, self.separator, self.usual_width)
+                split = splitter.submit(
+                    read_regular, text, self.separator, self.usual_width, self.quote
+                )
                 following = self._block()
                 cells = split.result()
                 if cells is not None and not any(more.count() for more in cells[:, self.width :]):
@@ -113,21 +127,23 @@ class _Body:
     def _block(self) -> str:
         """Return the next block, with the lines that finish a quoted cell at its end."""
         parts = [self.source.block()]
-        is_open = has_odd_quotes(parts[0])
+        is_open = has_odd_quotes(parts[0], self.quote)
         while is_open and len(parts) < _MOST_LINES_TO_CLOSE_A_QUOTE:
             parts.append(self.source.line())
-            is_open = parts[-1].count('"') % 2 == 0
+            is_open = parts[-1].count(self.quote) % 2 == 0
         return "".join(parts)
 
     def _read_irregular(self, text: str, first: int) -> tuple[Chunk, int]:
         lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
-        reader = records(chain(lines, iter(self.source.line, "")), self.separator, strict=True)
+        reader = records(
+            chain(lines, iter(self.source.line, "")), self.separator, self.quote, strict=True
+        )
         rows: list[list[str]] = []
         try:
             while reader.line_num < len(lines):
                 rows.append(next(reader))
         except csv.Error as error:
-            raise _malformed(self.source, first + len(rows), error) from None
+            raise _malformed(self.source, first + len(rows), error, self.quote) from None
         n_rows = len(rows)
         following = self.source.line()
         self.source.put_back(following)
@@ -174,7 +190,7 @@ class _Body:
         )
 
 
-def _malformed(source: Source, number: int, error: csv.Error) -> DataError:
+def _malformed(source: Source, number: int, error: csv.Error, quote: str) -> DataError:
     if "field limit" in str(error):
         return DataError(
             f"Row {number:,} of {source.name} has a cell of over {MOST_CELL_BYTES:,} bytes, the "
@@ -182,5 +198,5 @@ def _malformed(source: Source, number: int, error: csv.Error) -> DataError:
         )
     return DataError(
         f"Row {number:,} of {source.name} has a quote that is not closed at the end of its cell. "
-        'Put the whole cell in quotes, and write each quote inside it as "".'
+        f"Put the whole cell in quotes, and write each quote inside it as {quote}{quote}."
     )

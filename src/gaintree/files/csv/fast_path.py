@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from gaintree.files.raw_table import text_schema
 
-_QUOTE, _SPACE, _NEWLINE = b'" \n'
+_SPACE, _NEWLINE = b" \n"
 
 
-def read_regular(text: str, separator: str, width: int) -> pl.DataFrame | None:
+def read_regular(text: str, separator: str, width: int, quote: str = '"') -> pl.DataFrame | None:
     """Return lines as cells if all have `width` of them, and every quoted one is tidy."""
     if not separator.isascii() or separator == " ":
         return None
@@ -22,12 +22,12 @@ def read_regular(text: str, separator: str, width: int) -> pl.DataFrame | None:
     # The header line keeps Polars from taking the first bytes for a compressed file.
     content = f"{separator.join(schema)}\n{text}".encode()
     codes = np.frombuffer(content, np.uint8)
-    quotes = codes == _QUOTE if '"' in text else None
+    quotes = codes == ord(quote) if quote in text else None
     may_be_padded = quotes is not None and (quotes[1:] & (codes[:-1] == _SPACE)).any()
-    if may_be_padded and re.search(rf'[\n{re.escape(separator)}] +"', "\n" + text):
+    if may_be_padded and re.search(rf"[\n{re.escape(separator)}] +{quote}", "\n" + text):
         return None
     try:
-        cells = pl.read_csv(content, separator=separator, schema=schema)
+        cells = pl.read_csv(content, separator=separator, quote_char=quote, schema=schema)
     except pl.exceptions.PolarsError:
         return None
     if not cells.to_series(width - 1).has_nulls():
@@ -38,11 +38,11 @@ def read_regular(text: str, separator: str, width: int) -> pl.DataFrame | None:
     return cells if n_separators == (1 + cells.height - n_empty_lines) * (width - 1) else None
 
 
-def has_odd_quotes(text: str) -> bool:
+def has_odd_quotes(text: str, quote: str) -> bool:
     """Say whether text may end inside a quoted cell."""
-    if '"' not in text:
+    if quote not in text:
         return False
-    return bool(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == _QUOTE) % 2)
+    return bool(np.count_nonzero(np.frombuffer(text.encode(), np.uint8) == ord(quote)) % 2)
 
 
 def _count_unquoted(masks: list[NDArray[np.bool]], quotes: NDArray[np.bool] | None) -> list[int]:

@@ -1,4 +1,4 @@
-"""Finding the character between the cells of a text file."""
+"""Finding how a text file marks its cells: the separator, the quote, and any row names."""
 
 import csv
 import re
@@ -14,21 +14,25 @@ from gaintree.files.typing.numbers import is_number
 _CANDIDATES = "\t;|,，；"
 
 
-def records(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
+def records(lines: Iterable[str], separator: str, quote: str = '"', *, strict: bool = False) -> Any:
     """Return a `csv.reader` that allows spaces around quoted cells."""
     # The limit belongs to the whole process, so it is only ever raised.
     csv.field_size_limit(max(csv.field_size_limit(), MOST_CELL_BYTES))
-    padded = _unpadded(lines, separator)
-    return csv.reader(padded, delimiter=separator, skipinitialspace=True, strict=strict)
+    padded = _unpadded(lines, separator, quote)
+    return csv.reader(
+        padded, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
+    )
 
 
-def _unpadded(lines: Iterable[str], separator: str) -> Iterator[str]:
-    after_quote = re.compile(rf'(?<!")((?:"")*") +(?={re.escape(separator)}|$)')
+def _unpadded(lines: Iterable[str], separator: str, quote: str) -> Iterator[str]:
+    after_quote = re.compile(
+        rf"(?<!{quote})((?:{quote}{quote})*{quote}) +(?={re.escape(separator)}|$)"
+    )
     for line in lines:
         if separator == " ":
             yield line.replace("\t", " ").strip() + "\n"
         else:
-            yield after_quote.sub(r"\1", line) if '" ' in line else line
+            yield after_quote.sub(r"\1", line) if f"{quote} " in line else line
 
 
 def find_separator(lines: list[str]) -> str:
@@ -48,6 +52,30 @@ def find_separator(lines: list[str]) -> str:
     if scores.get(best):
         return best
     return ","
+
+
+def find_quote(lines: list[str], separator: str) -> str:
+    """Return the single quote if it encloses every word of the first row, or else the double."""
+    first = next((line for line in lines if separator in line), lines[0]).strip()
+    mark = re.escape(separator)
+    if not re.search(rf"(?:^|{mark}) *'", first) or re.search(
+        rf'(?m)(?:^|{mark})"', "".join(lines)
+    ):
+        return '"'
+    unquoted = re.sub("'[^']*'", "", first).split(separator)
+    return "'" if all(is_number(cell) for cell in map(str.strip, unquoted) if cell) else '"'
+
+
+def has_row_names(lines: list[str], separator: str) -> bool:
+    """Say whether each row begins with a name that has no heading, as R's write.table has it."""
+    lines = [line for line in lines if line.strip()]
+    header, *rows = _rows(lines, separator) or [[]]
+    if {len(row) for row in rows} != {len(header) + 1} or not any(row[-1] for row in rows):
+        return False
+    names = [row[0] for row in rows]
+    if all(line.startswith('"') for line in lines):
+        return len(set(names)) == len(names)
+    return len(names) > 2 and names == [str(number) for number in range(1, len(names) + 1)]
 
 
 def _rows(lines: list[str], separator: str) -> list[list[str]]:
@@ -71,8 +99,10 @@ def _agreement(lines: list[str], separator: str) -> int:
 def _is_spaced(lines: list[str]) -> bool:
     """Say whether spaces separate columns, and are not just inside the texts of one column."""
     rows = _rows(lines, " ")
-    if len(rows) < 2 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
+    if len(rows) < 2 or len(rows[0]) < 2:
         return False
+    if len({len(row) for row in rows}) > 1:
+        return not re.search(f"[{_CANDIDATES}]", lines[0]) and has_row_names(lines, " ")
     if re.search(f"[{_CANDIDATES}]", lines[0]):
         return False
     return len(rows[0]) > 2 or any(map(is_number, rows[1]))

@@ -2,46 +2,88 @@
 
 import re
 
-from gaintree.data.schema import Feature, Spelling
+import polars as pl
+
+from gaintree.data.schema import Feature
 from gaintree.errors import DataError
+from gaintree.files.formats.date_patterns import date_order, unambiguous
 from gaintree.files.formats.declared_rows import declared_rows
-from gaintree.files.raw_table import EVERY_COLUMN, RawTable
+from gaintree.files.raw_table import EVERY_COLUMN, Chunk, RawTable
 from gaintree.files.source import Source
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _CELL = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})|[^,%]*?)\s*(,|%.*|$)")
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
+_WEIGHT = re.compile(r"[,}\s]\{ *([-+.\deE]+) *\}[ \t,]*(?:%.*)?$")
+_WEIGHT_NAME = "instance weight"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
 
 def read(source: Source) -> RawTable:
     """Open an ARFF file."""
     features: list[Feature] = []
+    patterns: dict[str, str] = {}
     for number, line in enumerate(map(str.strip, iter(source.line, "")), 1):
         if line.lower().startswith("@data") and features:
             break
         if line and not line.lower().startswith(("%", "@relation")):
             features.append(_attribute(line, f"Line {number:,} of {source.name}"))
+            patterns[features[-1].name] = _date_pattern(line)
     else:
         raise DataError(f"{source.name} has no @data line below its attributes, as ARFF needs.")
 
-    def split(line: str) -> list[str | None]:
-        line = line.strip()
-        if line.startswith("{"):
-            return _sparse_row(line, features, source.name)
-        cells = _cells(line)
-        if len(cells) < len(features) and "," not in line and cells:
-            cells = _TOKEN.findall(line)  # Weka also separates by spaces or tabs
-        return [_value(cell) for cell in cells]
+    block = source.block()
+    source.put_back(block)
+    is_weighted = "{" in block and any(_without_weight(line)[1] for line in block.split("\n"))
 
+    def split(line: str) -> list[str | None]:
+        line, weight = _without_weight(line)
+        if weight and not is_weighted:
+            raise DataError(
+                f"Only late rows of {source.name} have weights, such as {{{weight}}}. "
+                "Add ,{1} to its first row, so that they are expected."
+            )
+        row = _row(line.strip(), features, source.name)
+        return [weight or "1", *row] if row and is_weighted else row
+
+    # The weights come first, because the last column is the default target.
+    columns = [Feature(_WEIGHT_NAME, "number"), *features] if is_weighted else features
+    special = ["\n"] if is_weighted else ["'", "%", "{"]
+    names = [column.name for column in columns]
+    chunks = declared_rows(source, number + 1, len(columns), split, special, int(is_weighted))
+    dates = (
+        unambiguous(pl.nth(names.index(name)), each) for name, each in patterns.items() if each
+    )
+    if reordered := [each for each in dates if each is not None]:
+        chunks = (Chunk(cells.with_columns(reordered), rows) for cells, rows in chunks)
     return RawTable(
-        [feature.name for feature in features],
-        declared_rows(source, number + 1, len(features), split, special=["'", "%", "{"]),
-        declared={feature.name: feature for feature in features},
+        names,
+        chunks,
+        declared={column.name: column for column in columns},
         marks_missing=True,
         native_numbers=EVERY_COLUMN,
+        weight=_WEIGHT_NAME if is_weighted else None,
     )
+
+
+def _without_weight(line: str) -> tuple[str, str | None]:
+    """Part a line from the {weight} that may end it."""
+    found = _WEIGHT.search(line, max(line.rfind("{") - 1, 0)) if "{" in line else None
+    if not found or "%" in re.sub(_QUOTED, "", line[: found.start() + 1]):
+        return line, None
+    return line[: found.start(1)].rstrip("{ ").rstrip().removesuffix(","), found[1]
+
+
+def _row(line: str, features: list[Feature], source: str) -> list[str | None]:
+    if line.startswith("{"):
+        return _sparse_row(line, features, source)
+    cells = _cells(line)
+    if len(cells) < len(features) and "," not in line and cells:
+        cells = _TOKEN.findall(line)  # Weka also separates by spaces or tabs
+    if cells[len(features) :] == [""]:  # a trailing comma
+        cells.pop()
+    return [_value(cell) for cell in cells]
 
 
 def _attribute(line: str, place: str) -> Feature:
@@ -57,16 +99,16 @@ def _attribute(line: str, place: str) -> Feature:
         if re.match(r"(?i)string\b", kind):
             return Feature(name, "category")
         if re.match(r"(?i)date\b", kind):
-            return Feature(name, "datetime", spelling=_date_order(kind[4:]))
+            return Feature(name, "datetime", spelling=date_order(_date_pattern(line)))
     raise DataError(
         f"{place} is not an ARFF declaration that gaintree reads. Write @attribute, a name, "
         "and then numeric, string, date or a list such as {yes, no}."
     )
 
 
-def _date_order(pattern: str) -> Spelling | None:
-    start = pattern.strip("'\" \t")[:1]
-    return "day-first" if start == "d" else "month-first" if start == "M" else None
+def _date_pattern(line: str) -> str:
+    parts = _ATTRIBUTE.fullmatch(line)
+    return parts[2][4:].strip("'\" \t") if parts and parts[2].lower().startswith("date") else ""
 
 
 def _cells(line: str) -> list[str]:

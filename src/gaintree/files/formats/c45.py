@@ -1,10 +1,14 @@
 """C4.5's own pair of files: NAME.names declares the columns of NAME.data and NAME.test."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
+import polars as pl
+
 from gaintree.data.schema import Feature, Kind
-from gaintree.errors import DataError
+from gaintree.data.variants import folded
+from gaintree.errors import DataError, suggestion
 from gaintree.files.formats.declared_rows import declared_rows
 from gaintree.files.raw_table import EVERY_COLUMN, Chunk, RawTable
 from gaintree.files.source import Source, explained
@@ -17,6 +21,8 @@ _KINDS: dict[str, Kind] = {
     "timestamp": "datetime",
 }
 _UNUSED = ("ignore", "label")
+_WEIGHT = "case weight"
+_EXCLUDED, _INCLUDED = "attributes excluded", "attributes included"
 
 
 def read(source: Source) -> RawTable | None:
@@ -28,14 +34,42 @@ def read(source: Source) -> RawTable | None:
     if not declared:
         return None
     features, used = declared
-    rows = declared_rows(source, 1, len(features), _row, special=["|", "\\", ".\n", ". "])
+    rows = _rows(source, features, is_class_last=used[-1] == len(features) - 1)
     return RawTable(
         [features[at].name for at in used],
         (Chunk(cells[:, used], numbers) for cells, numbers in rows),
         declared={features[at].name: features[at] for at in used},
         marks_missing=True,
         native_numbers=EVERY_COLUMN,
+        weight=next((features[at].name for at in used[:-1] if _is_weight(features[at])), None),
+        implied_categories=["N/A"],
     )
+
+
+def _is_weight(feature: Feature) -> bool:
+    return feature.name.lower() == _WEIGHT and feature.kind == "number"
+
+
+def _rows(source: Source, features: list[Feature], is_class_last: bool) -> Iterator[Chunk]:
+    """Yield the rows below any header. New cases may lack the class, which is then missing."""
+    number, line = 1, source.line()
+    while line and (not _row(line) or _is_header(_row(line), features)):
+        number, line = number + 1, source.line()
+    source.put_back(line)
+    width = len(features)
+    if is_class_last and source.suffix != ".data" and len(_row(line)) == width - 1:
+        width -= 1
+    for cells, numbers in declared_rows(source, number, width, _row, ["|", "\\", ".\n", ". "]):
+        if width < len(features):
+            cells = cells.with_columns(pl.lit(None, pl.String).alias(str(width)))
+        yield Chunk(cells, numbers)
+
+
+def _is_header(row: list[str | None], features: list[Feature]) -> bool:
+    # The names file need not name the class, so its heading may be anything.
+    pairs = list(zip(row, features[:-1], strict=False))
+    are_names = all(folded(cell or "") == folded(feature.name) for cell, feature in pairs)
+    return are_names and any(cell not in feature.categories for cell, feature in pairs)
 
 
 def data_file(names: Path) -> Path:
@@ -62,15 +96,36 @@ def _declarations(text: str) -> tuple[list[Feature], list[int]] | None:
     pairs = [re.split(r"(?<!\\):", entry, maxsplit=1) for entry in entries[1:]]
     if not pairs or any(len(pair) != 2 for pair in pairs):
         return None
+    choices = {_unescaped(name).lower(): listing for name, listing in pairs if _is_choice(name)}
+    pairs = [pair for pair in pairs if not _is_choice(pair[0])]
     features = [_feature(_unescaped(name), kind.strip()) for name, kind in pairs]
     used = [at for at, (_, kind) in enumerate(pairs) if kind.strip().lower() not in _UNUSED]
     names = [feature.name for feature in features]
-    if (target := _unescaped(entries[0])) in names:  # C5.0 names an attribute instead of classes
+    target = _unescaped(entries[0])
+    left_out = _left_out(names, choices) - {target}
+    used = [at for at in used if names[at] not in left_out or _is_weight(features[at])]
+    if target in names:  # C5.0 names an attribute instead of classes
         return features, sorted(used, key=lambda at: names[at] == target)
     if "," not in entries[0]:
         return None
     class_column = _feature("class" if "class" not in names else "target", entries[0])
     return [*features, class_column], [*used, len(features)]
+
+
+def _is_choice(name: str) -> bool:
+    return _unescaped(name).lower() in (_EXCLUDED, _INCLUDED)
+
+
+def _left_out(names: list[str], choices: dict[str, str]) -> set[str]:
+    """Return the attributes that C5.0's closing list excludes, or does not include."""
+    left_out: set[str] = set()
+    for choice, listing in choices.items():
+        listed = set(filter(None, _values(listing)))
+        for name in sorted(listed.difference(names)):
+            hint = suggestion(name, names, "attributes")
+            raise DataError(f"{name!r} is among the {choice}, but is not declared. {hint}")
+        left_out |= listed if choice == _EXCLUDED else set(names) - listed
+    return left_out
 
 
 def _feature(name: str, kind: str) -> Feature:

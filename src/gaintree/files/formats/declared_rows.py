@@ -14,9 +14,12 @@ Splitter = Callable[[str], list[str | None]]
 
 
 def declared_rows(
-    source: Source, number: int, width: int, split: Splitter, special: list[str]
+    source: Source, number: int, width: int, split: Splitter, special: list[str], n_added: int = 0
 ) -> Iterator[Chunk]:
-    """Yield the rows from line `number` on. Only blocks with `special` text need `split`."""
+    """Yield the rows from line `number` on. Only blocks with `special` text need `split`.
+
+    Of the `width` cells that `split` returns, `n_added` are not among the declared columns.
+    """
     while text := source.block():
         text = text.removesuffix("\n") + "\n"
         is_plain = not any(mark in text for mark in [*special, '"', "\n\n"]) and text[0] != "\n"
@@ -31,9 +34,11 @@ def declared_rows(
             }
             for at, row in rows.items():
                 if len(row) != width:
+                    found = counted(len(row) - n_added, "value")
                     raise DataError(
-                        f"Line {at:,} of {source.name} has {counted(len(row), 'value')} where "
-                        f"{width:,} are declared. Correct it, writing ? for a missing value."
+                        f"Line {at:,} of {source.name} has {found} where "
+                        f"{width - n_added:,} are declared. Correct it, "
+                        "writing ? for a missing value."
                     )
             yield Chunk.of(rows, width)
         number += text.count("\n")

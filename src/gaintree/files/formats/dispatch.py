@@ -8,11 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from gaintree.atomic import StrPath
+from gaintree.data.selection import find_columns
 from gaintree.errors import DataError, OptionError
 from gaintree.files.csv import delimited
-from gaintree.files.formats import arff, c45, jsonl, parquet, workbook
+from gaintree.files.formats import arff, c45, jsonl, parquet, statistical, workbook
 from gaintree.files.options import ReadOptions
-from gaintree.files.raw_table import MOST_CELL_BYTES, Chunk, RawTable
+from gaintree.files.raw_table import MOST_CELL_BYTES, Chunk, RawTable, column_names
 from gaintree.files.source import Source, Span, explained, open_source
 
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -31,6 +32,9 @@ def open_table(
     with open_source(path, options.encoding) as source:
         with explained(source.name, options.encoding):
             table = _table(source, options, span)
+        if options.numeric:
+            header = column_names(table.names, source.name)
+            table.numeric = find_columns(header, options.numeric, "to read as numbers")
         table.chunks = _checked(table.chunks, source.name, not table.typed, may_be_empty=bool(span))
         yield source, table
 
@@ -42,6 +46,8 @@ def _table(source: Source, options: ReadOptions, span: Span | None) -> RawTable:
         raise OptionError(f"{source.name} is not a workbook, so it has no sheets. Omit --sheet.")
     if source.start.startswith(b"PAR1") and not source.start[:8].isalnum():
         return parquet.read(source, span)
+    if source.suffix in statistical.SUFFIXES:
+        return statistical.read(source)
     if source.start and source.suffix in (".parquet", ".xlsx"):
         raise DataError(
             f"{source.name} is not a {source.suffix} file, despite its name. "

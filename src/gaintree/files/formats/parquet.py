@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from gaintree.files.raw_table import EVERY_COLUMN, Chunk, RawTable
 from gaintree.files.source import Source, Span
 
 _CELLS_PER_CHUNK = 4_000_000
-# pandas and Dask store a frame's unnamed index as a last column, where the target is expected.
+# pandas and Dask store a frame's index as a last column, where the target is expected.
 _UNNAMED_INDEXES = ("__index_level_", "__null_dask_index__")
 
 
@@ -22,12 +22,17 @@ def read(source: Source, span: Span | None = None) -> RawTable:
     """Open a Parquet file."""
     file = source.path_or_bytes()
     with _explained(source):
-        scan = pl.scan_parquet(file, glob=False, hive_partitioning=False)
-        stored = scan.collect_schema().names()
+        scan = _scan(file)
+        schema = scan.collect_schema()
+        stored, metadata = schema.names(), pl.read_parquet_metadata(file)
+        if retyped := _int96_columns(file, schema):
+            scan = _scan(file, {**schema, **retyped})
         n_rows = scan.select(pl.len()).collect().item()
-        ordered = _ordered_columns(pl.read_parquet_metadata(file))
+        ordered = _ordered_columns(metadata)
         levels = _levels(file, ordered) if ordered and find_spec("pyarrow") else {}
     kept = [at for at, name in enumerate(stored) if not name.startswith(_UNNAMED_INDEXES)]
+    indexes = _index_columns(metadata)
+    kept.sort(key=lambda at: stored[at] not in indexes)
     return RawTable(
         [stored[at] for at in kept],
         _chunks(scan.select(pl.nth(kept)), len(kept), source, span),
@@ -37,6 +42,30 @@ def read(source: Source, span: Span | None = None) -> RawTable:
         native_numbers=EVERY_COLUMN,
         n_rows=n_rows,
     )
+
+
+def _scan(file: Path | bytes, schema: dict[str, pl.DataType] | None = None) -> pl.LazyFrame:
+    return pl.scan_parquet(file, glob=False, hive_partitioning=False, schema=schema)
+
+
+def _int96_columns(file: Path | bytes, schema: pl.Schema) -> dict[str, pl.DataType]:
+    """Return microseconds as the type of Spark's timestamps, since nanoseconds end in 2262."""
+    retyped: dict[str, pl.DataType] = {}
+    for at, (name, dtype) in enumerate(schema.items()):
+        if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns":
+            coarser: dict[str, pl.DataType] = {name: pl.Datetime("us", dtype.time_zone)}
+            # Polars does not show how a column is stored, but lets only INT96 change its unit.
+            with suppress(pl.exceptions.SchemaError):
+                _scan(file, {**schema, **coarser}).select(pl.nth(at)).head(1).collect()
+                retyped |= coarser
+    return retyped
+
+
+def _index_columns(metadata: dict[str, str]) -> list[object]:
+    try:
+        return list(json.loads(metadata["pandas"])["index_columns"])
+    except (KeyError, TypeError, ValueError):
+        return []
 
 
 def _ordered_columns(metadata: dict[str, str]) -> list[str]:

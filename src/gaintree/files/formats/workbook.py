@@ -1,20 +1,25 @@
 """Excel and OpenDocument workbooks, read as text so that they are typed as CSV files are."""
 
+from datetime import timedelta
 from typing import TYPE_CHECKING, Literal
 
 import polars as pl
 
+from gaintree.data.schema import Feature
 from gaintree.data.variants import folded
 from gaintree.errors import DataError, listed, notify, suggestion
-from gaintree.files.formats.sheet_errors import error_cells
+from gaintree.files.formats.sheet_xml import error_cells, merged_rows, sheet_xml
 from gaintree.files.layout import OPENING_ROWS, data_rows, find_layout
 from gaintree.files.options import ReadOptions
-from gaintree.files.raw_table import Chunk, RawTable
+from gaintree.files.raw_table import Chunk, RawTable, column_names
 from gaintree.files.source import Source
 from gaintree.files.typing.numbers import MAYBE_THOUSANDS
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader, ExcelSheet
+
+_NEAR_DAY_ZERO = r"^(?:1899|190[034])-..-.. "
+_DAY, _LONGEST_DURATION = timedelta(days=1), timedelta(days=366)
 
 
 def read(source: Source, options: ReadOptions) -> RawTable:
@@ -25,7 +30,9 @@ def read(source: Source, options: ReadOptions) -> RawTable:
     try:
         book = fastexcel.read_excel(content)
         sheet = _named(book, options.sheet, source) if options.sheet else _first_table(book, source)
-        cells = _cells(book, sheet, error_cells(content, sheet.name))
+        xml = sheet_xml(content, sheet.name)
+        lengths = _lengths_of_time(book, sheet)
+        cells = _cells(book, sheet, error_cells(xml), lengths)
     except fastexcel.FastExcelError:
         raise DataError(
             f"{source.name} cannot be opened as a workbook. If it has a password or is damaged, "
@@ -34,17 +41,25 @@ def read(source: Source, options: ReadOptions) -> RawTable:
     place = f"{source.name}, sheet {sheet.name!r}"
     opening = cells.head((options.skip_rows or 0) + OPENING_ROWS).fill_null("").rows()
     headings, n_above = find_layout(opening, options, place)
-    body = Chunk.starting_at(n_above + 1, cells.slice(n_above))
+    merged = [(at, rows) for at, rows in merged_rows(xml) if rows.start >= n_above]
+    body = Chunk.starting_at(n_above + 1, _unmerged(cells, merged).slice(n_above))
+    names = headings or [""] * cells.width
+    durations = [
+        column_names(names, source.name)[at]
+        for at, length in lengths.items()
+        if not length.is_between(timedelta(0), _DAY, closed="left").all()
+    ]
     return RawTable(
-        headings or [""] * cells.width,
+        names,
         data_rows(iter([body]), headings, place),
+        declared={name: Feature(name, "duration") for name in durations},
         native_numbers=_native_positions(book, sheet.name, cells),
         headless=not options.header,
     )
 
 
 def _load(
-    book: "ExcelReader", name: str, dtype: Literal["string", "float", "boolean"]
+    book: "ExcelReader", name: str, dtype: Literal["string", "float", "boolean", "duration"]
 ) -> "ExcelSheet":
     return book.load_sheet(name, header_row=None, skip_rows=0, dtypes=dtype)
 
@@ -72,13 +87,56 @@ def _first_table(book: "ExcelReader", source: Source) -> "ExcelSheet":
     return first
 
 
+def _lengths_of_time(book: "ExcelReader", sheet: "ExcelSheet") -> dict[int, pl.Series]:
+    """Return the columns of times or durations, which a sheet stores as dates near its day zero."""
+    texts = enumerate(sheet.to_polars())
+    suspects = [at for at, text in texts if text.str.contains(_NEAR_DAY_ZERO).any()]
+    if not suspects:
+        return {}
+    lengths = _load(book, sheet.name, "duration").to_polars()
+    return {
+        at: length
+        for at in suspects
+        if (length := lengths.to_series(at)).count() and (length.abs() < _LONGEST_DURATION).all()
+    }
+
+
+def _clock_text(length: timedelta) -> str:
+    hours, rest = divmod(abs(length), timedelta(hours=1))
+    sign = "-" if length < timedelta(0) else ""
+    return f"{sign}{hours:02}{str(rest).removeprefix('0')}"
+
+
+def _unmerged(cells: pl.DataFrame, merged: list[tuple[int, range]]) -> pl.DataFrame:
+    """Repeat the value of a merged cell in each of its rows that holds anything else."""
+    if not merged:
+        return cells
+    is_used = cells.select(pl.any_horizontal(pl.all().is_not_null())).to_series().to_list()
+    origins: dict[int, list[int]] = {}
+    for at, rows in merged:
+        if at not in origins:
+            origins[at] = list(range(cells.height))
+        for row in range(rows.start, min(rows.stop, cells.height)):
+            if is_used[row]:
+                origins[at][row] = rows.start
+    return pl.DataFrame(
+        [column.gather(origins[at]) if at in origins else column for at, column in enumerate(cells)]
+    )
+
+
 def _cells(
-    book: "ExcelReader", sheet: "ExcelSheet", errors: dict[int, dict[int, str]]
+    book: "ExcelReader",
+    sheet: "ExcelSheet",
+    errors: dict[int, dict[int, str]],
+    lengths: dict[int, pl.Series],
 ) -> pl.DataFrame:
     """Return a sheet as text, with its errors and every digit of its numbers."""
     texts, numbers = sheet.to_polars(), _load(book, sheet.name, "float").to_polars()
     columns = []
     for at, (text, number) in enumerate(zip(texts, numbers, strict=True)):
+        if at in lengths:
+            clocks = lengths[at].map_elements(_clock_text, pl.String)
+            text = text.zip_with(clocks.is_null(), clocks)
         if found := {row: error for row, error in errors.get(at, {}).items() if row < len(text)}:
             text.scatter(list(found), list(found.values()))
         # As text, fastexcel rounds a number to nine decimals.

@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 import polars as pl
 
 from gaintree.data.declared import declared_categorical
+from gaintree.data.identifiers import names_a_code
 from gaintree.data.schema import Feature, Spelling
 from gaintree.data.task import looks_continuous
 from gaintree.data.variants import SPACES
-from gaintree.errors import DataError, listed
+from gaintree.errors import DataError, OptionError, listed
 from gaintree.files.typing.categories import Matcher, read_categories
 from gaintree.files.typing.dates import is_moment, read_moments
 from gaintree.files.typing.markers import PLACEHOLDERS
@@ -21,6 +22,7 @@ from gaintree.files.typing.text_column import Finding, TextColumn
 
 _ROWS_WORTH_THREADS = 20_000
 _FEW_VALUES = 10
+_INFINITY = re.compile(r"[+-]?inf(?:inity)?", re.IGNORECASE)
 _WHOLE = r"^(?:0|-?[1-9][0-9]*)(?:\.0{1,2})?$"
 _PLAIN = r"^-?(?:0|[1-9][0-9]{0,7})(?:\.0{1,2}|\.[0-9]{0,6}[1-9])?$"
 
@@ -31,6 +33,8 @@ def type_columns(
     """Return each column's values, and how the file spelt its numbers and dates."""
 
     def read(column: TextColumn) -> pl.Series | Readings:
+        if column.name in column.table.numeric:
+            return _read_as_numbers(column, column.name in categorical)
         if column.name == target and column.name not in column.table.declared:
             return _read_target(column, column.name in categorical)
         return _read(column, column.name in categorical)
@@ -56,6 +60,18 @@ def type_columns(
     return typed, spellings
 
 
+def _read_as_numbers(column: TextColumn, is_categorical: bool) -> Readings:
+    if is_categorical:
+        raise OptionError(f"Column {column.name!r} cannot be both numeric and categorical.")
+    numbers = read_numbers(column, chosen(column, DECIMALS))
+    if not numbers.either.count() and (failed := column.unread(numbers.either)):
+        raise DataError(
+            f"Column {column.name!r} has no numbers, only text such as {failed.example()}. "
+            "Leave it out of --numeric."
+        )
+    return numbers
+
+
 def _read(column: TextColumn, is_categorical: bool) -> pl.Series | Readings:
     declared = column.table.declared.get(column.name)
     kind = declared.kind if declared else None
@@ -66,16 +82,32 @@ def _read(column: TextColumn, is_categorical: bool) -> pl.Series | Readings:
     if kind == "number":
         return read_numbers(column, None)
     if kind:
-        return read_moments(column)
-    if _mostly(is_number, column.sample):
+        return read_moments(column, kind if kind == "duration" else None)
+    if _mostly(_is_number_or_infinity, column.sample):
         numbers = read_numbers(column, chosen(column, DECIMALS), one_unit=True)
-        if not are_codes(column, numbers.either) and _is_clean_enough(column, numbers):
+        if are_codes(column, numbers.either):
+            _note_codes(column)
+        elif _has_finite(column, numbers) and _is_clean_enough(column, numbers):
             return numbers
     if _mostly(is_moment, column.sample) and not all(map(_only_resembles_date, column.sample)):
         moments = read_moments(column)
         if _is_clean_enough(column, moments):
             return moments
     return read_categories(column)
+
+
+def _is_number_or_infinity(text: str) -> bool:
+    return is_number(text) or bool(_INFINITY.fullmatch(text))
+
+
+def _has_finite(column: TextColumn, numbers: Readings) -> bool:
+    """Say whether there is a number beside any INF, which alone could be a category."""
+    return any(map(is_number, column.sample)) or numbers.either.is_finite().any()
+
+
+def _note_codes(column: TextColumn) -> None:
+    if not names_a_code(column.name) and not all(map(is_moment, column.sample)):
+        column.where(column.cells.str.contains(r"^\s*0\d")).note(Finding.CODES)
 
 
 def _mostly(holds: Callable[[str], bool], sample: list[str]) -> bool:
@@ -150,6 +182,9 @@ def _read_declared(column: TextColumn, declared: Feature) -> pl.Series:
     if not declared.categories:
         return column.tidy()
     categories = [str(each) for each in declared.categories if each not in column.options.missing]
+    if declared.kind == "category":
+        implied = set(column.table.implied_categories) - {*categories, *column.options.missing}
+        categories += sorted(each for each in implied if (column.cells == each).any())
     values = Matcher(categories).read(column)
     undeclared = column.where(~values.is_in(categories) & values.is_not_null())
     if len(undeclared.cells):

@@ -99,6 +99,8 @@ def _likeliest(ambiguous: TextColumn, readings: Readings, hint: Spelling | None)
         usual = DATE_ORDERS[0] if is_dotted else None
     else:
         usual = DECIMALS[0] if has_points or separator == "," else None
+        if has_points and _suggests_thousands(ambiguous, readings):
+            usual = None
     spelling = hint or usual
     if not spelling or all(readings.votes[each] for each in readings.spellings):
         refuse(ambiguous, readings.spellings)
@@ -106,6 +108,14 @@ def _likeliest(ambiguous: TextColumn, readings: Readings, hint: Spelling | None)
     if not (spelling == "decimal-point" and has_points and (hint or separator != ";")):
         ambiguous.note(_FINDINGS[spelling])
     return spelling
+
+
+def _suggests_thousands(ambiguous: TextColumn, readings: Readings) -> bool:
+    """Say whether the likes of 1.250 stand beside bare numbers that make 1250 as likely."""
+    bare = readings.first.filter(readings.first == readings.second).abs()
+    # Whoever writes 2 without decimals does not pad 1.25 with a zero.
+    least = 1 if ambiguous.cells.str.contains(r"\.\d\d0").any() else 100
+    return bare.is_between(least, 999).any()
 
 
 def refuse(ambiguous: TextColumn, spellings: tuple[Spelling, Spelling], why: str = "") -> NoReturn:

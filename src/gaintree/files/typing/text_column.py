@@ -33,6 +33,14 @@ class Finding(Enum):
         "Too many cells are not numbers, so these columns are read as categories: {}. "
         "Correct the cells, or name them with --missing."
     )
+    CODES = (
+        "Digits with leading zeros are read as categories: {}. "
+        "If they are amounts, name the columns with --numeric."
+    )
+    LABELLED = (
+        "Few values of these columns have labels, so all are read as numbers: {}. "
+        "If the labelled ones mean no answer, name them with --missing."
+    )
     NO_LABEL = (
         "Labels that are missing markers do not make a class: {}. "
         "To keep them, give --missing the real markers, or ''."

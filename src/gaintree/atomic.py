@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -31,24 +31,47 @@ def atomic_write(path: StrPath, inputs: Iterable[StrPath] = ()) -> Iterator[Bina
     """Open a file that replaces `path` only once the block has finished."""
     check_output(path, inputs)
     given = Path(path).expanduser()
-    # A device or pipe, such as /dev/stdout, must be written to and never replaced.
-    is_stream = given.exists() and not given.is_file()
-    output = given if is_stream else given.resolve()
-    draft = output if is_stream else output.with_name(f".gaintree-{os.urandom(6).hex()}.tmp")
     try:
-        with draft.open("wb") as file:
-            if not is_stream and output.exists():
-                shutil.copymode(output, draft)
+        with _opened(given) as file:
             yield file
-            if not is_stream:
-                file.flush()
-                os.fsync(file.fileno())
-        if not is_stream:
-            draft.replace(output)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise GaintreeError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def _opened(path: Path) -> AbstractContextManager[BinaryIO]:
+    # Opening /dev/stdout again would empty a file that the shell is adding to.
+    if (descriptor := _descriptor_named(path)) is not None:
+        return open(descriptor, "wb", closefd=False)
+    # A device or pipe must be written to and never replaced.
+    if path.exists() and not path.is_file():
+        return path.open("wb")
+    return _replacing(path.resolve())
+
+
+def _descriptor_named(path: Path) -> int | None:
+    """Return the open file descriptor that a path such as /dev/stdout stands for, if any."""
+    if not path.exists():
+        return None
+    while path.parent.resolve() != Path("/dev/fd").resolve():
+        if not path.is_symlink():
+            return None
+        path = path.parent / path.readlink()
+    return int(path.name)
+
+
+@contextmanager
+def _replacing(output: Path) -> Iterator[BinaryIO]:
+    draft = output.with_name(f".gaintree-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("wb") as file:
+            if output.exists():
+                shutil.copymode(output, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(output)
     finally:
-        if not is_stream and draft.exists():
+        if draft.exists():
             draft.unlink()

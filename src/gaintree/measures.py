@@ -1,7 +1,7 @@
 """The measures of a course on decision trees, as functions to check one's arithmetic with."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,9 @@ import numpy as np
 from gaintree.data.column import MISSING
 from gaintree.data.containers import to_column
 from gaintree.data.weights import checked_weights
-from gaintree.errors import OptionError
+from gaintree.errors import DataError, OptionError
 from gaintree.model.classes import entropies
+from gaintree.options.checks import number
 
 
 def entropy(labels: Any = None, *, counts: Any = None, base: float = 2) -> float:
@@ -25,12 +26,19 @@ def entropy(labels: Any = None, *, counts: Any = None, base: float = 2) -> float
     """
     if (labels is None) == (counts is None):
         raise OptionError("Give either labels or counts, as in entropy(counts=[9, 5]).")
-    if not 1 < base < math.inf:
-        raise OptionError(f"base must be a number above 1, not {base!r}.")
+    number(lambda value: 1 < value < math.inf, "a number above 1")("base", base)
     if counts is None:
-        codes = to_column("labels", labels, categorical=True).values
+        codes = to_column("labels", _one_per_row("labels", labels), categorical=True).values
         weights = np.bincount(codes[codes != MISSING]).astype(np.float64)
     else:
         values = counts.values() if isinstance(counts, Mapping) else counts
-        weights = checked_weights(to_column("counts", list(values)))
+        weights = checked_weights(to_column("counts", list(_one_per_row("counts", values))))
     return float(entropies(weights)) / math.log2(base)
+
+
+def _one_per_row(name: str, given: Any) -> Any:
+    if isinstance(given, Mapping) or len(getattr(given, "shape", ())) > 1:
+        raise DataError(f"{name} must be one column, not a table. Pick one, as in table['play'].")
+    if not isinstance(given, Iterable):
+        raise DataError(f"{name} must be a list or a column, not {given!r}.")
+    return given

@@ -1,8 +1,10 @@
 """Running kernels side by side on Python threads."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
 from typing import Self, TypeVar
 
 T = TypeVar("T")
@@ -12,15 +14,23 @@ R = TypeVar("R")
 _CELLS_PER_THREAD = 100_000
 
 
+@cache
+def _usable_cores() -> int:
+    """Return the cores that this process may run on, within any quota of its container."""
+    import proclimits
+
+    # From Python 3.13, this is os.process_cpu_count().
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return math.ceil(min(cores or 1, proclimits.get_cpu_limit() or math.inf))
+
+
 def thread_count(n_jobs: int | None, n_cells: int) -> int:
     """Return how many threads to use. A negative `n_jobs` counts back from the core count."""
     useful = n_cells // _CELLS_PER_THREAD
     if useful < 2:
         return 1
     if n_jobs is None or n_jobs < 0:
-        affinity = getattr(os, "sched_getaffinity", None)
-        cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-        n_jobs = cores + 1 + (n_jobs or -1)
+        n_jobs = _usable_cores() + 1 + (n_jobs or -1)
     return max(1, min(n_jobs, useful))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gaintree.atomic import StrPath, atomic_write, check_output
+from gaintree.console import legible
 from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import DataError, OptionError, counted
@@ -135,9 +136,12 @@ class Tree:
         name columns, as in `gaintree.fit`.
         """
         from gaintree.evaluation.report import Report
-        from gaintree.evaluation.trials import try_on
+        from gaintree.evaluation.trials import column_named, try_on
 
-        model, target = self.model, target or self.model.target.name
+        model = self.model
+        target = model.target.name if target is None else column_named("target", target, model)
+        weight = None if weight is None else column_named("weight", weight, model)
+        frequency = None if frequency is None else column_named("frequency", frequency, model)
         needed = [*model.features, Feature(target, "category", model.target.classes)]
         needed += [Feature(name, "number") for name in (weight, frequency) if name]
         layouts = [(*model.columns, target), model.header]
@@ -224,7 +228,7 @@ class Tree:
             file.write(to_json(self.model))
 
     def __str__(self) -> str:
-        return self.to_text()
+        return legible(self.to_text())
 
     def __repr__(self) -> str:
         leaves = counted(self.n_leaves, "leaf", "leaves")

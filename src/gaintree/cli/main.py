@@ -95,7 +95,7 @@ def show(model_path: str, rules: bool, max_depth: int | None) -> None:
 @click.argument("model_path", metavar="MODEL")
 @click.argument("data")
 @click.option("-o", "--output", metavar="OUT", help="Write a .csv, .tsv, .parquet or .jsonl file.")
-@click.option("--keep", multiple=True, metavar="COL", help="Copy a column across. Repeatable.")
+@click.option("--keep", multiple=True, metavar="COL", help="Copy these columns. Repeatable.")
 @click.option("--reasons", is_flag=True, help="Add a column that says why.")
 @cluster_flag
 @flags_for(ReadOptions)

@@ -15,6 +15,7 @@ import click
 
 from gaintree import progress
 from gaintree.errors import GaintreeError, Notice
+from gaintree.signals import on_stop
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -91,6 +92,8 @@ def terminal() -> Iterator[Terminal]:
     try:
         with ExitStack() as stack:
             stack.enter_context(warnings.catch_warnings(action="always", category=Notice))
+            # As exceptions, these remove partial files and stop a local cluster on their way out.
+            stack.enter_context(on_stop(signal.default_int_handler))
             warnings.showwarning = shown.show_warning
             stack.enter_context(progress.watching(shown.show_progress))
             stack.enter_context(on_compile(shown.announce_compiling))

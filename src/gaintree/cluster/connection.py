@@ -3,17 +3,17 @@
 import logging
 import signal
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.util import find_spec
 from multiprocessing import resource_tracker
 from typing import Any
 
 from gaintree.errors import ClusterError
+from gaintree.signals import on_stop
 
 _SECONDS_TO_CONNECT = 5
 _LEAST_WORKER_BYTES = 2e9
-_STOPS = [each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP")]
 
 
 @contextmanager
@@ -27,7 +27,6 @@ def connect(where: str) -> Iterator[Any]:
         # Whatever stops the work arrives as an exception, and Dask's log would only repeat it.
         stack.callback(logging.disable, logging.root.manager.disable)
         logging.disable(logging.CRITICAL)
-        stack.enter_context(_on_stop(signal.default_int_handler))
         target = _start_locally(stack) if where.lower() == "local" else where
         try:
             client = Client(target, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
@@ -54,7 +53,7 @@ def _start_locally(stack: ExitStack) -> Any:
     }
     stack.enter_context(dask.config.set(settings))
     stops = []  # Dask cannot close a cluster that is half started, so these have to wait
-    with _on_stop(lambda number, _: stops.append(number)), _interrupts_blocked():
+    with on_stop(lambda number, _: stops.append(number)), _interrupts_blocked():
         cluster = LocalCluster(
             n_workers=n_workers,
             threads_per_worker=1,
@@ -68,17 +67,6 @@ def _start_locally(stack: ExitStack) -> Any:
     if stops:
         raise KeyboardInterrupt
     return cluster
-
-
-@contextmanager
-def _on_stop(handler: Callable[[int, Any], Any]) -> Iterator[None]:
-    """Handle the signals that ask a program to stop, apart from any that it was told to ignore."""
-    with ExitStack() as stack:
-        for number in _STOPS:
-            if (earlier := signal.getsignal(number)) != signal.SIG_IGN:
-                stack.callback(signal.signal, number, earlier)
-                signal.signal(number, handler)
-        yield
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from gaintree.cluster.listing import table_files
-from gaintree.cluster.workers import Future, Workers
+from gaintree.cluster.workers import Checked, Future, Workers
 from gaintree.data.containers import library_of
 from gaintree.errors import (
     DataError,
@@ -81,7 +81,7 @@ class Partitions:
             return [self.workers.submit(partial(task, piece), *arguments) for task, piece in tasks]
         from dask.delayed import delayed
 
-        lazy = [delayed(task, pure=False)(piece, *arguments) for task, piece in tasks]
+        lazy = [delayed(Checked(task), pure=False)(piece, *arguments) for task, piece in tasks]
         return self.workers.owned(self.workers.client.compute(lazy))
 
 

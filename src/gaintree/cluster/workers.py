@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from functools import reduce
+from functools import cache, reduce
 from importlib.metadata import version
 from typing import Any, TypeVar
 from weakref import WeakSet
@@ -23,6 +23,33 @@ _COMBINED_TOGETHER, _HELD_TOGETHER = 4, 8
 _ASSUMED_WORKER_BYTES = 4e9
 
 
+@cache
+def _own_version() -> str:
+    return version("gaintree")
+
+
+def _require_same(worker: str, found: str, wanted: str) -> None:
+    if found != wanted:
+        raise ClusterError(f"{worker} has {found} of gaintree. Install {wanted} on every worker.")
+
+
+class Checked:
+    """Work that a worker with another version refuses, even one that joins during the job.
+
+    Kernels do not check bounds, so arrays laid out by another version could corrupt memory.
+    """
+
+    def __init__(self, work: Callable[..., Any]) -> None:
+        from dask.utils import funcname
+
+        self.work, self.version = work, _own_version()
+        self.__name__ = funcname(work)  # Dask groups and times tasks by name
+
+    def __call__(self, *arguments: Any) -> Any:
+        _require_same("A worker", _own_version(), self.version)
+        return self.work(*arguments)
+
+
 class Workers:
     """Submits tasks, and remembers them so that none outlives the job."""
 
@@ -32,7 +59,7 @@ class Workers:
 
     def submit(self, work: Callable[..., Any], *arguments: Any) -> Future:
         """Start `work`. Futures among the arguments, also in lists, arrive as their results."""
-        return self.owned([self.client.submit(work, *arguments, pure=False)])[0]
+        return self.owned([self.client.submit(Checked(work), *arguments, pure=False)])[0]
 
     def owned(self, futures: list[Future]) -> list[Future]:
         self.futures.update(futures)
@@ -113,7 +140,7 @@ def workers_of(client: Any) -> Iterator[Workers]:
         raise ClusterError(f"The Dask client is {client.status}. Connect a new one.")
     workers = Workers(client)
     try:
-        _check_a_worker(workers)
+        _check_workers(workers)
         yield workers
     except KilledWorker:
         raise ClusterError(
@@ -131,11 +158,11 @@ def workers_of(client: Any) -> Iterator[Workers]:
             future.release()
 
 
-def _check_a_worker(workers: Workers) -> None:
-    ours = version("gaintree")
-    try:
-        (theirs,) = workers.results([workers.submit(version, "gaintree")], "Waiting for a worker")
-    except ImportError:
-        theirs = "no version"
-    if theirs != ours:
-        raise ClusterError(f"A worker has {theirs} of gaintree. Install {ours} on every worker.")
+def _check_workers(workers: Workers) -> None:
+    # These tasks need nothing of gaintree's, which a worker may lack.
+    first = workers.owned([workers.client.submit(int, pure=False)])
+    workers.wait(first, "Waiting for a worker")
+    for address, theirs in workers.client.run(version, "gaintree", on_error="return").items():
+        if isinstance(theirs, str | ImportError):  # any other has just left the cluster
+            found = theirs if isinstance(theirs, str) else "no version"
+            _require_same(f"The worker at {address}", found, _own_version())

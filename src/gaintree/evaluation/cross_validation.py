@@ -1,14 +1,19 @@
 """The report of a cross-validation, which may also compare trees of several sizes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from gaintree.data.examples import Examples
 from gaintree.data.many_valued import report_many_valued
+from gaintree.errors import OptionError
 from gaintree.evaluation.report import Report
 from gaintree.evaluation.trials import Trial, cross_validate
 from gaintree.options import Options
+from gaintree.options.checks import whole_number
 from gaintree.wording import printable
 
 _LEAVES_WORTH_SEARCHING = 32
@@ -19,16 +24,26 @@ def cross_validation_report(
     examples: Examples, options: Options, n_folds: int, seed: int, sizes: bool | Sequence[int]
 ) -> Report:
     """Return the report, with one more in its `by_size` for each of `sizes`."""
+    given = _checked_sizes(sizes)
     trials = cross_validate(examples, options, n_folds, seed)
     n_folds_used = len(trials)
     _report_left_out(trials)
     subject = f"{options.preset.title} for {printable(examples.labels.name)}"
     report = Report(trials, f"{n_folds_used}-fold cross-validation of {subject}")
-    budgets = _usual_budgets(options, report.n_leaves) if sizes is True else sorted(sizes or ())
+    budgets = _usual_budgets(options, report.n_leaves) if given is None else given
     for budget in budgets:
         limited = cross_validate(examples, replace(options, max_leaves=budget), n_folds_used, seed)
-        report.by_size[int(budget)] = Report(limited, f"{report.title}, max_leaves={budget}")
+        report.by_size[budget] = Report(limited, f"{report.title}, max_leaves={budget}")
     return report
+
+
+def _checked_sizes(sizes: Any) -> list[int] | None:
+    """Return the sizes to compare, in order, or None for the usual ones."""
+    if sizes is None or isinstance(sizes, bool | np.bool_):
+        return None if sizes else []
+    if isinstance(sizes, str) or not isinstance(sizes, Iterable):
+        raise OptionError(f"sizes must be True or a list such as [4, 8], not {sizes!r}.")
+    return sorted({whole_number(least=1)("Each of sizes", size) for size in sizes})
 
 
 def _report_left_out(trials: list[Trial]) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gaintree.atomic import StrPath, atomic_write
+from gaintree.console import legible
 from gaintree.errors import OptionError
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|$&~#!]")
@@ -182,7 +183,11 @@ class Document:
             file.write(content.encode() if isinstance(content, str) else content)
 
     def _formats(self) -> dict[str, Callable[[], Any]]:
-        formats = {".txt": lambda: f"{self}\n", ".md": self.to_markdown, ".html": self.to_html}
+        formats = {
+            ".txt": lambda: self.to_text() + "\n",
+            ".md": self.to_markdown,
+            ".html": self.to_html,
+        }
         if to_frame := getattr(self, "to_frame", None):
             formats |= dict.fromkeys((".csv", ".parquet"), to_frame)
         return formats
@@ -191,4 +196,4 @@ class Document:
         return to_html(self.blocks())
 
     def __repr__(self) -> str:
-        return self.to_text()
+        return legible(self.to_text())

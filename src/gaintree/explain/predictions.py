@@ -15,6 +15,7 @@ from gaintree.files.options import ReadOptions
 from gaintree.files.source import Span
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
+from gaintree.options.checks import separated
 
 
 def label_series(model: Model) -> pl.Series:
@@ -36,7 +37,7 @@ def prediction_frames(
     """Yield, batch by batch, the `keep` columns, `prediction`, `p_<class>`s and any `reason`."""
     p_names = model.target.output_names
     own_names = ["prediction", *p_names, "reason"] if reasons else ["prediction", *p_names]
-    for name in set(own_names).intersection(keep):
+    for name in set(own_names).intersection(separated(keep, model.header)):
         raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
     labels, predictor = label_series(model), Predictor(model)
     writer = ReasonWriter(predictor) if reasons else None

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from gaintree.arrays import Floats
+from gaintree.console import legible
 from gaintree.data.schema import Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
@@ -38,6 +39,9 @@ class Rule:
         return joined([condition.words(most) for condition in self.conditions]) or "always"
 
     def __str__(self) -> str:
+        return legible(self.to_text())
+
+    def to_text(self) -> str:
         start = f"if {self.premise()} then" if self.conditions else "always"
         text = f"{start} {value_text(self.prediction)}"
         if self.confidence is None:
@@ -136,7 +140,7 @@ class Rules(Document):
 
     def to_text(self) -> str:
         width = len(str(len(self)))
-        lines = [f"{number:>{width}}. {rule}" for number, rule in enumerate(self, 1)]
+        lines = [f"{number:>{width}}. {rule.to_text()}" for number, rule in enumerate(self, 1)]
         if self.fallbacks:
             lines += [
                 "",

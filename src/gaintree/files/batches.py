@@ -21,6 +21,7 @@ from gaintree.files.typing.numbers import read_numbers
 from gaintree.files.typing.spelling import DECIMALS, OUTVOTES, Readings, chosen, refuse, settle
 from gaintree.files.typing.text_column import Findings, TextColumn
 from gaintree.files.typing.value_labels import with_value_labels
+from gaintree.options.checks import separated
 
 
 class Batch(NamedTuple):
@@ -55,6 +56,7 @@ def read_batches(
         names = column_names(table.names, source.name)
         if table.headless and columns:
             names = _training_names(len(names), columns, target, source.name)
+        keep = separated(keep, names)
         needed = [feature.name for feature in features]
         positions = _positions([*needed, *keep], names, set(columns), source.name)
         readers = [_FeatureReader(feature) for feature in features]

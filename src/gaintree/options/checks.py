@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any
 
@@ -12,7 +12,7 @@ from gaintree.options.declare import Check
 
 _HIGHEST_COST = 1e15
 # One flag may hold several costs, as in bad=5,good=1, and a class may itself hold a comma.
-_ONE_COST = re.compile(r"(.*?=[^,=]*)(?:,\s*|$)")
+_ONE_COST = re.compile(r"(.*?=[^,，=]*)(?:[,，]\s*|$)")
 _AMOUNT = re.compile(r"(?P<number>\d*\.?\d+(e-?\d+)?) ?(?P<percent>%)?")
 
 
@@ -62,7 +62,7 @@ def switch(name: str, given: Any) -> bool:
 
 
 def algorithm_name(name: str, given: Any) -> Any:
-    if given not in ALGORITHMS:
+    if not isinstance(given, str) or given not in ALGORITHMS:
         hint = suggestion(given, ALGORITHMS, "algorithms")
         raise OptionError(f"There is no {name} {given!r}. {hint}")
     return given
@@ -75,22 +75,35 @@ def one_class(name: str, given: Any) -> Any:
 
 
 def one_column(name: str, given: Any) -> str | int:
-    if not isinstance(given, str | int):
+    if not isinstance(given, str | Integral):
         raise OptionError(f"{name} names a column. Add the values to the table as one.")
-    return given
+    return given if isinstance(given, str) else int(given)
 
 
 def columns(name: str, given: Any) -> tuple[Any, ...]:
     if given is None:
         return ()
-    return (given,) if isinstance(given, str | Integral) else tuple(given)
+    return (given,) if isinstance(given, str) or not isinstance(given, Iterable) else tuple(given)
+
+
+def separated(names: Iterable[Any], known: Container[str]) -> list[Any]:
+    """Return the names with lists such as "a,b" taken apart, unless a column has that name."""
+    lists = (
+        _items(name) if isinstance(name, str) and name not in known else [name] for name in names
+    )
+    return [name for several in lists for name in several]
+
+
+def _items(listing: str) -> list[str]:
+    """Split at commas or, if there are none, at those that a Chinese keyboard types."""
+    return listing.split(",") if "," in listing else re.split("[，、]", listing)
 
 
 def levels_by_column(name: str, given: Any) -> dict[Any, list[Any]]:
     ordered = {}
     for column, listing in _pairs(name, given, "size=S,M,L", str.partition):
         if isinstance(listing, str):
-            levels = [level.strip() for level in listing.split(",")]
+            levels = [level.strip() for level in _items(listing)]
         else:
             levels = list(listing)
         is_plain = all(isinstance(level, str | int | float) for level in levels)
@@ -144,4 +157,4 @@ def _pairs(
 
 def _without_numpy(value: Any) -> Any:
     """Return a NumPy scalar, such as a grid search passes, as Python's own type."""
-    return value.item() if hasattr(value, "item") else value
+    return value.item() if getattr(value, "shape", None) == () else value

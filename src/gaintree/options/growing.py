@@ -138,7 +138,7 @@ class Options(CompactOptions, C45Options, ClassificationOptions, CommonOptions, 
                 raise OptionError(f"There is no option {name!r}. {hint}")
         options = cls(**given)
         for name in given:
-            if not options.takes(name) and getattr(options, name) != OPTIONS[name].default:
+            if not options.takes(name):
                 raise OptionError(
                     f"{name} is an option of {' and '.join(restricted_to(name))}, "
                     f"not of {options.algorithm}. Leave it out, or change the algorithm."

@@ -210,3 +210,9 @@ def test_files_with_different_separators_are_refused(client, tmp_path):
     loans(50).write_csv(tmp_path / "1.csv", separator=";", decimal_comma=True)
     with pytest.raises(DataError, match=r"1\.csv is separated by ';'"):
         gaintree.fit(tmp_path, client=client)
+
+
+def test_an_identifier_is_not_the_default_target(client, tmp_path):
+    frame = loans(200).with_columns(loan_id=pl.int_range(200))
+    with pytest.raises(DataError, match="--target"):
+        gaintree.fit(write_parts(frame, tmp_path, [100]), client=client)

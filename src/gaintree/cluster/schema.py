@@ -12,7 +12,7 @@ from gaintree.cluster.survey import MOST_CATEGORIES, MOST_NUMBERS, ColumnSurvey,
 from gaintree.data.column import MISSING, Column
 from gaintree.data.dataset import sort_key
 from gaintree.data.examples import Examples
-from gaintree.data.identifiers import NEARLY_ALL, is_blank, is_identifier
+from gaintree.data.identifiers import NEARLY_ALL, identifier_as_target, is_blank, is_identifier
 from gaintree.data.selection import NO_ROWS
 from gaintree.data.task import check_not_continuous
 from gaintree.errors import DataError, listed, notify
@@ -29,6 +29,8 @@ def distinct_values(survey: Survey, reader: PartitionReader, header: list[str]) 
     *features, target = survey.columns
     survey.counts.notify_of_zeros()
     survey.counts.check(target.name)
+    if selection.is_default_target and _is_identifier(target, n_rows, header):
+        raise identifier_as_target(target.name)
     _check_few_enough(target)
     labels = _column(target, n_rows)
     if target.name not in selection.categorical:

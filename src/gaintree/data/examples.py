@@ -74,10 +74,9 @@ def select_examples(
     if not table.n_rows:
         raise DataError(NO_ROWS)
     selection = select_columns(table.names, target, roles, table.weight)
-    is_default_target = target is None
     target = target if selection.target is None else selection.target
     rows = LabelledRows.of(table, target, selection.weight, selection.frequency)
-    if is_default_target:
+    if selection.is_default_target:
         check_default_target(table, rows.labels)
     if frequencies is not None:
         rows = LabelledRows(rows.labels, rows.relative, frequencies)

@@ -72,10 +72,14 @@ def check_default_target(table: Table, labels: Column) -> None:
     """Refuse to predict an identifier merely because it is the last column."""
     may_be = len(labels.categories) >= NEARLY_ALL * table.n_rows
     if may_be and is_identifier(table.column(labels.name), None, table.names):
-        raise DataError(
-            f"The last column, {labels.name!r}, looks like an identifier: nearly every row has its "
-            "own value. Name the column to predict with --target, or target= in Python."
-        )
+        raise identifier_as_target(labels.name)
+
+
+def identifier_as_target(name: str) -> DataError:
+    return DataError(
+        f"The last column, {name!r}, looks like an identifier: nearly every row has its "
+        "own value. Name the column to predict with --target, or target= in Python."
+    )
 
 
 def way_to_include(name: str) -> str:

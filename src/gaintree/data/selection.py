@@ -33,6 +33,7 @@ class Selection:
     ordered: dict[str, Sequence[Value]]
     requested: set[str]
     """Features that the user asked for by name."""
+    is_default_target: bool = False
 
     @property
     def used(self) -> list[str]:
@@ -93,7 +94,8 @@ def select_columns(
         raise DataError(NO_ROWS)
     known = set(header)
     resolve, resolve_all = partial(find_column, header), partial(find_columns, header)
-    target = -1 if target is None else target
+    is_default_target = target is None
+    target = -1 if is_default_target else target
     are_labels = hasattr(target, "__len__") and not isinstance(target, str)
     target_name = None if are_labels else resolve(target, "to predict")
     weight = None if roles.weight is None else resolve(roles.weight, "to use as weight")
@@ -118,7 +120,9 @@ def select_columns(
     categorical = resolve_all(roles.categorical, "to treat as categories")
     ordered = {resolve(name, "to order"): levels for name, levels in (roles.ordered or {}).items()}
     features = [name for name in header if name in allowed]
-    return Selection(target_name, weight, frequency, features, categorical, ordered, requested)
+    return Selection(
+        target_name, weight, frequency, features, categorical, ordered, requested, is_default_target
+    )
 
 
 def report_declared_weight(name: str) -> None:

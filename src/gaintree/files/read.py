@@ -61,9 +61,9 @@ class FileCells(NamedTuple):
                 for each in to_type
             ]
             as_numbers = [
-                replace(each, cells=each.cells.cast(pl.String))
+                _as_digits(each)
                 for each in to_type
-                if each.name in table.numeric and each.cells.dtype in _TEXT_TYPES
+                if each.name in table.numeric and not each.cells.dtype.is_numeric()
             ]
             numbers, spellings = type_columns(as_numbers, set(categorical), None)
             typed = (
@@ -209,6 +209,16 @@ def _as_stored(columns: Sequence[TextColumn], table: RawTable) -> dict[str, pl.S
                     "file, so it is not used. Install pyarrow, or give it with --ordered."
                 )
     return typed
+
+
+def _as_digits(column: TextColumn) -> TextColumn:
+    """Return a typed column as the text from which to read its numbers."""
+    if column.cells.dtype not in _TEXT_TYPES:
+        raise DataError(
+            f"Column {column.name!r} holds {column.cells.dtype} values, which are not numbers. "
+            "Leave it out of --numeric."
+        )
+    return replace(column, cells=column.cells.cast(pl.String))
 
 
 def _unmarked(column: TextColumn) -> pl.Series:

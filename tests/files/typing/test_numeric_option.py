@@ -21,8 +21,10 @@ def test_cells_that_are_not_numbers_are_counted(typed):
 
 
 def test_numeric_reads_text_in_parquet(tmp_path):
-    pl.DataFrame({"x": ["007", None]}).write_parquet(tmp_path / "t.parquet")
+    pl.DataFrame({"x": ["007", None], "ok": [True, False]}).write_parquet(tmp_path / "t.parquet")
     assert gaintree.read_table(tmp_path / "t.parquet", numeric="x")["x"].to_list() == [7, None]
+    with pytest.raises(gaintree.DataError, match="'ok' holds Boolean"):
+        gaintree.read_table(tmp_path / "t.parquet", numeric="ok")
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,6 @@ def test_a_column_in_two_date_orders_is_refused(typed):
     ("text", "value", "message"),
     [
         ("x;y\n1.250;2,5\n", 1250, "decimal comma"),
-        ("x;y\n1.250;a\n", 1.25, "--decimal comma"),
         ('x,y\n"1,250",a\n', 1250, "--decimal comma"),
         ("x,y\n03/02/2026,31/01/2026\n", FEB_3, "day first"),
         ("x,y\n03.02.2026,a\n", FEB_3, "day first"),
@@ -49,6 +48,12 @@ def test_three_decimals_beside_bare_numbers_are_refused(typed, cells):
     with pytest.raises(DataError, match="--decimal"):
         typed(cells)
     assert typed(cells, decimal="comma").to_list() == [int(c.replace(".", "")) for c in cells]
+
+
+def test_three_decimals_between_semicolons_need_other_evidence(read):
+    with pytest.raises(DataError, match="--decimal"):
+        read("x;y\n10.600;a\n")
+    assert read("x;y\n10.600;0.5\n")["x"] == [10.6]
 
 
 def test_eighths_beside_small_whole_numbers_are_decimals(typed):

@@ -15,7 +15,9 @@ _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.+)", re.IGNORECASE)
 _CELL = re.compile(rf"\s*((?:\d+\s+)?(?:{_QUOTED})|[^,%]*?)\s*(,|%.*|$)")
 _TOKEN = re.compile(rf"{_QUOTED}|[^\s,]+")
-_WEIGHT = re.compile(r"[,}\s]\{ *([-+.\deE]+) *\}[ \t,]*(?:%.*)?$")
+_SPARSE_ENTRY = re.compile(r"(\d{1,9})\s+([^{}]+|['\"].*)")
+_BRACED_NUMBER = re.compile(r"\{ *([-+.\deE]+) *\}")
+_WEIGHT = re.compile(rf"[,}}\s]{_BRACED_NUMBER.pattern}[ \t,]*(?:%.*)?$")
 _WEIGHT_NAME = "instance weight"
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
 
@@ -35,10 +37,11 @@ def read(source: Source) -> RawTable:
 
     block = source.block()
     source.put_back(block)
-    is_weighted = "{" in block and any(_without_weight(line)[1] for line in block.split("\n"))
+    lines = block.split("\n") if "{" in block and _BRACED_NUMBER.search(block) else []
+    is_weighted = any(_without_weight(line)[1] for line in lines)
 
     def split(line: str) -> list[str | None]:
-        line, weight = _without_weight(line)
+        line, weight = _without_weight(line) if "{" in line else (line, None)
         if weight and not is_weighted:
             raise DataError(
                 f"Only late rows of {source.name} have weights, such as {{{weight}}}. "
@@ -69,7 +72,8 @@ def read(source: Source) -> RawTable:
 
 def _without_weight(line: str) -> tuple[str, str | None]:
     """Part a line from the {weight} that may end it."""
-    found = _WEIGHT.search(line, max(line.rfind("{") - 1, 0)) if "{" in line else None
+    brace = line.rfind("{")
+    found = _WEIGHT.match(line, brace - 1) if brace > 0 else None
     if not found or "%" in re.sub(_QUOTED, "", line[: found.start() + 1]):
         return line, None
     return line[: found.start(1)].rstrip("{ ").rstrip().removesuffix(","), found[1]
@@ -79,11 +83,12 @@ def _row(line: str, features: list[Feature], source: str) -> list[str | None]:
     if line.startswith("{"):
         return _sparse_row(line, features, source)
     cells = _cells(line)
-    if len(cells) < len(features) and "," not in line and cells:
-        cells = _TOKEN.findall(line)  # Weka also separates by spaces or tabs
-    if cells[len(features) :] == [""]:  # a trailing comma
-        cells.pop()
-    return [_value(cell) for cell in cells]
+    if len(cells) != len(features):
+        if cells and "," not in line:
+            cells = _TOKEN.findall(line)  # Weka also separates by spaces or tabs
+        elif cells[len(features) :] == [""]:  # a trailing comma
+            cells.pop()
+    return list(map(_value, cells))
 
 
 def _attribute(line: str, place: str) -> Feature:
@@ -128,7 +133,7 @@ def _sparse_row(line: str, features: list[Feature], source: str) -> list[str | N
     ]
     inside, _, after = line[1:].rpartition("}")
     for cell in _cells(inside.strip()):
-        entry = re.fullmatch(r"(\d{1,9})\s+([^{}]+|['\"].*)", cell)
+        entry = _SPARSE_ENTRY.fullmatch(cell)
         if not entry or int(entry[1]) >= len(row) or after.strip()[:1] not in "%":
             raise DataError(
                 f"{source} has the sparse entry {cell!r}. Each entry must be a declared "
@@ -139,7 +144,9 @@ def _sparse_row(line: str, features: list[Feature], source: str) -> list[str | N
 
 
 def _value(cell: str) -> str | None:
-    return None if cell in ("?", "") else _unquoted(cell)
+    if cell in ("?", ""):
+        return None
+    return _unquoted(cell) if cell[0] in "'\"" else cell
 
 
 def _unquoted(cell: str) -> str:

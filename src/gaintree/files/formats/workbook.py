@@ -31,8 +31,9 @@ def read(source: Source, options: ReadOptions) -> RawTable:
         book = fastexcel.read_excel(content)
         sheet = _named(book, options.sheet, source) if options.sheet else _first_table(book, source)
         xml = sheet_xml(content, sheet.name)
-        lengths = _lengths_of_time(book, sheet)
-        cells = _cells(book, sheet, error_cells(xml), lengths)
+        texts = sheet.to_polars()
+        lengths = _lengths_of_time(book, sheet.name, texts)
+        cells = _cells(book, sheet.name, texts, error_cells(xml), lengths)
     except fastexcel.FastExcelError:
         raise DataError(
             f"{source.name} cannot be opened as a workbook. If it has a password or is damaged, "
@@ -87,13 +88,12 @@ def _first_table(book: "ExcelReader", source: Source) -> "ExcelSheet":
     return first
 
 
-def _lengths_of_time(book: "ExcelReader", sheet: "ExcelSheet") -> dict[int, pl.Series]:
+def _lengths_of_time(book: "ExcelReader", name: str, texts: pl.DataFrame) -> dict[int, pl.Series]:
     """Return the columns of times or durations, which a sheet stores as dates near its day zero."""
-    texts = enumerate(sheet.to_polars())
-    suspects = [at for at, text in texts if text.str.contains(_NEAR_DAY_ZERO).any()]
+    suspects = [at for at, text in enumerate(texts) if text.str.contains(_NEAR_DAY_ZERO).any()]
     if not suspects:
         return {}
-    lengths = _load(book, sheet.name, "duration").to_polars()
+    lengths = _load(book, name, "duration").to_polars()
     return {
         at: length
         for at in suspects
@@ -126,12 +126,13 @@ def _unmerged(cells: pl.DataFrame, merged: list[tuple[int, range]]) -> pl.DataFr
 
 def _cells(
     book: "ExcelReader",
-    sheet: "ExcelSheet",
+    name: str,
+    texts: pl.DataFrame,
     errors: dict[int, dict[int, str]],
     lengths: dict[int, pl.Series],
 ) -> pl.DataFrame:
     """Return a sheet as text, with its errors and every digit of its numbers."""
-    texts, numbers = sheet.to_polars(), _load(book, sheet.name, "float").to_polars()
+    numbers = _load(book, name, "float").to_polars()
     columns = []
     for at, (text, number) in enumerate(zip(texts, numbers, strict=True)):
         if at in lengths:

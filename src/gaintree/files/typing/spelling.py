@@ -104,14 +104,15 @@ def _likeliest(ambiguous: TextColumn, readings: Readings, hint: Spelling | None)
     spelling = hint or usual
     if not spelling or all(readings.votes[each] for each in readings.spellings):
         refuse(ambiguous, readings.spellings)
-    # Few would doubt 1.125, except in the kind of file that goes with decimal commas.
-    if not (spelling == "decimal-point" and has_points and (hint or separator != ";")):
+    if not (spelling == "decimal-point" and has_points):  # few would doubt 1.125
         ambiguous.note(_FINDINGS[spelling])
     return spelling
 
 
 def _suggests_thousands(ambiguous: TextColumn, readings: Readings) -> bool:
-    """Say whether the likes of 1.250 stand beside bare numbers that make 1250 as likely."""
+    """Say whether the likes of 1.250 may well mean 1250."""
+    if ambiguous.table.separator == ";" and len(ambiguous.table.names) > 1:
+        return True  # the kind of file that goes with decimal commas
     bare = readings.first.filter(readings.first == readings.second).abs()
     # Whoever writes 2 without decimals does not pad 1.25 with a zero.
     least = 1 if ambiguous.cells.str.contains(r"\.\d\d0").any() else 100

@@ -1,6 +1,5 @@
 """Matching the columns that a user names to a table's header."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +15,7 @@ from gaintree.data.table import Table
 from gaintree.data.variants import folded
 from gaintree.errors import DataError, OptionError, listed, notify, suggestion
 from gaintree.options import Roles
+from gaintree.options.checks import separated
 
 NO_ROWS = "The table is empty. A tree needs at least one row to learn from."
 
@@ -73,14 +73,11 @@ def find_columns(header: list[str], names: Sequence[Any], purpose: str) -> set[s
     """Return the headings for names, lists of them with commas, positions or a mask."""
     if len(names) == len(header) and all(isinstance(name, bool | np.bool_) for name in names):
         return set(compress(header, names))
-    known, found = set(header), set()
-    for name in names:
-        if name in known:
-            found.add(name)
-        else:
-            several = re.split("[,，]", name) if isinstance(name, str) else [name]
-            found.update(find_column(header, each, purpose) for each in several)
-    return found
+    known = set(header)
+    return {
+        name if name in known else find_column(header, name, purpose)
+        for name in separated(names, known)
+    }
 
 
 def select_columns(

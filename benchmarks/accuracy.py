@@ -1,8 +1,8 @@
-"""Compact trees beside other learners, by ten-fold cross-validation on public data.
+"""Compact trees beside other learners, by cross-validation on public data.
 
-    python benchmarks/accuracy.py DATA_FOLDER [sets] [business] [budgets] [costs]
+    python benchmarks/accuracy.py DATA_FOLDER [risk] [sets] [budgets] [costs] [growth]
 
-The folder has data/ (uci, csv and large) and reference/ (folds.json.gz and accuracy.csv).
+The folder has data/ (uci, risk, csv and large) and reference/ (the folds and peers' results).
 """
 
 import gzip
@@ -16,15 +16,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from sklearn.metrics import roc_auc_score
 
 import gaintree
-from gaintree.evaluation.folds import held_out_shares
 
-BUSINESS = {
-    "telco-churn": ("csv/telco-churn.csv", "Churn", ["customerID"]),
-    "titanic": ("csv/titanic.csv", "Survived", ["PassengerId", "Name"]),
-    "bank-marketing": ("large/bank-marketing.parquet", "y", []),
-    "flights": ("large/flights.parquet", "late", []),
+FILES = {
+    "adult": "large/adult.parquet",
+    "bank-marketing": "large/bank-marketing.parquet",
+    "telco-churn": "csv/telco-churn.csv",
 }
 COSTLY_CLASS = {"credit-g": "bad", "telco-churn": "Yes", "bank-marketing": "yes"}
 
@@ -32,14 +31,20 @@ COSTLY_CLASS = {"credit-g": "bad", "telco-churn": "Yes", "bank-marketing": "yes"
 @cache
 def load(folder, name):
     """Return a set's features, its labels as text, and each row's fold."""
-    default = "large/adult.parquet" if name == "adult" else f"uci/{name}.arff"
-    file, target, identifiers = BUSINESS.get(name, (default, None, []))
-    table = gaintree.read_table(folder / "data" / file).drop(identifiers)
-    target = target or table.columns[-1]
-    labels = table[target].cast(pl.String).to_numpy().astype(str)
-    folds = np.argmax(list(held_out_shares(labels, None, 10, seed=0)), axis=0)
-    reference = reference_folds(folder).get(name)
-    return table.drop(target), labels, folds if reference is None else np.array(reference)
+    is_risk = name in names_in(folder, "risk")
+    file = f"risk/{name}.parquet" if is_risk else FILES.get(name, f"uci/{name}.arff")
+    table = gaintree.read_table(folder / "data" / file).drop("customerID", strict=False)
+    labels = table[:, -1].cast(pl.String).to_numpy().astype(str)
+    # The peers' reference results were measured on these folds.
+    shuffled = np.random.default_rng(0).permutation(len(labels))
+    folds = np.empty(len(labels), int)
+    order = shuffled[np.argsort(labels[shuffled], kind="stable")]
+    folds[order] = np.arange(len(labels)) % (5 if is_risk else 10)
+    return table[:, :-1], labels, np.array(reference_folds(folder).get(name, folds))
+
+
+def names_in(folder, kind):
+    return sorted(path.stem for path in (folder / "data" / kind).glob("*.parquet"))
 
 
 @cache
@@ -80,25 +85,41 @@ def one_fold(folder, learner, options, name, fold):
             for a, b in zip(truth, predicted, strict=True)
         ]
     )
-    return np.mean(predicted == truth), -np.log(np.maximum(of_truth, 1e-6)).mean(), n_leaves, cost
+    auc = roc_auc_score(truth == classes[1], probabilities[:, 1]) if len(set(y)) == 2 else np.nan
+    loss = -np.log(np.maximum(of_truth, 1e-6)).mean()
+    return np.mean(predicted == truth), auc, loss, n_leaves, cost
 
 
 def measure(pool, folder, names, learner, **options):
     """Return a frame with each set's mean figures over its folds."""
-    # R needs minutes for a fold of flights, and two folds already test 65,000 rows.
-    pairs = [(name, fold) for name in names for fold in range(2 if name == "flights" else 10)]
+    pairs = [(name, fold) for name in names for fold in np.unique(load(folder, name)[2])]
     results = pool.map(partial(one_fold, folder, learner, options), *zip(*pairs, strict=True))
     figures, owners = np.array(list(results)), np.array([name for name, _ in pairs])
     means = np.array([figures[owners == name].mean(axis=0) for name in names])
-    return pl.DataFrame(means, ["accuracy", "log_loss", "leaves", "cost"]).insert_column(
+    return pl.DataFrame(means, ["accuracy", "auc", "log_loss", "leaves", "cost"]).insert_column(
         0, pl.Series("dataset", names)
     )
 
 
-def summary(label, frame):
-    accuracy, loss = frame["accuracy"].mean(), frame["log_loss"].mean()
+def summary(label, frame, measure="accuracy"):
+    score, loss = frame[measure].mean(), frame["log_loss"].mean()
     leaves = np.exp(frame["leaves"].log().mean())
-    print(f"{label:<28} accuracy {accuracy:.4f}   log-loss {loss:.3f}   leaves {leaves:.1f}")
+    print(f"{label:<28} {measure} {score:.4f}   log-loss {loss:.3f}   leaves {leaves:.1f}")
+
+
+def risk(pool, folder):
+    peers = pl.read_csv(folder / "reference/risk.csv")
+    by_learner = peers.pivot("learner", index="dataset", values="auc")
+    for label, options in {
+        "default": {},
+        "12 leaves": {"max_leaves": 12},
+        "12 leaves of 2%": {"max_leaves": 12, "min_leaf": 0.02},
+    }.items():
+        ours = measure(pool, folder, names_in(folder, "risk"), compact, **options)
+        print(ours.select("dataset", "auc", "leaves").join(by_learner, "dataset"))
+        summary(f"compact, {label}", ours, "auc")
+    for (learner,), frame in peers.group_by("learner", maintain_order=True):
+        summary(f"{learner} (reference)", frame, "auc")
 
 
 def sets(pool, folder):
@@ -108,16 +129,6 @@ def sets(pool, folder):
     peers = pl.read_csv(folder / "reference/accuracy.csv").with_columns(leaves="nonempty_leaves")
     for (learner,), frame in peers.group_by("learner", maintain_order=True):
         summary(f"{learner} (reference)", frame)
-
-
-def business(pool, folder):
-    import r_peers
-
-    learners = {"compact": compact} | (r_peers.LEARNERS if r_peers.is_installed() else {})
-    for label, learner in learners.items():
-        frame = measure(pool, folder, list(BUSINESS), learner)
-        print(frame.drop("cost"))
-        summary(label, frame)
 
 
 def budgets(pool, folder):
@@ -138,10 +149,20 @@ def costs(pool, folder):
             )
 
 
+def growth(_, folder):
+    flights = pl.read_parquet(folder / "data/large/flights.parquet")
+    for n_rows in (5_000, 20_000, 60_000, 130_000, 260_000, len(flights)):
+        samples = ((flights.sample(n_rows, shuffle=True, seed=seed), seed) for seed in range(3))
+        trees = (
+            gaintree.fit(rows, algorithm="compact", random_state=seed) for rows, seed in samples
+        )
+        print(f"{n_rows:>8,} flights: leaves {[tree.n_leaves for tree in trees]}", flush=True)
+
+
 def main():
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    parts = {part.__name__: part for part in (sets, business, budgets, costs)}
+    parts = {part.__name__: part for part in (risk, sets, budgets, costs, growth)}
     pl.Config(
         tbl_rows=-1, float_precision=4, tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True
     )

@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -40,11 +39,3 @@ def run(learner, X, y, test, timeout=None):
         ).to_numpy()
     n_leaves, seconds = output.split()[-2:]
     return classes, probabilities, int(n_leaves), float(seconds)
-
-
-def _learner(name, X, y, test):
-    classes, probabilities, n_leaves, _ = run(name, X, y, test)
-    return classes, probabilities, classes[probabilities.argmax(axis=1)], n_leaves
-
-
-LEARNERS = {name: partial(_learner, name) for name in ("C5.0", "rpart-pruned")}

@@ -21,7 +21,14 @@ from gaintree.learn.compact.histograms import (
     number_leaves,
     send_both_ways,
 )
-from gaintree.learn.compact.loss import OUTCOMES, REAL, WEIGHT, chance_gain, leaf_loss
+from gaintree.learn.compact.loss import (
+    OUTCOMES,
+    REAL,
+    WEIGHT,
+    chance_gain,
+    chance_saving,
+    leaf_loss,
+)
 from gaintree.learn.compact.scans import leaf_cost, scan_groupings, scan_thresholds, send_all
 from gaintree.learn.compact.training_set import Criteria, TrainingSet
 
@@ -91,9 +98,12 @@ def choose_test(
     sums = scratch.sums[ALL_ROWS, 0, :width]
     node.weight, node.loss = sums[WEIGHT], leaf_loss(criteria.loss, sums)
     n_left, n_leaves, chance = 1, 2, criteria.variance
+    least_charge = chance * criteria.per_test
     if len(criteria.class_weights):
-        n_classes = 2 if criteria.loss.is_binary else width - OUTCOMES
-        chance = chance_gain(criteria.loss, sums, scratch.class_weights[:n_classes])
+        weights = scratch.class_weights[: 2 if criteria.loss.is_binary else width - OUTCOMES]
+        chance = chance_gain(criteria.loss, sums, weights)
+        least_charge = chance * (criteria.per_test + criteria.per_class * (len(weights) - 2))
+        least_charge += chance_saving(criteria.loss, sums, weights, criteria.chance_deviations)
     node.chance_gain = chance
     if node.first_child:
         n_left = number_leaves(tree, node.first_child, scratch, wide(0))
@@ -107,7 +117,14 @@ def choose_test(
         return
     n_counted = 1 if n_leaves == 2 else n_leaves
     sides = Sides(
-        n_left, n_leaves, n_counted, width, node.weight, least_share * node.weight, chance
+        n_left,
+        n_leaves,
+        n_counted,
+        width,
+        node.weight,
+        least_share * node.weight,
+        chance,
+        least_charge,
     )
     bar = np.inf
     if n_leaves > 2:

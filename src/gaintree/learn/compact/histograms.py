@@ -73,6 +73,8 @@ class Sides(NamedTuple):
     weight: float
     least_weight: float
     chance_gain: float
+    least_charge: float
+    """What any test here is charged."""
 
 
 @routine

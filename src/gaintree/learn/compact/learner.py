@@ -32,8 +32,8 @@ _ROWS_SEARCHED = 20_000
 # Charges in units of χ², for a table in which half the variation is noise. Raw labels add to them,
 # since they have noise that a teacher would have smoothed away.
 _PER_TEST, _PER_THRESHOLD_BIT, _PER_GROUPING_BIT = 0.5, 0.2, 0.5
-_PER_RAW_COLUMN_BIT, _PER_RAW_THRESHOLD_BIT = 0.3, 0.15
-_WITHIN_BUDGET = 0.5
+_PER_RAW_COLUMN_BIT, _PER_RAW_THRESHOLD_BIT, _PER_RAW_CLASS, _RAW_DEVIATIONS = 1.6, 0.8, 2.0, 4.0
+_WITHIN_BUDGET = 0.7
 
 
 class CompactTree(NamedTuple):
@@ -98,12 +98,14 @@ def _charged(
 ) -> Criteria:
     """Return the criteria with charges that match how much of a test's gain may be noise."""
     scale = 2 * taught.noise * (_WITHIN_BUDGET if max_leaves else 1)
-    raw = taught.label_share**2
+    raw = taught.label_share**2 * taught.noise**3
     return criteria._replace(
-        per_test=scale * (_PER_TEST + raw * _PER_RAW_COLUMN_BIT * math.log2(n_columns + 1)),
-        per_threshold_bit=scale * (_PER_THRESHOLD_BIT + raw * _PER_RAW_THRESHOLD_BIT),
+        per_test=scale * _PER_TEST + raw * _PER_RAW_COLUMN_BIT * math.log2(n_columns + 1),
+        per_threshold_bit=scale * _PER_THRESHOLD_BIT + raw * _PER_RAW_THRESHOLD_BIT,
         per_grouping_bit=scale * _PER_GROUPING_BIT,
         per_gaps_on_lighter_side=scale * _PER_TEST,
+        per_class=raw * _PER_RAW_CLASS,
+        chance_deviations=taught.label_share * taught.noise * _RAW_DEVIATIONS,
     )
 
 

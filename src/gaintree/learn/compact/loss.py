@@ -68,6 +68,21 @@ def chance_gain(loss: Loss, sums: Floats, class_weights: Floats) -> float:
     return heavy_impurity * (loss.squared + loss.logarithmic / (CHI_SQUARED_PER_BIT * impurity))
 
 
+@routine
+def chance_saving(loss: Loss, sums: Floats, class_weights: Floats, n_deviations: float) -> float:
+    """Return the loss of the errors that an unrelated test would save by tipping one side.
+
+    Where two classes are level this grows with the root of the rows, so no fixed χ² can cover it.
+    """
+    first = second = heaviest = 0.0
+    for label in range(len(class_weights)):
+        share = _class_share(loss, sums, label)
+        if share > second:
+            first, second, heaviest = max(first, share), min(first, share), class_weights[label]
+    swing = n_deviations * math.sqrt((first + second) * sums[WEIGHT] * heaviest)
+    return loss.errors * max(swing - (first - second) * sums[WEIGHT], 0.0) / 2
+
+
 @inline
 def _class_share(loss: Loss, sums: Floats, label: int) -> float:
     if loss.is_binary:

@@ -78,7 +78,7 @@ def scan_thresholds(
     if n_cuts < 1:
         return bar, 0.0
     bits = math.log2(n_cuts)
-    charge = sides.chance_gain * (criteria.per_test + criteria.per_threshold_bit * bits)
+    charge = sides.least_charge + sides.chance_gain * criteria.per_threshold_bit * bits
     best, best_charge, last_left, gaps_left = bar, charge, -1, False
     gap_weight = code_weight(histogram, sides, gap)
     for turn in range(2 if has_gaps else 1):  # the gaps stay right, and then go left
@@ -184,7 +184,7 @@ def scan_groupings(
     bits = math.log2(max(len(codes) - 1, 1) / 2)  # to name the group's size, then its members
     for size in range(1, len(codes)):
         bits += math.log2((len(codes) - size + 1) / size)
-        charge = sides.chance_gain * (criteria.per_test + criteria.per_grouping_bit * bits)
+        charge = sides.least_charge + sides.chance_gain * criteria.per_grouping_bit * bits
         charge += criteria.per_category * (min(size, len(codes) - size) - 1)
         cost = _move_left(criteria, scratch, sides, histogram, codes[size - 1]) + charge
         if cost < best:

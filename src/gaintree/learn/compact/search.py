@@ -22,7 +22,7 @@ _NEARLY_AS_GOOD = 0.01
 _LOOKAHEAD_ROWS, _LOOKAHEAD_CELLS, _LOOKAHEAD_SPLITS = (300, 1_500), 3_000_000, 3
 _MOST_COLUMNS_LOOKED_AT = 128
 # A test that is tried for what follows it is made near the middle, if its column allows.
-_LEAST_SHARES = (0.2, 0.01)
+_LEAST_SHARES = (0.2, 1e-4)
 
 _worth = attrgetter("worth")
 
@@ -107,6 +107,8 @@ class Search:
         grower = self._grower.charging(
             min_leaf=1e-9,
             per_test=0.0,
+            per_class=0.0,
+            chance_deviations=0.0,
             per_threshold_bit=criteria.per_threshold_bit * share,
             per_grouping_bit=criteria.per_grouping_bit * share,
             per_category=criteria.per_category * share,

@@ -1,5 +1,6 @@
 """The last word on a compact tree, which belongs to the real rows and their own labels."""
 
+import math
 from statistics import NormalDist
 
 import numpy as np
@@ -30,13 +31,18 @@ def significant(tree: BinaryTree, sizing: Sizing, plain: Grower) -> BinaryTree:
     bar, total = _critical_value(1), nodes["weight"][0]
     n_tests_tried = int(np.maximum(plain.table.n_codes - 2, 1).sum())
     strict_bar = _critical_value(n_tests_tried) if total >= _LEAST_ROWS_JUDGED else bar
-    if not (chi_squared >= strict_bar).any():
+    n_degrees = max(plain.table.n_outcomes - 1, 1)
+    finding = _critical_value(n_tests_tried * len(nodes), n_degrees)
+    if total >= _LEAST_ROWS_JUDGED and chi_squared.max() < finding:
         return sizing.best_subtree(tree, np.zeros(len(nodes), bool)).tree
     mean_leaf = total / sizing.best_subtree(tree).n_leaves
     has_sliver = np.minimum(nodes["weight"][left], nodes["weight"][right]) < _SLIVER * mean_leaf
     return sizing.best_subtree(tree, chi_squared >= np.where(has_sliver, strict_bar, bar)).tree
 
 
-def _critical_value(n_tests: int) -> float:
+def _critical_value(n_tests: int, n_degrees: int = 1) -> float:
     """Return the χ² that chance rarely passes in any of that many tests (Bonferroni)."""
-    return NormalDist().inv_cdf(_LEVEL / 2 / n_tests) ** 2
+    if n_degrees == 1:
+        return NormalDist().inv_cdf(_LEVEL / 2 / n_tests) ** 2
+    z, variance = -NormalDist().inv_cdf(_LEVEL / n_tests), 2 / (9 * n_degrees)
+    return n_degrees * (1 - variance + z * math.sqrt(variance)) ** 3  # Wilson and Hilferty

@@ -65,6 +65,10 @@ class Criteria(NamedTuple):
     per_grouping_bit: float = 0.0
     per_gaps_on_lighter_side: float = 0.0
     """In units of χ²: the charges for any test, each bit that names it, and an unusual route."""
+    per_class: float = 0.0
+    """In units of χ²: the charge for each class at the node past the second."""
+    chance_deviations: float = 0.0
+    """By how many standard deviations chance may tip a decision."""
     per_category: float = 0.0
     per_leaf: float = 0.0
     """In units of loss: the charge for each category that a test lists, and each leaf's price."""

@@ -7,7 +7,7 @@ import pytest
 
 import gaintree
 from gaintree import OptionError
-from tests.learn.test_compact import PLANS
+from tests.learn.compact.test_trees import PLANS
 from tests.reference import Reference
 from tests.tables import random_table, repeated
 

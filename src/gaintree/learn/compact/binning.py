@@ -12,7 +12,8 @@ from gaintree.data.schema import Feature
 from gaintree.learn.round_thresholds import round_thresholds
 
 MOST_CATEGORIES = 16_384
-_N_BINS = 48
+_N_BINS = (24, 64)
+"""The limits on a column's bins, which are as many as the root of the rows."""
 _FEW_CATEGORIES = 128
 _LEAST_ROWS_PER_CATEGORY = 2
 
@@ -75,12 +76,13 @@ def _edges(feature: Feature, cells: Array, weights: Floats) -> Floats:
     is_known = ~np.isnan(values)
     distinct, inverse = np.unique(values[is_known], return_inverse=True)
     lows, highs = distinct[:-1], distinct[1:]
-    if len(distinct) > _N_BINS:
+    n_bins = int(np.clip(math.isqrt(len(values)), *_N_BINS))
+    if len(distinct) > n_bins:
         sizes = np.bincount(inverse, weights[is_known])
         # A very common value needs only one bin, so it counts for no more than that.
-        running = np.cumsum(np.minimum(sizes, sizes.sum() / _N_BINS / 2) + sizes / 1e3)
-        wanted = running[-1] * np.arange(1, _N_BINS) / _N_BINS
-        slack = running[-1] / _N_BINS / 3
+        running = np.cumsum(np.minimum(sizes, sizes.sum() / n_bins / 2) + sizes / 1e3)
+        wanted = running[-1] * np.arange(1, n_bins) / n_bins
+        slack = running[-1] / n_bins / 3
         # Each edge is the roundest number near its quantile.
         first, last = (
             np.minimum(running.searchsorted(wanted + s), len(lows) - 1) for s in (-slack, slack)

@@ -19,7 +19,7 @@ from gaintree.threads import Threads
 _RARE_SHARE, _RARE_DOUBT = 0.01, 5
 # An error adds this many bits to the log-loss, but only where decisions are at stake: fully if
 # the rows outside the commonest class are the second share, and not at all below the first.
-_BITS_PER_ERROR, _CONTESTED_SHARES = 2.0, (0.2, 0.35)
+_BITS_PER_ERROR, _CONTESTED_SHARES = 3.0, (0.2, 0.35)
 _FOREST_TREES, _TRIAL_TREES, _TRIAL_ROWS = 48, 16, 4_000
 _BOOSTED_ROWS = 40_000
 _SHARPNESSES, _TRUST_IN_SHARPNESS = (0.8, 1, 1.25, 1.5, 2, 2.5, 3), 0.7

@@ -11,7 +11,7 @@ from gaintree.learn.compact.training_set import Criteria, TrainingSet
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 
-_LEAST_TRUST, _ROWS_FOR_HALF_TRUST = 0.3, 60_000
+_LEAST_TRUST, _ROWS_FOR_HALF_TRUST = 0.2, 60_000
 
 
 class Taught(NamedTuple):

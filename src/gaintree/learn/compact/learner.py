@@ -32,7 +32,7 @@ _ROWS_SEARCHED = 20_000
 # Charges in units of χ², for a table in which half the variation is noise. Raw labels add to them,
 # since they have noise that a teacher would have smoothed away.
 _PER_TEST, _PER_THRESHOLD_BIT, _PER_GROUPING_BIT = 0.5, 0.2, 0.5
-_PER_RAW_COLUMN_BIT, _PER_RAW_THRESHOLD_BIT, _PER_RAW_CLASS, _RAW_DEVIATIONS = 1.6, 0.8, 2.0, 4.0
+_PER_RAW_COLUMN_BIT, _PER_RAW_THRESHOLD_BIT, _PER_RAW_CLASS, _RAW_DEVIATIONS = 1.6, 0.8, 2.0, 3.0
 _WITHIN_BUDGET = 0.7
 
 

@@ -42,6 +42,7 @@ def test_a_cleanly_separable_rare_class_gets_its_leaf(is_informative):
     table = {"u": x[0], "v": x[1], "w": x[2], "flag": np.where(is_stolen, "stolen", "fine")}
     tree = compact(table, np.where(is_stolen, "fraud", np.where(is_a, "a", "b")))
     assert ((tree.predict(table) == "fraud") == is_stolen).all()
+    assert [rule.support for rule in tree.rules() if rule.prediction == "fraud"] == [21]
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -98,12 +98,12 @@ def choose_test(
     sums = scratch.sums[ALL_ROWS, 0, :width]
     node.weight, node.loss = sums[WEIGHT], leaf_loss(criteria.loss, sums)
     n_left, n_leaves, chance = 1, 2, criteria.variance
-    least_charge = chance * criteria.per_test
+    least_charge, saving = chance * criteria.per_test, 0.0
     if len(criteria.class_weights):
         weights = scratch.class_weights[: 2 if criteria.loss.is_binary else width - OUTCOMES]
         chance = chance_gain(criteria.loss, sums, weights)
         least_charge = chance * (criteria.per_test + criteria.per_class * (len(weights) - 2))
-        least_charge += chance_saving(criteria.loss, sums, weights, criteria.chance_deviations)
+        saving = chance_saving(criteria.loss, sums, weights, criteria.chance_deviations)
     node.chance_gain = chance
     if node.first_child:
         n_left = number_leaves(tree, node.first_child, scratch, wide(0))
@@ -125,6 +125,7 @@ def choose_test(
         least_share * node.weight,
         chance,
         least_charge,
+        saving,
     )
     bar = np.inf
     if n_leaves > 2:

@@ -165,6 +165,15 @@ class Grower:
         tree.nodes["first_child"][node] = 0
         return self._passed_down(tree, [node], _Task(n_splits=1, least_share=least_share), column)
 
+    def inserted(self, tree: BinaryTree, column: int) -> BinaryTree:
+        """Put a column's best test above the whole tree, which stays on its heavier branch."""
+        above = self.split_on(tree, 0, column, 0.0)
+        if not (left := above.nodes["first_child"][0]):
+            return tree
+        heavier = left + int(above.nodes["weight"][left + 1] > above.nodes["weight"][left])
+        above.nodes[heavier], above.goes_left[heavier] = tree.nodes[0], tree.goes_left[0]
+        return self._passed_down(above, [0], _Task())
+
     def refined(self, tree: BinaryTree, root: int = 0) -> BinaryTree:
         """Give each test, from `root` down, the best replacement for the subtrees below it."""
         return self._passed_down(tree.copy(), [root], _Task(refines=True))

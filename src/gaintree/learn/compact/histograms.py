@@ -75,6 +75,8 @@ class Sides(NamedTuple):
     chance_gain: float
     least_charge: float
     """What any test here is charged."""
+    chance_saving: float
+    """The loss of the errors that a test with equal sides would save by chance."""
 
 
 @routine

@@ -122,6 +122,7 @@ def _searched(
     if len(table.rows) > 1.5 * _ROWS_SEARCHED:
         search = Search(table.sample(table.rows["weight"], _ROWS_SEARCHED, rng), criteria, sizing)
     best = search.restarted(search.improved(search.greedy()), rng, threads)
+    best = search.hoisted(best)
     if search is not whole:
         best = whole.adopted(best)
     return significant(whole.overgrown(whole.improved(best)), sizing, plain)

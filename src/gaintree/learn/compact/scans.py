@@ -64,6 +64,12 @@ def _move_left(
     return cost
 
 
+@inline
+def _chance_saving(sides: Sides, left_weight: float) -> float:
+    share = left_weight / sides.weight
+    return sides.chance_saving * 2 * math.sqrt(max(share * (1 - share), 0.0))
+
+
 @routine
 def scan_thresholds(
     criteria: Criteria, scratch: Scratch, sides: Sides, histogram: Floats, test: Array, bar: float
@@ -87,11 +93,11 @@ def scan_thresholds(
             _move_left(criteria, scratch, sides, histogram, gap)
         left_weight = 0.0
         for rank in range(n_bins if has_gaps and not turn else n_bins - 1):
-            code, own_charge = scratch.codes[rank], charge
-            if has_gaps:
-                left_weight += code_weight(histogram, sides, code)
-                if (2 * left_weight > sides.weight - gap_weight) != (turn == 1):
-                    own_charge += sides.chance_gain * criteria.per_gaps_on_lighter_side
+            code = scratch.codes[rank]
+            left_weight += code_weight(histogram, sides, code)
+            own_charge = charge + _chance_saving(sides, left_weight + turn * gap_weight)
+            if has_gaps and (2 * left_weight > sides.weight - gap_weight) != (turn == 1):
+                own_charge += sides.chance_gain * criteria.per_gaps_on_lighter_side
             cost = _move_left(criteria, scratch, sides, histogram, code) + own_charge
             if cost < best:
                 best, best_charge, gaps_left, last_left = cost, own_charge, turn == 1, gap
@@ -180,21 +186,20 @@ def scan_groupings(
     """Write into `test` the best grouping if it beats `bar`; return its cost and its charge."""
     codes = scratch.codes[: _order_categories(scratch, sides, histogram, len(test))]
     send_all(criteria, scratch, sides, False)
-    best, best_charge, n_left = bar, 0.0, 0
+    best, best_charge, n_left, left_weight, best_left = bar, 0.0, 0, 0.0, 0.0
     bits = math.log2(max(len(codes) - 1, 1) / 2)  # to name the group's size, then its members
     for size in range(1, len(codes)):
         bits += math.log2((len(codes) - size + 1) / size)
         charge = sides.least_charge + sides.chance_gain * criteria.per_grouping_bit * bits
         charge += criteria.per_category * (min(size, len(codes) - size) - 1)
+        left_weight += code_weight(histogram, sides, codes[size - 1])
+        charge += _chance_saving(sides, left_weight)
         cost = _move_left(criteria, scratch, sides, histogram, codes[size - 1]) + charge
         if cost < best:
-            best, best_charge, n_left = cost, charge, size
+            best, best_charge, n_left, best_left = cost, charge, size, left_weight
     if n_left:
-        left_weight = 0.0
-        for code in codes[:n_left]:
-            left_weight += code_weight(histogram, sides, code)
         for code in range(len(test)):
-            test[code] = 2 * left_weight > sides.weight
+            test[code] = 2 * best_left > sides.weight
         for rank in range(len(codes)):
             test[codes[rank]] = rank < n_left
     return best, best_charge

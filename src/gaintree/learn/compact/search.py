@@ -18,6 +18,7 @@ _PER_CATEGORY = 0.03
 # Other tests are tried at this many nodes from the top, unless the tree is large.
 _RESTARTED_NODES, _RESTARTS, _MOST_LEAVES_RESTARTED = 4, 3, 100
 _NEARLY_AS_GOOD = 0.01
+_SMALL_LEAF = 0.3  # of the mean leaf's weight
 # Looking ahead costs the square of the number of columns, so it takes a sample of the rows.
 _LOOKAHEAD_ROWS, _LOOKAHEAD_CELLS, _LOOKAHEAD_SPLITS = (300, 1_500), 3_000_000, 3
 _MOST_COLUMNS_LOOKED_AT = 128
@@ -71,6 +72,21 @@ class Search:
             best = max([best, *threads.map(partial(self._restart, best, node), tests)], key=_worth)
             if first_child := int(best.tree.nodes["first_child"][node]):
                 waiting += [first_child, first_child + 1]
+        return best
+
+    def hoisted(self, best: Sized) -> Sized:
+        """Try at the root the columns that set small leaves apart, so that one leaf serves all."""
+        tree, grower = best.tree, self._priced(best)
+        nodes = tree.nodes[tree.below()]
+        tests = nodes[nodes["first_child"] > 0]
+        lighter = np.minimum(
+            *(tree.nodes["weight"][tests["first_child"] + side] for side in (0, 1))
+        )
+        is_small = lighter < _SMALL_LEAF * nodes["weight"][0] / best.n_leaves
+        by_gain = tests[is_small][np.argsort(-tests["gain"][is_small], kind="stable")]
+        for column in list(dict.fromkeys(by_gain["column"].tolist()))[:_RESTARTS]:
+            trial = self._sizing.best_subtree(grower.inserted(best.tree, column))
+            best = max(best, trial, key=_worth)
         return best
 
     def overgrown(self, best: Sized) -> BinaryTree:

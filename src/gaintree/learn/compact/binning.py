@@ -1,5 +1,6 @@
 """Columns as small whole numbers: a bin or a category's code, and one more code for gaps."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np

@@ -142,7 +142,7 @@ class Tree:
         target = model.target.name if target is None else column_named("target", target, model)
         weight = None if weight is None else column_named("weight", weight, model)
         frequency = None if frequency is None else column_named("frequency", frequency, model)
-        needed = [*model.features, Feature(target, "category", model.target.classes)]
+        needed = [*model.features, model.label_feature(target)]
         needed += [Feature(name, "number") for name in (weight, frequency) if name]
         layouts = [(*model.columns, target), model.header]
         tables = tables_to_score(data, needed, layouts, columns, reading, "")

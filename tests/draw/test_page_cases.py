@@ -12,6 +12,7 @@ import pytest
 import gaintree
 from gaintree.wording import percent
 from tests.draw import test_page
+from tests.export.test_one_answer import fitted_to_mess, messy_table
 from tests.tables import random_options, random_table, repeated, with_shuffled_ids
 
 tab, visit, expect = test_page.tab, test_page.visit, test_page.expect
@@ -170,3 +171,12 @@ def test_the_script_writes_percentages_as_python_does(tab):
     shares = [1e-13, 1e-9, 0.99999, 1 - 1e-13, *(np.arange(4001) / 4000).tolist()]
     texts = tab.evaluate(f"shares => {{ {source}; return shares.map(percent); }}", shares)
     assert texts == list(map(percent, shares))
+
+
+@pytest.mark.filterwarnings("ignore::gaintree.Notice")
+def test_it_knows_the_markers_and_percent_signs_of_the_training_file(visit, tmp_path):
+    tree, _, typed, _ = fitted_to_mess(0, tmp_path)
+    clean = messy_table(0)[0]
+    cases = typed | {"home": clean["home"], "size": clean["size"]}
+    cases["rate"] = [f"{rate:.0%}" for rate in typed["rate"]]
+    assert_agrees(visit(tree), tree, {name: cases[name][:60] for name in tree.used_features})

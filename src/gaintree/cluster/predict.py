@@ -16,7 +16,7 @@ from gaintree.data.matrix import Unseen, encode
 from gaintree.data.table import as_table
 from gaintree.errors import DataError
 from gaintree.explain.predictions import prediction_frames
-from gaintree.files.inputs import file_tables
+from gaintree.files.inputs import file_tables, scorable
 from gaintree.files.options import ReadOptions
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
@@ -52,8 +52,7 @@ def _in_order(
             results, own_unseen, own_notices = workers.results([waiting.popleft()])[0]
             if at + ahead < n_pieces:
                 waiting.append(parts.start(at + ahead, task, shared))
-            for column, (count, example) in own_unseen.found.items():
-                unseen.add(column, count, example)
+            unseen.include(own_unseen)
             notices += own_notices
             yield from ((place, result) for result in results)
             progress.report("Predicting", (at + 1) / n_pieces)
@@ -70,7 +69,7 @@ def _scores(
             piece.path, model.features, options, model.header, model.target.name, piece.span
         )
     else:
-        tables = iter([as_table(piece)])
+        tables = iter([scorable(as_table(piece), model.features)])
     return (score(predictor, encode(table, model.features, unseen)) for table in tables)
 
 

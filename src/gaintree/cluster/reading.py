@@ -15,7 +15,8 @@ import polars as pl
 from gaintree.cluster.partitions import FilePiece, Partitions, Place, no_rows
 from gaintree.data.containers import to_column
 from gaintree.data.labelled_rows import LabelledRows
-from gaintree.data.schema import Feature, Spelling
+from gaintree.data.reading import Reading, with_reading
+from gaintree.data.schema import Feature
 from gaintree.data.selection import Selection
 from gaintree.data.table import Table, as_table
 from gaintree.errors import holding_notices, notify
@@ -24,6 +25,7 @@ from gaintree.files.options import ReadOptions
 from gaintree.files.read import read_cells
 from gaintree.files.typing.categories import MOST_COMPARED
 from gaintree.files.typing.infer import type_columns
+from gaintree.files.typing.readings import readings_of
 from gaintree.files.typing.text_column import Finding, Findings, TextColumn
 
 SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 200_000, 5_000, 4_000_000
@@ -41,7 +43,7 @@ class PartitionReader:
     options: ReadOptions
     text_features: Sequence[Feature] = ()
     """The types chosen for text files. Parquet files and frames have their own."""
-    spellings: dict[str, Spelling] = field(default_factory=dict)
+    readings: dict[str, Reading] = field(default_factory=dict)
 
     def __call__(self, piece: Any) -> Table:
         if not isinstance(piece, FilePiece):
@@ -81,7 +83,8 @@ def _header(_: Place, piece: FilePiece, options: ReadOptions) -> list[str]:
 
 def reader_for(parts: Partitions, selection: Selection, options: ReadOptions) -> PartitionReader:
     if not parts.is_text:
-        return PartitionReader(selection, options)
+        reading = Reading(markers=tuple(filter(None, options.missing)))
+        return PartitionReader(selection, options, (), dict.fromkeys(selection.used, reading))
     sample_size = sample_quota(len(parts.pieces), len(selection.used))
     tasks = parts.map(partial(_sample, PartitionReader(selection, options), sample_size))
     samples = parts.workers.results(tasks, "Sampling")
@@ -96,11 +99,12 @@ def reader_for(parts: Partitions, selection: Selection, options: ReadOptions) ->
         findings.report(selection.used, _FOUND_ONLY_BY_TYPING)
     for message in notices:
         notify(message)
+    readings = dict.fromkeys(selection.used, Reading()) | readings_of(columns, typed, spellings)
     features = [
-        _feature(name, typed.get(name, []), name in {*as_written, selection.target}, spellings)
+        _feature(name, typed.get(name, []), name in {*as_written, selection.target}, readings[name])
         for name in selection.used
     ]
-    return PartitionReader(selection, options, features, spellings)
+    return PartitionReader(selection, options, features, readings)
 
 
 def _sample(
@@ -125,10 +129,13 @@ def _sample(
     return sample
 
 
-def _feature(name: str, cells: Any, is_category: bool, spellings: dict[str, Spelling]) -> Feature:
+def _feature(name: str, cells: Any, is_category: bool, reading: Reading) -> Feature:
     with holding_notices():
         column = to_column(name, cells, is_category or not len(cells))
     known = tuple(column.categories)
     if len(known) > MOST_COMPARED and isinstance(known[0], str):
         known = ()
-    return Feature(name, column.kind, known, spellings.get(name), had_missing=True)
+    feature = with_reading(
+        Feature(name, column.kind, known, had_missing=True), reading, column.values
+    )
+    return replace(feature, unit=None)  # a sample cannot show that no row has a percent sign

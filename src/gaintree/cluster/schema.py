@@ -37,7 +37,7 @@ def distinct_values(survey: Survey, reader: PartitionReader, header: list[str]) 
         check_not_continuous(labels, n_rows)
     labels.categories = [*labels.categories, *survey.known_classes.difference(labels.categories)]
     distinct = Examples([_column(each, n_rows) for each in features], labels, None, header)
-    distinct.spellings = reader.spellings
+    distinct.readings = reader.readings
     distinct.requested = selection.requested
     distinct.left_out = selection.left_out(header)
     unrequested = [each for each in features if each.name not in selection.requested]

@@ -13,7 +13,8 @@ from gaintree.data.column import MISSING, Column
 from gaintree.data.distinct import few_values
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
-from gaintree.data.schema import Feature, Spelling, Value
+from gaintree.data.reading import Reading, with_reading
+from gaintree.data.schema import Feature, Value
 from gaintree.data.task import MAX_CLASSES
 from gaintree.errors import DataError
 from gaintree.threads import Threads, thread_count
@@ -97,7 +98,7 @@ def build_dataset(
     def coded(column: Column) -> tuple[Feature, Array]:
         if few_integers_are_categories and _has_few_integers(column):
             column = column.as_categories()
-        return _feature_of(column, examples.spellings.get(column.name))
+        return _feature_of(column, examples.readings.get(column.name, Reading()))
 
     with Threads(thread_count(n_jobs, examples.n_rows * len(examples.columns) // 8)) as threads:
         pairs = threads.map(coded, examples.columns)
@@ -108,6 +109,13 @@ def build_dataset(
         in_place = Matrix.over(examples.array, [positions[feature.name] for feature in features])
     classes, codes = tuple(labels.categories), labels.values.astype(np.uint16)
     return Dataset(features, columns, classes, codes, examples.weights, in_place)
+
+
+def label_feature(examples: Examples, classes: tuple[Value, ...]) -> Feature:
+    """Return the target as a column to be read, with the variants of its classes."""
+    labels = examples.labels
+    reading = examples.readings.get(labels.name, Reading())
+    return with_reading(Feature(labels.name, "category", classes), reading, labels.values)
 
 
 def sort_key(value: Value) -> tuple[bool, Value]:
@@ -135,7 +143,7 @@ def _has_few_integers(column: Column) -> bool:
     return len(known) <= _ID3_CATEGORIES and all(value.is_integer() for value in known)
 
 
-def _feature_of(column: Column, spelling: Spelling | None) -> tuple[Feature, Array]:
+def _feature_of(column: Column, reading: Reading) -> tuple[Feature, Array]:
     kind, values, categories = column.kind, column.values, column.categories
     if kind == "category":
         column = _observed(column, keep_order=column.declared)
@@ -149,4 +157,5 @@ def _feature_of(column: Column, spelling: Spelling | None) -> tuple[Feature, Arr
     whole = (int(c) if isinstance(c, float) and c.is_integer() else c for c in categories)
     lowest = values.min() if kind == "category" or values.dtype.kind == "f" else 0
     had_missing = bool(lowest == MISSING if kind == "category" else lowest != lowest)
-    return Feature(column.name, kind, tuple(whole), spelling, had_missing), values
+    feature = Feature(column.name, kind, tuple(whole), had_missing=had_missing)
+    return with_reading(feature, reading, values), values

@@ -9,7 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
 from gaintree.data.identifiers import check_default_target, is_identifier, report_identifiers
 from gaintree.data.labelled_rows import LabelledRows
-from gaintree.data.schema import Spelling
+from gaintree.data.reading import Reading
 from gaintree.data.selection import NO_ROWS, Selection, select_columns
 from gaintree.data.table import Table
 from gaintree.data.task import check_not_continuous
@@ -27,7 +27,7 @@ class Examples:
     weights: Floats | None
     header: list[str]
     """Every column of the table, used or not."""
-    spellings: dict[str, Spelling] = field(default_factory=dict)
+    readings: dict[str, Reading] = field(default_factory=dict)
     array: Array | None = None
     """The whole table, if it is one array of doubles and no row was left out."""
     left_out: dict[str, str] = field(default_factory=dict)
@@ -90,7 +90,7 @@ def select_examples(
         rows.labels,
         weights=None,
         header=table.names,
-        spellings=dict(table.spellings),
+        readings=dict(table.readings),
         array=table.array,
         left_out=selection.left_out(table.names),
         frequencies=rows.frequencies,

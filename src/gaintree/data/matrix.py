@@ -1,5 +1,6 @@
 """Coding a table as the doubles that a tree's tests compare."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -8,11 +9,14 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, read_only
 from gaintree.data import temporal
-from gaintree.data.column import Column
+from gaintree.data.column import Column, from_codes
+from gaintree.data.reading import marked_number
 from gaintree.data.schema import Feature, Value
 from gaintree.data.table import Table
+from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, counted, notify
 
+_MANY_GAPS, _SAMPLED_ROWS = 20, 256
 _MOMENTS = ("date", "datetime")
 NOUNS = {
     "number": "numbers",
@@ -60,15 +64,32 @@ class Matrix(NamedTuple):
 
 @dataclass
 class Unseen:
-    """The categories met at prediction that training never saw, over any number of batches."""
+    """What prediction met and training never saw, over any number of batches."""
 
     found: dict[str, tuple[int, Value]] = field(default_factory=dict)
+    """By column, the count of new categories and the first of them."""
+    gaps: Counter[str] = field(default_factory=Counter)
+    """The missing values of columns that had none."""
+    n_rows: int = 0
 
     def add(self, name: str, count: int, example: Value) -> None:
         earlier, first = self.found.get(name, (0, example))
         self.found[name] = (earlier + count, first)
 
+    def include(self, other: "Unseen") -> None:
+        for name, (count, example) in other.found.items():
+            self.add(name, count, example)
+        self.gaps += other.gaps
+        self.n_rows += other.n_rows
+
     def notify(self) -> None:
+        for name, count in self.gaps.items():
+            # A few gaps are ordinary, and whoever gives a single row knows what it lacks.
+            if count == self.n_rows > 1 or count >= max(_MANY_GAPS, self.n_rows / 4):
+                notify(
+                    f"Column {name!r} had no missing values in training, but is missing in "
+                    f"{count:,} of {self.n_rows:,} rows. Check that it was filled in."
+                )
         for name, (count, example) in self.found.items():
             notify(
                 f"Column {name!r} has {counted(count, 'value')} not seen in training, "
@@ -80,24 +101,59 @@ def encode(table: Table, features: Sequence[Feature], unseen: Unseen) -> Matrix:
     """Return the table's values for each feature, matching columns by name."""
     names = [feature.name for feature in features]
     table.require(names)
-    if table.array is not None and all(feature.kind == "number" for feature in features):
-        return Matrix.over(table.array, [table.positions[name] for name in names])
+    is_batch = table.n_rows > 1 or unseen.n_rows
+    unseen.n_rows += table.n_rows
+    if table.array is not None and all(f.kind == "number" and not f.markers for f in features):
+        positions = [table.positions[name] for name in names]
+        if is_batch and _may_have_gaps(table.array):
+            for feature, position in zip(features, positions, strict=True):
+                _count_gaps(feature, np.isnan(table.array[:, position]), unseen)
+        return Matrix.over(table.array, positions)
     by_feature = np.empty((len(features), table.n_rows))
     for feature, out in zip(features, by_feature, strict=True):
         if feature.kind in ("category", "ordered"):
-            _code_categories(table.column(feature.name, categorical=True), feature, out, unseen)
+            column = table.column(feature.name, categorical=True)
+            n_new = _code_categories(column, feature, out, unseen)
         else:
-            out[:] = _numbers(table.column(feature.name), feature)
+            out[:], n_new = _numbers(table.column(feature.name), feature), 0
+            if feature.markers:
+                out[np.isin(out, feature.marked_numbers)] = np.nan
+        if is_batch and not feature.had_missing:
+            _count_gaps(feature, np.isnan(out), unseen, n_new)
     return Matrix.of(by_feature)
 
 
-def _code_categories(column: Column, feature: Feature, out: Floats, unseen: Unseen) -> None:
-    codes = [feature.codes.get(category, np.nan) for category in column.categories]
-    np.array([*codes, np.nan]).take(column.values, out=out, mode="wrap")
-    if np.nan in codes:
-        unseen_codes = column.values[np.isnan(out) & ~column.missing()]
-        if len(unseen_codes):
-            unseen.add(feature.name, len(unseen_codes), column.categories[unseen_codes[0]])
+def _may_have_gaps(array: Floats) -> bool:
+    """Judge by a sample, since a pass over the whole array takes as long as predicting."""
+    return bool(np.isnan(array[:: len(array) // _SAMPLED_ROWS | 1]).any())
+
+
+def _count_gaps(feature: Feature, is_unknown: Array, unseen: Unseen, n_new: int = 0) -> None:
+    if not feature.had_missing and (count := int(np.count_nonzero(is_unknown)) - n_new):
+        unseen.gaps[feature.name] += count
+
+
+def respelt(column: Column, feature: Feature) -> Column:
+    """Return a column of categories with the feature's own for variants, and gaps for markers."""
+    codes = [feature.lookup.get(category, np.nan) for category in column.categories]
+    values = [
+        None if code is None else category if code != code else feature.categories[int(code)]
+        for category, code in zip(column.categories, codes, strict=True)
+    ]
+    return from_codes(column.name, column.values, values, categorical=True)
+
+
+def _code_categories(column: Column, feature: Feature, out: Floats, unseen: Unseen) -> int:
+    """Fill `out` with codes, and return how many rows have a category that training had not."""
+    codes = [feature.lookup.get(category, np.nan) for category in column.categories]
+    np.array([*codes, None], np.float64).take(column.values, out=out, mode="wrap")
+    if np.nan not in codes:
+        return 0
+    is_new = np.array([*(code is np.nan for code in codes), False])
+    new_codes = column.values[is_new.take(column.values)]
+    if len(new_codes):
+        unseen.add(feature.name, len(new_codes), column.categories[new_codes[0]])
+    return len(new_codes)
 
 
 def _numbers(column: Column, feature: Feature) -> Array:
@@ -120,7 +176,8 @@ def _is_like(kind: str, feature: Feature) -> bool:
 def _numbers_among_categories(column: Column, feature: Feature) -> Floats:
     numbers = [_number_of(category, feature) for category in column.categories]
     values = np.array([*numbers, None], np.float64).take(column.values)
-    wrong = np.flatnonzero(np.isnan(values) & ~column.missing())
+    is_wrong = np.array([*(number is None for number in numbers), False])
+    wrong = np.flatnonzero(is_wrong.take(column.values))
     if len(wrong):
         raise DataError(
             f"Column {feature.name!r} held {NOUNS[feature.kind]} in training, but row "
@@ -133,7 +190,22 @@ def _numbers_among_categories(column: Column, feature: Feature) -> Floats:
 def _number_of(category: Value, feature: Feature) -> float | None:
     if not isinstance(category, str):
         return category if feature.kind == "number" else None
+    if (text := category.strip(SPACES)) in feature.markers:
+        return np.nan
+    if feature.kind == "number":
+        return _number_in_text(text, feature)
     if (moment := temporal.parse_iso(feature.kind, category)) is None:
         return None
     kind, number = temporal.to_number(moment)
     return number if _is_like(kind, feature) else None
+
+
+def _number_in_text(text: str, feature: Feature) -> float | None:
+    """Read a column that percent signs or markers kept other readers from taking as numbers."""
+    is_percent = feature.unit == "percent"
+    if feature.spelling == "decimal-comma" or not (is_percent or feature.markers):
+        return None
+    if is_percent and not text.endswith("%"):
+        number = marked_number("number", text)
+        return number if number in (0, *feature.marked_numbers) else None
+    return marked_number("number", text[:-1].rstrip() + "e-2" if is_percent else text)

@@ -1,6 +1,7 @@
 """What a model knows about a column."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -18,6 +19,9 @@ kinds microseconds (since 1970, or since midnight).
 Spelling = Literal["decimal-point", "decimal-comma", "day-first", "month-first"]
 """How a text file wrote a column, so that 1,250 or 03/04/2026 is read the same way next time."""
 
+Unit = Literal["plain", "percent"]
+"""Whether numbers had percent signs, which make them fractions. Plain ones are not all fractions."""
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -29,8 +33,46 @@ class Feature:
     spelling: Spelling | None = None
     had_missing: bool = False
     """Whether any training row lacked a value."""
+    variants: Mapping[str, Value | None] = field(default_factory=dict, hash=False)
+    """The training file's other texts for each category, and with None for a missing value."""
+    markers: tuple[str, ...] = ()
+    """What the user named as missing values."""
+    unit: Unit | None = None
+    ceiling: float | None = None
+    """For percentages, the size above which a bare number is more likely 80 for 80% than 8,000%."""
+    first_year: int | None = None
+    """The first of the hundred years that a two-digit year stands for."""
 
     @cached_property
     def codes(self) -> dict[Value, int]:
         """Each category's position."""
         return {category: code for code, category in enumerate(self.categories)}
+
+    def variants_of(self, code: int) -> list[str]:
+        """Return a category's variants. One that is not text has none in a typed table."""
+        return self._texts.get(self.categories[code], [])
+
+    @cached_property
+    def _texts(self) -> dict[Value, list[str]]:
+        texts: dict[Value, list[str]] = {}
+        for text, category in self.variants.items():
+            if isinstance(category, str):
+                texts.setdefault(category, []).append(text)
+        return texts
+
+    @cached_property
+    def lookup(self) -> dict[Value, float | None]:
+        """The code for each category and variant, and None for whatever marks a missing value."""
+        variants: dict[Value, float | None] = {
+            text: None if category is None else self.codes[category]
+            for text, category in self.variants.items()
+        }
+        return {**dict.fromkeys([*self.markers, *self.marked_numbers]), **variants, **self.codes}
+
+    @cached_property
+    def marked_numbers(self) -> tuple[float, ...]:
+        """The markers that are values of the column's kind, as the numbers that tests compare."""
+        from gaintree.data.reading import marked_number
+
+        numbers = {marked_number(self.kind, marker) for marker in self.markers}
+        return tuple(sorted(number for number in numbers if number is not None))

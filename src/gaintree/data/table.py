@@ -10,7 +10,7 @@ import numpy as np
 from gaintree.arrays import Array
 from gaintree.data.column import Column
 from gaintree.data.containers import library_of, to_column
-from gaintree.data.schema import Spelling
+from gaintree.data.reading import Reading
 from gaintree.errors import DataError, counted, listed, suggestion
 
 
@@ -26,7 +26,8 @@ class Table:
     """False for an array or list of rows, whose names are made up."""
     array: Array | None = None
     """The whole table, if it is one contiguous array of doubles."""
-    spellings: Mapping[str, Spelling] = field(default_factory=dict)
+    readings: Mapping[str, Reading] = field(default_factory=dict)
+    """How each column was read, if the table came from a file."""
     weight: str | None = None
     """The column that a file declares to hold its rows' weights."""
 
@@ -66,7 +67,7 @@ def as_table(data: Any, columns: Sequence[str] | None = None) -> Table:
             f"{counted(len(table.names), 'value')}. Name every column once."
         )
     source = table.source if table.n_rows else lambda _: []
-    return Table(names, table.n_rows, source, array=table.array, spellings=table.spellings)
+    return Table(names, table.n_rows, source, array=table.array, readings=table.readings)
 
 
 def _wrap(data: Any) -> Table:

@@ -13,7 +13,7 @@ from gaintree.data.dataset import sort_key
 from gaintree.data.examples import Examples
 from gaintree.data.labelled_rows import LabelledRows
 from gaintree.data.many_valued import many_valued_names, without_many_valued
-from gaintree.data.matrix import Unseen, encode
+from gaintree.data.matrix import Unseen, encode, respelt
 from gaintree.data.schema import Value
 from gaintree.data.table import Table
 from gaintree.errors import DataError, OptionError, listed, notify
@@ -108,7 +108,8 @@ def try_on(
     model, unseen, batches, scored = predictor.model, Unseen(), [], []
     for table in tables:
         table.require([target, *filter(None, [weight, frequency])])
-        batches.append(LabelledRows.of(table, target, weight or None, frequency or None))
+        labels = respelt(table.column(target, categorical=True), model.label_feature(target))
+        batches.append(LabelledRows.of(table, labels, weight or None, frequency or None))
         scored.append(_score(predictor, table, unseen))
     unseen.notify()
     rows = LabelledRows.joined(batches)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from gaintree.arrays import EPSILON, Array
+from gaintree.data.reading import unit_text
 from gaintree.data.schema import Feature
 from gaintree.errors import GaintreeError, notify
 from gaintree.model.model import Model
@@ -31,6 +32,15 @@ DOUBLE, INT64, BOOL, STRING = (
 )
 _OUTPUTS = ("label", "probabilities")
 _ML = "ai.onnx.ml"
+_UNITS = {
+    "category": "a category",
+    "ordered": "a category",
+    "date": "days since 1970",
+    "datetime": "microseconds since 1970",
+    "instant": "microseconds since 1970, in UTC",
+    "time": "microseconds since midnight",
+    "duration": "microseconds",
+}
 
 
 class _Graph:
@@ -83,7 +93,7 @@ def to_onnx(model: Model) -> bytes:
     inputs, columns = [], []
     for name, feature in zip(names, model.features, strict=True):
         kind, column = _coded(graph, name, feature)
-        inputs.append(helper.make_tensor_value_info(name, kind, ["rows"]))
+        inputs.append(helper.make_tensor_value_info(name, kind, ["rows"], _unit(feature)))
         columns.append(column)
     n_rows = graph("Shape", columns[0]) if columns else graph.constant([1])
     rows = graph("Range", 0, graph("Squeeze", n_rows), 1)
@@ -126,16 +136,25 @@ def _texts(values: Sequence[object]) -> Array:
     return np.array([str(value) for value in values], object)
 
 
+def _unit(feature: Feature) -> str:
+    return _UNITS.get(feature.kind) or unit_text(feature)
+
+
 def _coded(graph: _Graph, name: str, feature: Feature) -> tuple[int, str]:
     """Return an input's type, and its values as the doubles that the tree compares."""
     if feature.kind not in ("category", "ordered"):
-        return DOUBLE, graph("Floor", name) if feature.kind == "date" else name
+        numbers = name if feature.kind == "number" else graph("Floor", name)
+        for marked in feature.marked_numbers:
+            numbers = graph("Where", graph("Equal", numbers, marked), np.nan, numbers)
+        return DOUBLE, numbers
     is_text = any(isinstance(value, str) or abs(value) > 2**53 for value in feature.categories)
     keys = _texts(feature.categories) if is_text else np.array(feature.categories, np.float64)
-    codes = graph.looked_up(name, keys, np.arange(len(keys)), -1)
-    return STRING if is_text else DOUBLE, graph(
-        "Gather", np.append(np.arange(len(keys)), np.nan), codes
-    )
+    positions = list(range(len(keys)))
+    variants = {text: code for code in positions for text in feature.variants_of(code)}
+    if variants:
+        keys = np.append(keys, _texts(list(variants)))
+    codes = graph.looked_up(name, keys, np.array([*positions, *variants.values()], np.int64), -1)
+    return STRING if is_text else DOUBLE, graph("Gather", np.append(positions, np.nan), codes)
 
 
 def _descend(outer: _Graph, model: Model, cells: str, n_rows: str, entries: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 from gaintree.data import temporal
+from gaintree.data.reading import unit_text
 from gaintree.data.schema import Feature
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
@@ -32,7 +33,12 @@ def to_python(model: Model) -> str:
         "",
         "# Each column's type, or the categories seen in training. Any other counts as missing.",
         "COLUMNS = {",
-        *(f"    {feature.name!r}: {_kind(feature)}," for feature in model.features),
+        *(f"    {feature.name!r}: {_kind(feature)},{_unit(feature)}" for feature in model.features),
+        "}",
+        "",
+        "# Other spellings of categories, and with None the values that mean a missing one.",
+        "READ_AS = {",
+        *(f"    {f.name!r}: {_read_as(f)}," for f in model.features if f.variants or f.markers),
         "}",
         "",
         "TREE = {",
@@ -49,6 +55,18 @@ def _kind(feature: Feature) -> str:
     if feature.kind in ("category", "ordered"):
         return "{" + ", ".join(map(repr, feature.categories)) + "}"
     return _TYPES.get(feature.kind, feature.kind)
+
+
+def _unit(feature: Feature) -> str:
+    return f"  # {unit_text(feature)}" if feature.kind == "number" else ""
+
+
+def _read_as(feature: Feature) -> str:
+    entries = {repr(text): category for text, category in feature.variants.items()}
+    if not feature.categories:
+        entries |= dict.fromkeys(map(repr, feature.markers))
+        entries |= dict.fromkeys(_limit(feature, number) for number in feature.marked_numbers)
+    return "{" + ", ".join(f"{key}: {value!r}" for key, value in entries.items()) + "}"
 
 
 def _comment(model: Model, node: int) -> str:

@@ -40,6 +40,7 @@ class Leaf:
 CLASSES: list[Any] = []
 HAS_COUNTS = True
 COLUMNS: dict[str, Any] = {}
+READ_AS: dict[str, dict[Any, Any]] = {}
 TREE: dict[int, Threshold | Categories | Leaf] = {}
 # tree
 
@@ -84,17 +85,33 @@ def _leaves(row: Row) -> list[tuple[float, Leaf]]:
         elif HAS_COUNTS:
             pending += [(part * b.share, TREE[b.node]) for b in branches if b.share]
         else:
-            raise ValueError(f"This tree has no branch for {node.column} = {row[node.column]!r}.")
+            raise ValueError(
+                f"This tree has no branch for {node.column} = {_cell(row, node.column)!r}."
+            )
     return leaves
+
+
+def _cell(row: Row, column: str) -> Any:
+    """Return what a row holds for a column, whose heading may have spaces around it."""
+    keys = [column] if column in row else [key for key in row if str(key).strip() == column]
+    if len(keys) != 1:
+        raise ValueError(f"The row has no {column!r}. Give None if its value is missing.")
+    return row[keys[0]]
 
 
 def _value(row: Row, column: str) -> Any:
     """Return a row's value in the form that the tree compares, or None if it is unknown."""
-    if column not in row:
-        raise ValueError(f"The row has no {column!r}. Give None if its value is missing.")
-    value, kind = row[column], COLUMNS[column]
+    value, read_as = _cell(row, column), READ_AS.get(column, {})
     if value is None or type(value).__name__ == "NAType" or value != value:
         return None
+    if value in read_as:
+        return read_as[value]
+    value = _typed(value, column)
+    return read_as.get(value, value)
+
+
+def _typed(value: Any, column: str) -> Any:
+    kind = COLUMNS[column]
     if hasattr(value, "to_pydatetime"):  # the tree compares microseconds
         value = value.to_pydatetime(warn=False)
     if isinstance(kind, set):

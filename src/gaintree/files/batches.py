@@ -8,6 +8,7 @@ from typing import NamedTuple
 import polars as pl
 
 from gaintree.atomic import StrPath
+from gaintree.data.reading import lacks_percent_signs, percent_advice
 from gaintree.data.schema import Feature, Spelling
 from gaintree.data.variants import folded
 from gaintree.errors import DataError, counted, listed, notify, suggestion
@@ -16,10 +17,18 @@ from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import column_names
 from gaintree.files.source import Span
 from gaintree.files.typing.categories import Matcher
-from gaintree.files.typing.dates import DTYPES, read_moments
+from gaintree.files.typing.dates import DTYPES, POSIX_FIRST_YEAR, read_moments
 from gaintree.files.typing.numbers import read_numbers
-from gaintree.files.typing.spelling import DECIMALS, OUTVOTES, Readings, chosen, refuse, settle
-from gaintree.files.typing.text_column import Findings, TextColumn
+from gaintree.files.typing.spelling import (
+    DECIMALS,
+    OUTVOTES,
+    Readings,
+    chosen,
+    percent_signs,
+    refuse,
+    settle,
+)
+from gaintree.files.typing.text_column import Findings, TextColumn, blanked
 from gaintree.files.typing.value_labels import with_value_labels
 from gaintree.options.checks import separated
 
@@ -60,7 +69,7 @@ def read_batches(
         needed = [feature.name for feature in features]
         positions = _positions([*needed, *keep], names, set(columns), source.name)
         readers = [_FeatureReader(feature) for feature in features]
-        n_done = first_row = n_skipped = 0
+        n_done, n_skipped, first_row = 0, 0, table.first_row
         for cells, rows in table.chunks:
             if table.headless and any(extra.count() for extra in cells[:, len(names) :]):
                 raise _wrong_width(cells.width, columns, source.name)
@@ -76,6 +85,7 @@ def read_batches(
             progress = n_done / table.n_rows if table.n_rows else source.progress()
             kept = pl.DataFrame({name: found[name] for name in keep})
             yield Batch(pl.DataFrame(frame), kept, cells.height, progress)
+        n_skipped += table.n_empty_at_end()
     if is_scored and n_skipped and not (table.has_null or table.marks_missing):
         notify(
             f"The results have nothing for {counted(n_skipped, 'row')} without data inside "
@@ -134,7 +144,7 @@ class _FeatureReader:
 
     def __init__(self, feature: Feature) -> None:
         self.feature = feature
-        self.matcher = Matcher(feature.categories)
+        self.matcher = Matcher(feature.categories, feature.variants)
         self.votes: Counter[Spelling] = Counter()
         self.ambiguous: TextColumn | None = None
 
@@ -143,8 +153,13 @@ class _FeatureReader:
         if self.feature.kind in ("category", "ordered"):
             column = with_value_labels(column)
         kind, stored = self.feature.kind, column.cells.dtype
+        if self.feature.markers:
+            markers = (*column.options.missing, *self.feature.markers)
+            column = replace(column, options=replace(column.options, missing=markers))
         if kind == "number" and (stored.is_numeric() or stored == pl.Boolean):
-            return column.without_marked_numbers(column.cells.cast(pl.Float64))
+            numbers = column.without_marked_numbers(column.cells.cast(pl.Float64))
+            self._check_unit(column, numbers, None)
+            return numbers
         if kind in DTYPES and _temporal_family(stored) == _temporal_family(DTYPES[kind]):
             return column.cells.cast(DTYPES[kind])
         if stored != pl.String:
@@ -153,8 +168,27 @@ class _FeatureReader:
             return self.matcher.read(self._with_empty_text(column))
         if kind == "number":
             expected = chosen(column, DECIMALS) or self.feature.spelling or DECIMALS[0]
-            return self._settled(column, read_numbers(column, expected)).cast(pl.Float64)
-        return self._settled(column, read_moments(column, kind))
+            readings = read_numbers(column, expected)
+            numbers = self._settled(column, readings).cast(pl.Float64)
+            if self.feature.unit:
+                self._check_unit(column, numbers, percent_signs(column, readings))
+            return numbers
+        first_year = self.feature.first_year or POSIX_FIRST_YEAR
+        return self._settled(column, read_moments(column, kind, first_year))
+
+    def _check_unit(
+        self, column: TextColumn, numbers: pl.Series, has_sign: pl.Series | None
+    ) -> None:
+        """Refuse numbers that would be read a hundred times too large or too small."""
+        feature = self.feature
+        if feature.unit == "plain" and has_sign is not None:
+            raise DataError(percent_advice(feature, column.where(has_sign).example()))
+        if feature.unit == "percent":
+            bare = numbers if has_sign is None else blanked(numbers, has_sign)
+            if lacks_percent_signs(feature, bare.to_numpy()):
+                large = column.where(bare.abs() > feature.ceiling)
+                example = replace(large, cells=large.cells.cast(pl.String)).example()
+                raise DataError(percent_advice(feature, example))
 
     def _with_empty_text(self, column: TextColumn) -> TextColumn:
         """Take empty cells for the category "", if training had that and no missing values."""

@@ -6,11 +6,15 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from gaintree import progress
 from gaintree.atomic import StrPath
+from gaintree.data.reading import lacks_percent_signs, percent_advice
 from gaintree.data.schema import Feature
 from gaintree.data.selection import report_declared_weight, select_columns
 from gaintree.data.table import Table, as_table
+from gaintree.data.variants import trimmed
 from gaintree.errors import DataError, OptionError, counted, listed, suggestion
 from gaintree.files.options import ReadOptions
 from gaintree.files.source import Span
@@ -61,8 +65,8 @@ def training_table(
     selection = select_columns(cells.names, target, roles, weight)
     if weight and selection.weight == weight and roles.weight is None:
         report_declared_weight(weight)
-    frame, spellings = cells.typed(selection.used, selection.as_categories, selection.target)
-    return replace(as_table(frame), spellings=spellings, weight=weight)
+    frame, readings = cells.typed(selection.used, selection.as_categories, selection.target)
+    return replace(as_table(frame), readings=readings, weight=weight)
 
 
 def file_tables(
@@ -108,4 +112,21 @@ def tables_to_score(
                 "order, or name the ones you have with columns."
             )
         table = as_table(table, names or layouts[0])
-    yield table
+    yield scorable(table, features)
+
+
+def scorable(table: Table, features: Sequence[Feature]) -> Table:
+    """Return a container with its headings trimmed as a file's are, and its percentages checked."""
+    for feature in features:
+        if feature.name not in table.positions:
+            padded = [name for name in table.names if trimmed(name) == feature.name]
+            if len(padded) != 1:
+                continue
+            names = [feature.name if name == padded[0] else name for name in table.names]
+            table = replace(table, names=names)
+        if feature.unit == "percent":
+            column = table.column(feature.name)
+            if column.kind == "number" and lacks_percent_signs(feature, column.values):
+                largest = np.nanmax(np.abs(column.values))
+                raise DataError(percent_advice(feature, f"numbers as large as {largest:g}"))
+    return table

@@ -1,6 +1,6 @@
 """What every format's reader returns: named columns that arrive in chunks, not yet typed."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -68,6 +68,10 @@ class RawTable:
     """Values that a column of declared categories may hold without declaring them."""
     numeric: Container[str] = ()
     """The columns that the user asked to read as numbers."""
+    first_row: int = 0
+    """The number of the row where the data start, if that row may be empty."""
+    n_empty_at_end: Callable[[], int] = int
+    """Counts, once all chunks are read, the rows of empty cells that follow the last."""
 
 
 def text_schema(width: int) -> dict[str, pl.DataType]:

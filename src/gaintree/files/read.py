@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from gaintree.atomic import StrPath
+from gaintree.data.reading import Reading
 from gaintree.data.schema import Spelling
 from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, notify, suggestion
@@ -15,6 +16,7 @@ from gaintree.files.options import ReadOptions
 from gaintree.files.raw_table import RawTable, column_names
 from gaintree.files.source import Span
 from gaintree.files.typing.infer import type_columns
+from gaintree.files.typing.readings import readings_of
 from gaintree.files.typing.text_column import Findings, TextColumn, blanked
 from gaintree.files.typing.value_labels import labelled_unless_measured, with_value_labels
 from gaintree.memory import require_memory
@@ -25,10 +27,10 @@ _TEXT_BYTES = 8
 
 
 class FileTable(NamedTuple):
-    """A typed table, and how the file spelt each column of numbers or dates."""
+    """A typed table, and how each of its columns was read."""
 
     frame: pl.DataFrame
-    spellings: dict[str, Spelling]
+    readings: dict[str, Reading]
 
 
 class FileCells(NamedTuple):
@@ -73,7 +75,7 @@ class FileCells(NamedTuple):
             typed, spellings = type_columns(to_type, set(categorical), target)
         self.findings.report(self.names)
         as_text = {column.name: column.cells for column in self.columns}
-        return FileTable(pl.DataFrame(as_text | typed), spellings)
+        return FileTable(pl.DataFrame(as_text | typed), readings_of(to_type, typed, spellings))
 
 
 def read_table(

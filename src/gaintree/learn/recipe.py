@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.data.dataset import Dataset
+from gaintree.data.dataset import Dataset, label_feature
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Value
@@ -48,6 +48,7 @@ class Recipe:
     ) -> None:
         self.options, self.features, self.classes = options, dataset.features, dataset.classes
         self.header = tuple(examples.header)
+        self.labels = label_feature(examples, self.classes)
         self.known_classes = tuple(dict.fromkeys((*self.classes, *examples.labels.categories)))
         """Those that costs and the event may name."""
         self.n_categories = dataset.n_categories
@@ -136,6 +137,8 @@ class Recipe:
             missing=self.algorithm.missing,
             columns=tuple(feature.name for feature in features),
             header=self.header,
+            label_variants=self.labels.variants,
+            label_markers=self.labels.markers,
             algorithm=options.algorithm,
             options={name: getattr(options, name) for name in _RECORDED if options.takes(name)},
         )

@@ -9,7 +9,7 @@ import numpy as np
 
 from gaintree.algorithms import AlgorithmName, MissingValues
 from gaintree.arrays import Array
-from gaintree.data.schema import Feature
+from gaintree.data.schema import Feature, Value
 from gaintree.model.classes import ClassTarget, ClassValues
 from gaintree.model.nodes import LEAF, Nodes
 
@@ -31,6 +31,14 @@ class Model:
     algorithm: AlgorithmName | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """These two record how the tree was grown. No result depends on them."""
+    label_variants: Mapping[str, Value | None] = field(default_factory=dict)
+    label_markers: tuple[str, ...] = ()
+    """These two are to the target what `variants` and `markers` are to a feature."""
+
+    def label_feature(self, name: str) -> Feature:
+        """Return how to read a column of true labels."""
+        variants, markers = self.label_variants, self.label_markers
+        return Feature(name, "category", self.target.classes, variants=variants, markers=markers)
 
     @cached_property
     def values(self) -> ClassValues:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -59,13 +60,25 @@ class _Outputs:
 
 def _feature(feature: Feature) -> Json:
     categories = [value_text(category) for category in feature.categories]
-    return {"name": printable(feature.name), "kind": feature.kind, "categories": categories}
+    content: Json = {
+        "name": printable(feature.name),
+        "kind": feature.kind,
+        "categories": categories,
+    }
+    if feature.unit == "percent":
+        content |= {"kind": "percent", "ceiling": feature.ceiling}
+    if feature.markers and not categories:
+        content["markers"] = [*feature.markers]
+        content["markedNumbers"] = [*map(repr, feature.marked_numbers)]
+    return content
 
 
 def _entry(feature: Feature, number: float) -> str:
     """Return what a reader would enter for a coded value; a list holds a category by position."""
     if math.isnan(number):
         return ""
+    if feature.unit == "percent" and math.isfinite(number):
+        return f"{Decimal(repr(number)).scaleb(2):f}%"
     is_listed = feature.kind in ("category", "ordered")
     return str(int(number)) if is_listed else number_text(feature, number)
 

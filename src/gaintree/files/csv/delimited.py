@@ -74,7 +74,15 @@ def read(source: Source, opening: str, options: ReadOptions, span: Span | None =
     chunks = data_rows(body.chunks(first_row), headings, source.name, has_end)
     if are_named:
         headings, chunks = headings[1:], map(_without_first_column, chunks)
-    return RawTable(headings, chunks, headless=not options.header, separator=separator, quote=quote)
+    return RawTable(
+        headings,
+        chunks,
+        headless=not options.header,
+        separator=separator,
+        quote=quote,
+        first_row=first_row,
+        n_empty_at_end=lambda: body.n_empty_at_end,
+    )
 
 
 def _without_first_column(chunk: Chunk) -> Chunk:
@@ -104,6 +112,7 @@ class _Body:
     has_end: bool
     """Whether the last of these rows is the last of the file."""
     warned: bool = False
+    n_empty_at_end: int = 0
 
     def chunks(self, number: int) -> Iterator[Chunk]:
         """Yield the rows, the first of which is row `number` of the file."""
@@ -121,8 +130,17 @@ class _Body:
                     self.source.put_back(following)  # the last row may reach into it
                     chunk, n_rows = self._read_irregular(text, number)
                     following = self._block()
+                self._count_empty_at_end(text)
                 yield chunk
                 text, number = following, number + n_rows
+
+    def _count_empty_at_end(self, text: str) -> None:
+        """Count the last lines that have cells but no content. A blank line there is no row."""
+        end = len(text.rstrip(f'{self.separator} "\n'))
+        lines = text[end:].split("\n")
+        if end:
+            self.n_empty_at_end, lines = 0, lines[1:]
+        self.n_empty_at_end += sum(self.separator in line.strip(" ") for line in lines)
 
     def _block(self) -> str:
         """Return the next block, with the lines that finish a quoted cell at its end."""

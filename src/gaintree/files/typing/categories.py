@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import polars as pl
 
@@ -26,10 +26,10 @@ def read_categories(column: TextColumn) -> pl.Series:
     """Return the cells as booleans if all are true or false, and otherwise as tidy text."""
     is_long = len(column.cells) > 10 * MOST_COMPARED
     if is_long and column.cells.head(2 * MOST_COMPARED).n_unique() > MOST_COMPARED:
-        return column.tidy()
+        return _trimmed_only(column)
     distinct = column.cells.unique()
     if len(distinct) > MOST_COMPARED:
-        return column.tidy()
+        return _trimmed_only(column)
     labels = {text: trimmed(text) for text in distinct.to_list() if text is not None}
     markers = column.markers
     if not column.options.missing and _na_is_a_code(set(labels.values()) - markers):
@@ -42,15 +42,27 @@ def read_categories(column: TextColumn) -> pl.Series:
     for label in set(kept.values()):
         variants[folded(label)].append(label)
     if variants and variants.keys() <= _BOOLEANS.keys():
-        return mapped(column.cells, {text: _BOOLEANS[folded(text)] for text in kept}, pl.Boolean)
+        booleans = {text: _BOOLEANS[folded(text)] for text in kept}
+        column.reading.labels = dict.fromkeys(labels) | booleans
+        return mapped(column.cells, booleans, pl.Boolean)
     values = column.cells
     if any(text != label for text, label in kept.items()):
         values = mapped(values, kept, pl.String)
     elif gaps := labels.keys() - kept.keys():
         values = blanked(values, values.is_in(list(gaps)))
-    if all(len(group) == 1 for group in variants.values()):
-        return values
-    return _merge_variants(column, values, variants)
+    has_variants = any(len(group) > 1 for group in variants.values())
+    usual = _usual_spellings(column, values, variants) if has_variants else {}
+    merged = {text: usual.get(label, label) for text, label in kept.items()}
+    column.reading.labels = dict.fromkeys(labels) | merged
+    return values.replace(usual) if usual else values
+
+
+def _trimmed_only(column: TextColumn) -> pl.Series:
+    values = column.tidy()
+    is_changed = column.cells.ne_missing(values)
+    changes = zip(column.cells.filter(is_changed), values.filter(is_changed), strict=True)
+    column.reading.labels = dict(changes)
+    return values
 
 
 def _na_is_a_code(others: Collection[str]) -> bool:
@@ -61,10 +73,10 @@ def _na_is_a_code(others: Collection[str]) -> bool:
     return n_codes > 0 and all(len(other) == 2 for other in others) and 2 * n_codes > len(others)
 
 
-def _merge_variants(
+def _usual_spellings(
     column: TextColumn, values: pl.Series, variants: dict[str, list[str]]
-) -> pl.Series:
-    """Respell each category's variants as the commonest of them."""
+) -> dict[str, str]:
+    """Return for each variant of a category the commonest of them."""
     counts = dict(values.drop_nulls().alias("label").value_counts().iter_rows())
     groups = [
         sorted(group, key=lambda label: (-counts[label], len(label), label))
@@ -85,10 +97,10 @@ def _merge_variants(
                 doubtful.append(label)
     column.where(values.is_in(doubtful)).note(Finding.KEPT_APART)
     if not usual:
-        return values
+        return usual
     is_variant = values.is_in(list(usual))
     column.where(is_variant).note(Finding.MERGED, f", as {usual[values.filter(is_variant)[0]]!r}")
-    return values.replace(usual)
+    return usual
 
 
 def _are_codes(group: Sequence[str]) -> bool:
@@ -101,13 +113,16 @@ def _are_codes(group: Sequence[str]) -> bool:
 class Matcher:
     """Finds the known category that a cell stands for."""
 
-    def __init__(self, categories: Sequence[Value]) -> None:
+    def __init__(
+        self, categories: Sequence[Value], variants: Mapping[str, Value | None] | None = None
+    ) -> None:
         kinds = {type(category) for category in categories}
         self.dtype: type[pl.DataType] = pl.String
         if kinds and str not in kinds:
             self.dtype = pl.Float64 if float in kinds else pl.Int64 if int in kinds else pl.Boolean
         self._is_mixed = str in kinds and len(kinds) > 1
         self._exact = {str(category): category for category in categories}
+        self._variants = variants or {}
         self._near: dict[Value, list[Value]] = defaultdict(list)
         for category in categories:
             self._near[self._key(str(category))].append(category)
@@ -131,8 +146,14 @@ class Matcher:
         markers = column.markers
         for text in column.cells.drop_nulls().unique().to_list():
             label = text if text in self._exact else trimmed(text)
-            if label in self._exact:
+            if text in self._variants:
+                found[text] = self._variants[text]
+            elif label in self._exact:
                 found[text] = self._exact[label]
+            elif label in self._variants:
+                found[text] = self._variants[label]
+            elif label in column.options.missing:
+                continue
             elif (moment := _IDLE_ZEROS.sub("", label)) in self._exact:
                 found[text] = self._exact[moment]
             elif len(near := self._near.get(key := self._key(label), [])) == 1:
@@ -143,6 +164,7 @@ class Matcher:
                 found[text] = self._unseen(label, key)
                 if found[text] is None:
                     unreadable.append(text)
+        column.reading.labels = found
         if respelt:
             cells = column.where(column.cells.is_in(respelt))
             cells.note(Finding.MATCHED, f", as {found[cells.cells[0]]!r}")

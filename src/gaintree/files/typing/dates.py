@@ -1,11 +1,13 @@
 """Dates and times as people write them: 2026-01-31, 31/1/26, 31 Jan 2026 2:30, 2026年1月31日."""
 
 import re
+from collections.abc import Collection
 from datetime import date, datetime
 from typing import NamedTuple
 
 import polars as pl
 
+from gaintree.data.reading import century_around
 from gaintree.data.schema import Kind
 from gaintree.files.typing.ascii_forms import narrow, narrowed
 from gaintree.files.typing.spelling import DATE_ORDERS, Readings
@@ -67,6 +69,7 @@ _ISO_FORMATS = {
     r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d+": "%Y-%m-%d %H:%M:%S%.f",
     r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d+": "%Y-%m-%dT%H:%M:%S%.f",
 }
+POSIX_FIRST_YEAR = 1969
 _EPOCH = date(1970, 1, 1).toordinal()
 _MINUTE = 60_000_000
 _DAY_LENGTH = 24 * 60 * _MINUTE
@@ -81,23 +84,57 @@ class _Parts(NamedTuple):
     has_day: pl.Series
 
 
-def _days(text: str) -> tuple[int | None, int | None]:
-    """Return a date as microseconds since 1970, read day first and month first."""
+class _Date(NamedTuple):
+    """A date's fields as they are written, taking the day to come first if either may."""
+
+    year: str
+    month: str
+    day: str
+    may_swap: bool
+
+    def days(self, first_year: int) -> tuple[int | None, int | None]:
+        """Return microseconds since 1970, read day first and month first."""
+        year = int(self.year)
+        if len(self.year) == 2:
+            year = first_year + (year - first_year) % 100
+        day = _day(year, self.month, self.day)
+        return day, _day(year, self.day, self.month) if self.may_swap else day
+
+
+def _date(text: str) -> _Date | None:
     text = _WEEKDAY.sub("", " ".join(text.lower().split()))
     if parts := _EITHER_ORDER.fullmatch(text):
-        year, one, other = parts.group("year", "day", "month")
-        return _day(year, other, one), _day(year, one, other)
+        return _Date(parts["year"], parts["month"], parts["day"], True)
     for pattern in _CERTAIN:
         if parts := pattern.fullmatch(text):
-            day = _day(parts["year"], parts["month"], parts.groupdict().get("day") or "1")
-            return day, day
-    return None, None
+            return _Date(parts["year"], parts["month"], parts.groupdict().get("day") or "1", False)
+    return None
 
 
-def _day(year: str, month: str, day: str) -> int | None:
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000  # as in POSIX
+def _is_date(text: str) -> bool:
+    found = _date(text)
+    return found is not None and found.days(POSIX_FIRST_YEAR) != (None, None)
+
+
+def _first_year(years: Collection[int]) -> int:
+    """Return the start of a century in which two-digit years lie close together, and near 2000.
+
+    >>> _first_year({55, 68, 70}), _first_year({70, 21, 24})
+    (1913, 1948)
+    """
+    ordered = sorted(years)
+    gap_before = {year: (year - ordered[at - 1]) % 100 or 100 for at, year in enumerate(ordered)}
+    start = min(ordered, key=lambda year: (year - POSIX_FIRST_YEAR) % 100)
+    if 2 * gap_before[start] < max(gap_before.values()):
+        start = max(gap_before, key=gap_before.__getitem__)
+    span = 100 - gap_before[start]
+    first = start + (2000 if start + span / 2 < 50 else 1900)
+    return century_around(first, first + span)
+
+
+def _day(year: int, month: str, day: str) -> int | None:
     try:
-        found = date(century + int(year), _MONTHS.get(month) or int(month), int(day))
+        found = date(year, _MONTHS.get(month) or int(month), int(day))
     except ValueError:
         return None
     return (found.toordinal() - _EPOCH) * _DAY_LENGTH
@@ -113,12 +150,17 @@ def is_moment(text: str) -> bool:
         return False
     text = narrow(text)
     if parts := re.match(_CLOCK, text):
-        return not parts["day"] or _days(parts["day"]) != (None, None)
-    return _days(text) != (None, None)
+        return not parts["day"] or _is_date(parts["day"])
+    return _is_date(text)
 
 
-def read_moments(column: TextColumn, kind: Kind | None = None) -> Readings:
-    """Return the cells as values of a temporal kind, by default the simplest that holds them."""
+def read_moments(
+    column: TextColumn, kind: Kind | None = None, first_year: int | None = None
+) -> Readings:
+    """Return the cells as values of a temporal kind, by default the simplest that holds them.
+
+    Two-digit years count from `first_year`, which by default is chosen to suit them.
+    """
     if kind in (None, "date", "datetime") and (stamps := _read_iso(column)) is not None:
         is_day = kind == "date" or (not kind and _at_midnight(stamps.to_physical()))
         values = stamps.cast(pl.Date) if is_day else stamps
@@ -126,7 +168,7 @@ def read_moments(column: TextColumn, kind: Kind | None = None) -> Readings:
     if kind == "duration":
         values = _read_durations(narrowed(column.tidy()))
         return Readings(DATE_ORDERS, values, values)
-    parts = _take_apart(narrowed(column.tidy()))
+    parts = _take_apart(column, first_year)
     kind = kind or _simplest_kind(parts)
     if kind == "time":
         values = (blanked(parts.clock, parts.has_day) * 1000).cast(pl.Time)
@@ -161,10 +203,30 @@ def _read_durations(cells: pl.Series) -> pl.Series:
     return printed.fill_null(iso).round().cast(pl.Int64, strict=False).cast(DTYPES["duration"])
 
 
-def _take_apart(cells: pl.Series) -> _Parts:
+def _settle_century(column: TextColumn, dates: Collection[_Date]) -> int:
+    """Choose and record the century of two-digit years, with a notice if it is not the usual."""
+    years = {int(each.year) for each in dates if len(each.year) == 2}
+    if not years:
+        return POSIX_FIRST_YEAR
+    first = column.reading.first_year = _first_year(years)
+    usual = range(POSIX_FIRST_YEAR, POSIX_FIRST_YEAR + 100)
+    if any(first + (year - first) % 100 not in usual for year in years):
+        filled = column.where(column.tidy().is_not_null())
+        filled.note(Finding.CENTURY, f", from {first} to {first + 99}")
+    return first
+
+
+def _take_apart(column: TextColumn, first_year: int | None) -> _Parts:
+    cells = narrowed(column.tidy())
     distinct = cells.drop_nulls().unique()
     hour, minute = pl.col("hour").cast(pl.Int64), pl.col("minute").cast(pl.Int64)
-    second = pl.col("second").str.replace(",", ".").cast(pl.Float64).fill_null(0)
+    second = (
+        pl.col("second")
+        .str.replace(",", ".")
+        .str.head(len("59.999999"))
+        .cast(pl.Float64)
+        .fill_null(0)
+    )
     half = pl.coalesce("half", "half_before").str.to_lowercase()
     hour = (
         pl.when(half.is_null() | (hour > 12))
@@ -184,7 +246,9 @@ def _take_apart(cells: pl.Series) -> _Parts:
             offset=zone_sign * (zone // 100 * 60 + zone % 100) * _MINUTE,
         )
     )
-    days = {text: _days(text) for text in parts["day"].drop_nulls().unique()}
+    dates = {text: found for text in parts["day"].drop_nulls().unique() if (found := _date(text))}
+    first_year = first_year or _settle_century(column, dates.values())
+    days = {text: found.days(first_year) for text, found in dates.items()}
     parts = parts.with_columns(
         text=distinct,
         has_day=pl.col("day").is_not_null(),

@@ -17,7 +17,7 @@ from gaintree.files.typing.categories import Matcher, read_categories
 from gaintree.files.typing.dates import is_moment, read_moments
 from gaintree.files.typing.markers import PLACEHOLDERS
 from gaintree.files.typing.numbers import are_codes, are_whole, is_number, narrowest, read_numbers
-from gaintree.files.typing.spelling import DECIMALS, Readings, chosen, settle
+from gaintree.files.typing.spelling import DECIMALS, Readings, chosen, record_percent_signs, settle
 from gaintree.files.typing.text_column import Finding, TextColumn
 
 _ROWS_WORTH_THREADS = 20_000
@@ -55,6 +55,7 @@ def type_columns(
         known = result.evident() or (declared.spelling if declared else None)
         values, spelling = settle(column, result, known, hints[0] if len(hints) == 1 else None)
         typed[column.name] = narrowest(column, values) if result.spellings == DECIMALS else values
+        record_percent_signs(column, result)
         if spelling:
             spellings[column.name] = spelling
     return typed, spellings

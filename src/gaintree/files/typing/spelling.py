@@ -91,6 +91,21 @@ def settle(
     return values, spelling or hint
 
 
+def percent_signs(column: TextColumn, readings: Readings) -> pl.Series | None:
+    """Return which cells are numbers with a percent sign, if any are."""
+    if readings.spellings != DECIMALS or readings.first is readings.second:
+        return None  # bare digits
+    has_sign = column.cells.str.contains_any(["%", "％"]) & readings.either.is_not_null()
+    return has_sign if has_sign.any() else None
+
+
+def record_percent_signs(column: TextColumn, readings: Readings) -> None:
+    """Record whether a training column is one of percentages. A zero needs no sign."""
+    if (has_sign := percent_signs(column, readings)) is not None:
+        has_bare = (readings.either.filter(~has_sign) != 0).any()
+        column.reading.percent_signs = "some" if has_bare else "all"
+
+
 def _likeliest(ambiguous: TextColumn, readings: Readings, hint: Spelling | None) -> Spelling:
     separator = ambiguous.table.separator
     has_points = ambiguous.cells.str.contains(".", literal=True).all()

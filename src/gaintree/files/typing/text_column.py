@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from gaintree.data.reading import Reading
 from gaintree.data.variants import SPACES
 from gaintree.errors import counted, notify
 from gaintree.files.options import ReadOptions
@@ -48,6 +49,9 @@ class Finding(Enum):
     UNIT = "Units beside numbers are ignored, not converted: {}."
     PERCENT = "Only some numbers have a percent sign, and those are divided by 100: {}."
     NO_ZONE = "Times without a time zone are taken as UTC: {}."
+    CENTURY = (
+        "Two-digit years are read within one century: {}. If that is wrong, write four digits."
+    )
     POINT = "Read with a decimal point: {}. If the file has decimal commas, pass --decimal comma."
     COMMA = "Read with a decimal comma: {}. If the file has decimal points, pass --decimal point."
     DAY_FIRST = "Read with the day first: {}. If that is wrong, pass --date-order month-first."
@@ -59,6 +63,8 @@ class Findings:
 
     def __init__(self) -> None:
         self._found: dict[Finding, dict[str, tuple[int, str]]] = defaultdict(dict)
+        self.readings: dict[str, Reading] = {}
+        """By column, what a model must remember of how it was typed."""
 
     def add(self, finding: Finding, name: str, count: int, example: str) -> None:
         """Count cells of one column."""
@@ -98,6 +104,11 @@ class TextColumn:
         if self.options.missing or self.table.marks_missing:
             return frozenset({"", *self.options.missing})
         return MISSING_MARKERS
+
+    @property
+    def reading(self) -> Reading:
+        """Where to record how the column is typed."""
+        return self.findings.readings.setdefault(self.name, Reading())
 
     @cached_property
     def sample(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Opening a model file, which is checked in full before any kernel sees it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,6 +69,8 @@ def _model_of(file: FileRecord) -> Model:
     require(set(names) <= set(file.columns) <= set(file.header), "a column is not in the header")
     for feature in features:
         require(_is_distinct(feature.categories), f"{feature.name!r} repeats a category")
+        _check_variants(feature.name, feature.variants, feature.categories)
+    _check_variants(file.target.name, file.target.variants, file.target.classes)
     target = _target_of(file.target)
     _check_shape(file.nodes, file.next_id)
     _check_values(file.nodes, target)
@@ -95,7 +97,16 @@ def _model_of(file: FileRecord) -> Model:
         header=file.header,
         algorithm=file.algorithm,
         options=file.options,
+        label_variants=file.target.variants,
+        label_markers=file.target.markers,
     )
+
+
+def _check_variants(
+    name: str, variants: Mapping[str, Value | None], known: Sequence[Value]
+) -> None:
+    is_sound = set(variants.values()) <= {None, *known} and variants.keys().isdisjoint(known)
+    require(is_sound, f"{name!r} has a variant that is a category, or stands for none")
 
 
 def _target_of(record: TargetRecord) -> ClassTarget:

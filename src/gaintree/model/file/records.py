@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from gaintree.algorithms import AlgorithmName, MissingValues
-from gaintree.data.schema import Kind, Spelling, Value
+from gaintree.data.schema import Kind, Spelling, Unit, Value
 
 FORMAT, VERSION = "gaintree", 2
 
@@ -26,6 +26,11 @@ class FeatureRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=Tr
     categories: tuple[Value, ...] = ()
     spelling: Spelling | None = None
     had_missing: bool = False
+    variants: dict[str, Value | None] = {}
+    markers: tuple[str, ...] = ()
+    unit: Unit | None = None
+    ceiling: Annotated[float, msgspec.Meta(ge=0)] | None = None
+    first_year: Annotated[int, msgspec.Meta(ge=1, le=9999)] | None = None
 
 
 class TargetRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -37,6 +42,8 @@ class TargetRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=Tru
     counted: bool = True
     event: Value | None = None
     event_named: bool = False
+    variants: dict[str, Value | None] = {}
+    markers: tuple[str, ...] = ()
 
 
 class NodeRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):

@@ -5,7 +5,6 @@ import math
 import msgspec
 
 from gaintree.errors import ModelError
-from gaintree.model.classes import ClassTarget
 from gaintree.model.file.records import (
     FORMAT,
     VERSION,
@@ -26,7 +25,7 @@ def to_json(model: Model) -> bytes:
         version=VERSION,
         algorithm=model.algorithm,
         options=dict(model.options),
-        target=_target_record(model.target),
+        target=_target_record(model),
         missing=model.missing,
         header=model.header,
         columns=model.columns,
@@ -48,7 +47,8 @@ def to_json(model: Model) -> bytes:
     return b"{\n%s\n}\n" % b",\n".join(lines)
 
 
-def _target_record(target: ClassTarget) -> TargetRecord:
+def _target_record(model: Model) -> TargetRecord:
+    target = model.target
     costs = None if target.costs is None else target.costs.tolist()
     return TargetRecord(
         target.name,
@@ -59,6 +59,8 @@ def _target_record(target: ClassTarget) -> TargetRecord:
         target.is_counted,
         target.event,
         target.is_event_named,
+        dict(model.label_variants),
+        model.label_markers,
     )
 
 

@@ -9,6 +9,10 @@ function readNumber(text) {
   return /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text) ? Number(text) : null;
 }
 
+function readPercent(text) {
+  return readNumber(text.replace(/ ?%$/, "e-2"));
+}
+
 function readClock(text, mostHours = 23) {
   const match = /^(\d+):([0-5]\d)(?::([0-5]\d)(?:\.(\d+))?)?$/.exec(text);
   if (!match || Number(match[1]) > mostHours) return null;
@@ -52,6 +56,7 @@ function readInstant(text) {
 /** By kind of feature. Categories and ordered levels are picked from a list, by position. */
 const TYPED_KINDS = {
   number: { read: readNumber, hint: "number", wanted: "a number such as 1250.5" },
+  percent: { read: readPercent, hint: "80% or 0.8", wanted: "a percentage such as 80%" },
   date: {
     read: (text) => readDayAndClock(text)?.days ?? null,
     hint: "YYYY-MM-DD",
@@ -75,12 +80,15 @@ const TYPED_KINDS = {
   },
 };
 
-/** An entry's number: NaN if it is blank, and null if it is unreadable. */
-function readEntry(kind, entry) {
+/** An entry's number: NaN if it is blank or a missing marker, and null if it is unreadable. */
+function readEntry({ kind, ceiling, markers = [], markedNumbers = [] }, entry) {
   // A Chinese keyboard gives full-width digits, and typeset text a true minus sign.
   const narrowed = entry.replace(/[！-～]/g, (wide) => wide.normalize("NFKC"));
   const text = narrowed.replaceAll("−", "-").replace(/\s+/g, " ").trim();
-  if (!text) return NaN;
+  if (!text || markers.includes(text)) return NaN;
   const number = (TYPED_KINDS[kind]?.read ?? readNumber)(text);
-  return number === null ? null : Number(number);
+  if (number === null) return null;
+  if (markedNumbers.map(readNumber).includes(Number(number))) return NaN;
+  const lacksSign = ceiling && !text.endsWith("%") && Math.abs(number) > ceiling;
+  return lacksSign ? null : Number(number);
 }

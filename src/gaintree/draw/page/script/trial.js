@@ -22,7 +22,7 @@ function makeField(feature, index) {
 }
 
 function readField({ feature, control, problem }) {
-  const value = readEntry(feature.kind, control.value);
+  const value = readEntry(feature, control.value);
   control.ariaInvalid = value === null;
   problem.textContent = value === null ? `Write ${TYPED_KINDS[feature.kind].wanted}.` : "";
   return value;

@@ -124,7 +124,7 @@ def _sample(
             cells, rows = column.cells.gather(filled), column.rows.gather(filled)
             # A gathered text keeps the whole column's buffers alive.
             cells = pl.Series(cells.to_list(), dtype=pl.String)
-            table = replace(column.table, chunks=iter(()))
+            table = replace(column.table, chunks=iter(()), n_empty_at_end=int)
             sample[column.name] = replace(column, cells=cells, rows=rows, table=table)
     return sample
 

@@ -85,7 +85,7 @@ class Unseen:
     def notify(self) -> None:
         for name, count in self.gaps.items():
             # A few gaps are ordinary, and whoever gives a single row knows what it lacks.
-            if count == self.n_rows > 1 or count >= max(_MANY_GAPS, self.n_rows / 4):
+            if count == self.n_rows > 1 or count >= max(_MANY_GAPS, self.n_rows / 2):
                 notify(
                     f"Column {name!r} had no missing values in training, but is missing in "
                     f"{count:,} of {self.n_rows:,} rows. Check that it was filled in."

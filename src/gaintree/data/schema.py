@@ -20,7 +20,7 @@ Spelling = Literal["decimal-point", "decimal-comma", "day-first", "month-first"]
 """How a text file wrote a column, so that 1,250 or 03/04/2026 is read the same way next time."""
 
 Unit = Literal["plain", "percent"]
-"""Whether numbers had percent signs, which make them fractions. Plain ones are not all fractions."""
+"""Whether numbers had percent signs. Bare ones that could all be fractions have no unit."""
 
 
 @dataclass(frozen=True)

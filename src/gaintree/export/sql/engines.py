@@ -34,6 +34,8 @@ class Engine:
     has_booleans: bool = True
     has_offsets: bool = True
     """Whether an instant's constant names its time zone."""
+    has_nanoseconds: bool = False
+    """Whether a column may hold times finer than the microseconds that a tree compares."""
     misreads_decimals: bool = False
     generates_code: bool = False
     """Whether it compiles a query to Java, which gives up on a long expression."""
@@ -63,7 +65,7 @@ def _casts(**types: str) -> dict[Kind, str]:
 
 def _sqlite_fraction(start: int) -> str:
     # SQLite's own functions round to milliseconds.
-    return f"SUBSTR(PRINTF('%.6f', CAST('0' || SUBSTR({{0}}, {start}) AS REAL)), 2)"
+    return f"SUBSTR(PRINTF('%.6f', CAST('0' || SUBSTR({{0}}, {start}, 7) AS REAL)), 2)"
 
 
 _SQLITE_MOMENT = (
@@ -74,6 +76,7 @@ _SQLITE_MOMENT = (
 ENGINES = {
     "duckdb": Engine(
         "DuckDB",
+        has_nanoseconds=True,
         text='CAST({0} AS TEXT) COLLATE "binary"',
         number=_NAN_AS_NULL,
         moments=_casts(datetime="TIMESTAMP", instant="TIMESTAMPTZ", duration="INTERVAL"),
@@ -140,6 +143,7 @@ ENGINES = {
     ),
     "snowflake": Engine(
         "Snowflake",
+        has_nanoseconds=True,
         text="COLLATE(CAST({0} AS VARCHAR), 'utf8')",
         number=_NAN_AS_NULL,
         moments=_casts(datetime="TIMESTAMP_NTZ", instant="TIMESTAMP_TZ"),
@@ -163,6 +167,7 @@ ENGINES = {
     ),
     "tsql": Engine(
         "SQL Server",
+        has_nanoseconds=True,
         text="(CAST({0} AS NVARCHAR(MAX)) + N'|') COLLATE Latin1_General_100_BIN2",
         number="CAST({0} AS FLOAT)",
         moments=_casts(datetime="DATETIME2", instant="DATETIMEOFFSET"),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from sqlglot import exp
 
+from gaintree.data.reading import unit_text
 from gaintree.data.schema import Feature
 from gaintree.export.sql.writer import Writer, column, of_one_type, verbatim
 from gaintree.model.conditions import Condition
@@ -14,6 +15,7 @@ SOURCE = "t"
 """The table's alias. SQLite takes an unknown column for a string unless it is qualified."""
 
 _MOST_REPEATED = 50
+_CLOCKED = ("datetime", "instant", "time")
 
 
 def among(subject: exp.Expr, values: Sequence[exp.Expr]) -> exp.Expr:
@@ -38,10 +40,12 @@ class Input:
     def definition(self) -> exp.Expr:
         """Return the working column in terms of the user's table."""
         reading, codes = self._reading(), range(len(self._categories))
-        if not (codes and self._is_screened):
+        if not codes:
+            return self._with_unit(self._without_markers(reading))
+        if not self._is_screened:
             return reading
         if self._feature.kind == "ordered":
-            positions = zip(self._constants(codes), map(str, codes), strict=True)
+            positions = [(each, str(code)) for code in codes for each in self._constants([code])]
             return self._writer.case(positions, reading)
         return self._writer.case([(among(reading, self._constants(codes)), self._reading())])
 
@@ -88,11 +92,28 @@ class Input:
         stored = column(self._writer.stored_name(self._feature.name), SOURCE)
         return self._writer.filled(template, stored)
 
+    def _without_markers(self, reading: exp.Expr) -> exp.Expr:
+        arms: list[tuple[exp.Expr, str]] = []
+        for number in self._feature.marked_numbers:
+            operator: type[exp.Expr] = exp.EQ
+            if math.isinf(number):  # which not every engine can write
+                operator = exp.GT if number > 0 else exp.LT
+                number = math.copysign(sys.float_info.max, number)
+            constant = self._writer.threshold(self._feature.kind, number)
+            arms.append((operator(this=reading.copy(), expression=constant), "NULL"))
+        return self._writer.case(arms, default=reading) if arms else reading
+
+    def _with_unit(self, reading: exp.Expr) -> exp.Expr:
+        if self._feature.unit != "percent":
+            return reading
+        return self._writer.filled(f"{{0}} /* {unit_text(self._feature)} */", reading)
+
     def _constants(self, codes: Iterable[int]) -> list[exp.Expr]:
-        values, end = (
-            (self._categories[code] for code in sorted(codes)),
-            self._writer.engine.text_end,
-        )
+        """Return the categories, each followed by its variants."""
+        values, end = [], self._writer.engine.text_end
+        for code in sorted(codes):
+            variants = [text for text in self._feature.variants_of(code) if "\0" not in text]
+            values += [self._categories[code], *variants]
         return [self._writer.value(v + end if isinstance(v, str) else v) for v in values]
 
     def _in(self, codes: Iterable[int]) -> exp.Expr:
@@ -124,6 +145,10 @@ class Input:
         return self._compared(exp.GT, bound)
 
     def _compared(self, operator: type[exp.Expr], bound: float) -> exp.Expr:
+        is_finer = self._feature.kind in _CLOCKED and self._writer.engine.has_nanoseconds
+        if is_finer and abs(bound) < 2**53:
+            # The whole of the threshold's microsecond passes, as it does in `predict`.
+            operator, bound = exp.LT if operator is exp.LTE else exp.GTE, math.floor(bound) + 1
         constant = self._writer.threshold(self._feature.kind, bound)
         return operator(this=column(self.name), expression=constant)
 

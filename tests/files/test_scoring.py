@@ -55,7 +55,8 @@ def test_percentages_need_their_signs_or_to_be_fractions(split, column):
 
 @pytest.mark.filterwarnings("ignore:Two-digit years")
 @pytest.mark.parametrize(
-    "years", [(1955, 1968, 1970), (1970, 2021, 2024), (1931, 1950, 1965, 1975, 1990, 2005), (2024, 2054)]
+    "years",
+    [(1955, 1968, 1970), (1970, 2021, 2024), (1931, 1950, 1965, 1975, 1990, 2005), (2024, 2054)],
 )
 def test_two_digit_years_stay_in_order(column, years):
     table = gaintree.read_table(column(*(f"25/02/{year % 100:02}" for year in years)))

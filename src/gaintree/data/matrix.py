@@ -1,6 +1,5 @@
 """Coding a table as the doubles that a tree's tests compare."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -68,7 +67,7 @@ class Unseen:
 
     found: dict[str, tuple[int, Value]] = field(default_factory=dict)
     """By column, the count of new categories and the first of them."""
-    gaps: Counter[str] = field(default_factory=Counter)
+    gaps: dict[str, int] = field(default_factory=dict)
     """The missing values of columns that had none."""
     n_rows: int = 0
 
@@ -76,10 +75,14 @@ class Unseen:
         earlier, first = self.found.get(name, (0, example))
         self.found[name] = (earlier + count, first)
 
+    def add_gaps(self, name: str, count: int) -> None:
+        self.gaps[name] = self.gaps.get(name, 0) + count
+
     def include(self, other: "Unseen") -> None:
         for name, (count, example) in other.found.items():
             self.add(name, count, example)
-        self.gaps += other.gaps
+        for name, count in other.gaps.items():
+            self.add_gaps(name, count)
         self.n_rows += other.n_rows
 
     def notify(self) -> None:
@@ -130,7 +133,7 @@ def _may_have_gaps(array: Floats) -> bool:
 
 def _count_gaps(feature: Feature, is_unknown: Array, unseen: Unseen, n_new: int = 0) -> None:
     if not feature.had_missing and (count := int(np.count_nonzero(is_unknown)) - n_new):
-        unseen.gaps[feature.name] += count
+        unseen.add_gaps(feature.name, count)
 
 
 def respelt(column: Column, feature: Feature) -> Column:

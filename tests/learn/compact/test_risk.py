@@ -78,6 +78,11 @@ def test_noise_gets_one_leaf_even_with_a_budget(n_rows, n_classes):
     assert compact(X, y).n_leaves == compact(X, y, max_leaves=12).n_leaves == 1
 
 
+def test_very_many_classes_of_a_few_rows_each_do_not_look_like_a_finding():
+    rng = np.random.default_rng(0)
+    assert compact(rng.random((1_000, 5)), rng.integers(0, 200, 1_000).astype(str)).n_leaves == 1
+
+
 def test_gaps_take_the_larger_branch_of_a_test_that_none_reached():
     table = repeated(
         "plan spend y",

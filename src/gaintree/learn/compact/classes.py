@@ -8,8 +8,8 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.learn.compact.goal import Goal, Taught
 from gaintree.learn.compact.loss import Loss
-from gaintree.learn.compact.teacher import boosted_scores, forest_means
-from gaintree.learn.compact.training_set import ROW, Criteria, TrainingSet, draw
+from gaintree.learn.compact.teacher import boosted_scores, forest_means, trial_rows
+from gaintree.learn.compact.training_set import ROW, Criteria, TrainingSet
 from gaintree.model.classes import ClassTarget, entropies
 from gaintree.model.edit import recounted
 from gaintree.model.nodes import Nodes
@@ -20,7 +20,6 @@ _RARE_SHARE, _RARE_DOUBT = 0.01, 5
 # An error adds this many bits to the log-loss, but only where decisions are at stake: fully if
 # the rows outside the commonest class are the second share, and not at all below the first.
 _BITS_PER_ERROR, _CONTESTED_SHARES = 3.0, (0.2, 0.35)
-_FOREST_TREES, _TRIAL_TREES, _TRIAL_ROWS = 48, 16, 4_000
 _BOOSTED_ROWS = 40_000
 _SHARPNESSES, _TRUST_IN_SHARPNESS = (0.8, 1, 1.25, 1.5, 2, 2.5, 3), 0.7
 # A second class gets a row of its own with at least this weight, by lot if its share is smaller.
@@ -50,7 +49,7 @@ class ClassGoal(Goal):
             lift = np.maximum(1, _RARE_SHARE * total / (counts + _RARE_DOUBT))
         self._class_weights = cost_weights * lift * (total / (at_stake @ lift))
         loss = Loss(0.0, 1.0, _BITS_PER_ERROR * contest, self._n_classes == 2)
-        self.ranks_risk = 1 - contest if self._n_classes == 2 else 0.0
+        self.estimates = 1 - contest if self._n_classes == 2 else 0.0
         self.criteria = Criteria(loss, self._class_weights)
         self.plain_criteria = Criteria(loss._replace(errors=0.0), np.ones(self._n_classes))
         shares = self._class_weights * counts / total
@@ -147,14 +146,8 @@ class ClassGoal(Goal):
         self, real: TrainingSet, invented: Array, rng: np.random.Generator, threads: Threads
     ) -> tuple[float, Floats]:
         """Return the share of the Brier score that a forest leaves, and its invented votes."""
-        labels, weights, n_trees = self._labels, self.weights, _FOREST_TREES
-        if not len(invented):
-            drawn, scale = draw(weights, _TRIAL_ROWS, rng)
-            labels, weights, n_trees = labels[drawn], weights[drawn] * scale, _TRIAL_TREES
-            weights *= len(drawn) / self.weights.size
-            real = real._replace(
-                codes=real.codes[drawn], rows=self._rows_of_classes(labels, weights, weights)
-            )
+        drawn, real, n_trees = trial_rows(real, len(invented), rng)
+        labels, weights = self._labels[drawn], real.rows["real"]
         criteria = self.plain_criteria._replace(loss=Loss(1.0, 0.0, 0.0, self._n_classes == 2))
         own, votes = forest_means(real, criteria, invented, n_trees, rng, threads)
         if self._n_classes == 2:

@@ -39,8 +39,8 @@ class Goal(ABC):
     """The loss to lower on the taught rows."""
     impurity: float
     """That loss in a tree of one leaf."""
-    ranks_risk: float
-    """From 0 to 1, how far the tree is for ranking an event rather than for deciding."""
+    estimates: float
+    """From 0 to 1, how far the tree is for estimating a rate or amount, not for deciding."""
     plain_criteria: Criteria
     """The loss whose gains on the plain rows are a test of significance."""
 

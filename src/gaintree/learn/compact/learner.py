@@ -49,11 +49,8 @@ def learn_compact(
     dataset: Dataset, weights: Floats, recipe: Recipe, threads: Threads, sampled: float = 1.0
 ) -> CompactTree:
     """Return a compact tree, sized for a table of which these rows are a `sampled` share."""
+    goal = _goal(dataset, np.array(weights), recipe)
     options, n_rows = recipe.options, float(weights.sum()) / sampled
-    cost_weights = (
-        recipe.cost_weights.class_weights if recipe.cost_weights else np.ones(len(dataset.classes))
-    )
-    goal = ClassGoal(recipe.target, dataset.labels, np.array(weights), cost_weights)
     rng = np.random.default_rng(options.random_state or 0)
     progress.report("Searching", 0)
     columns, real = search_columns(dataset, goal, rng, threads)
@@ -64,7 +61,7 @@ def learn_compact(
             min_leaf=options.least_leaf_weight(n_rows) * sampled,
             max_depth=min(recipe.settings.max_depth, goal.criteria.max_depth),
         )
-        sizing = Sizing.of(goal.impurity, options.max_leaves, n_rows, taught.noise, goal.ranks_risk)
+        sizing = Sizing.of(goal.impurity, options.max_leaves, n_rows, taught.noise, goal.estimates)
         plain = Grower(real, goal.plain_criteria)
         tree = plain.counted(_searched(taught.table, criteria, sizing, plain, rng, threads))
 
@@ -72,11 +69,18 @@ def learn_compact(
     position = np.empty(tree.size, np.int64)
     position[sources] = np.arange(len(nodes))
     nodes = goal.counted(nodes, position[tree.leaf_of(real.codes)])
-    opinions = np.zeros_like(nodes.stats)
     if taught:
+        opinions = np.zeros((len(nodes), taught.opinions.shape[1]))
         np.add.at(opinions, position[tree.leaf_of(taught.codes)], taught.opinions)
-    nodes = goal.smoothed(nodes, nodes.summed_up(opinions))
+        nodes = goal.smoothed(nodes, nodes.summed_up(opinions))
     return CompactTree(nodes, columns, real, [tree.rows_at(source) for source in sources])
+
+
+def _goal(dataset: Dataset, weights: Floats, recipe: Recipe) -> Goal:
+    cost_weights = np.ones(len(dataset.classes))
+    if recipe.cost_weights:
+        cost_weights = recipe.cost_weights.class_weights
+    return ClassGoal(recipe.target, dataset.labels, weights, cost_weights)
 
 
 def _invented(real: TrainingSet, goal: Goal, rng: np.random.Generator) -> tuple[Array, Floats]:
@@ -104,7 +108,7 @@ def _charged(
         per_threshold_bit=scale * _PER_THRESHOLD_BIT + raw * _PER_RAW_THRESHOLD_BIT,
         per_grouping_bit=scale * _PER_GROUPING_BIT,
         per_gaps_on_lighter_side=scale * _PER_TEST,
-        per_class=raw * _PER_RAW_CLASS,
+        per_class=taught.label_share * taught.noise**3 * _PER_RAW_CLASS,
         chance_deviations=taught.label_share * taught.noise * _RAW_DEVIATIONS,
     )
 

@@ -33,6 +33,8 @@ def significant(tree: BinaryTree, sizing: Sizing, plain: Grower) -> BinaryTree:
     strict_bar = _critical_value(n_tests_tried) if total >= _LEAST_ROWS_JUDGED else bar
     n_degrees = max(plain.table.n_outcomes - 1, 1)
     finding = _critical_value(n_tests_tried * len(nodes), n_degrees)
+    # With only a few rows a class, chance gives up to 1.4 times what the χ² distribution says.
+    finding *= 1 + 0.4 * min(6 * n_degrees / total, 1)
     if total >= _LEAST_ROWS_JUDGED and chi_squared.max() < finding:
         return sizing.best_subtree(tree, np.zeros(len(nodes), bool)).tree
     mean_leaf = total / sizing.best_subtree(tree).n_leaves

@@ -19,9 +19,9 @@ MOST_LEAVES = 2_048
 _PER_DOUBLING = 0.035
 # In a cleaner table more of a gain will last, so the charge falls as this power of the noise.
 _NOISE_POWER = 0.2
-# A large table bears more leaves, and a ranking needs a dozen or so steps to be of use.
+# A large table bears more leaves, and an estimate needs a dozen or so steps to be of use.
 _ROWS_PER_FREE_LEAF, _MOST_FREE_LEAVES = 650, 24
-_RANKING_DISCOUNT = 0.15
+_ESTIMATE_DISCOUNT = 0.15
 # With a budget the user has chosen the size, so leaves need only be better than noise.
 _WITHIN_BUDGET = 0.05
 # What it costs to ask every row one more question, as a share of the loss. This breaks near-ties
@@ -48,13 +48,13 @@ class Sizing:
 
     @classmethod
     def of(
-        cls, impurity: float, max_leaves: int | None, n_rows: float, noise: float, ranks_risk: float
+        cls, impurity: float, max_leaves: int | None, n_rows: float, noise: float, estimates: float
     ) -> "Sizing":
         per_doubling = (
-            _PER_DOUBLING * (2 * noise) ** _NOISE_POWER * (1 - _RANKING_DISCOUNT * ranks_risk)
+            _PER_DOUBLING * (2 * noise) ** _NOISE_POWER * (1 - _ESTIMATE_DISCOUNT * estimates)
         )
         free_leaves = min(
-            n_rows / _ROWS_PER_FREE_LEAF + ranks_risk * _MOST_FREE_LEAVES, _MOST_FREE_LEAVES
+            n_rows / _ROWS_PER_FREE_LEAF + estimates * _MOST_FREE_LEAVES, _MOST_FREE_LEAVES
         )
         if max_leaves:
             per_doubling *= _WITHIN_BUDGET

@@ -14,10 +14,11 @@ from gaintree.kernel import kernel
 from gaintree.learn.compact.binary_tree import BinaryTree
 from gaintree.learn.compact.grower import Grower, RandomColumns
 from gaintree.learn.compact.loss import SQUARED_ERROR
-from gaintree.learn.compact.training_set import Criteria, TrainingSet
+from gaintree.learn.compact.training_set import Criteria, TrainingSet, draw, scaled
 from gaintree.threads import Threads
 
-_FOREST_LEAVES = 512
+_FOREST_TREES, _FOREST_LEAVES = 48, 512
+_TRIAL_TREES, _TRIAL_ROWS = 16, 4_000
 _BOOSTED_TREES, _BOOSTED_LEAVES, _BOOSTED_DEPTH, _LEARNING_RATE = 60, 8, 5, 0.12
 _BOOSTED_LEAF_ROWS = 15
 _PRIOR_CURVATURE, _LONGEST_STEP = 2.0, 3.0
@@ -35,6 +36,19 @@ def _add_votes(votes: Floats, rows: Array, leaves: Array, by_leaf: Floats) -> No
             votes[row, outcome] += by_leaf[leaves[row], outcome]
 
 
+def trial_rows(
+    real: TrainingSet, n_invented: int, rng: np.random.Generator
+) -> tuple[Array, TrainingSet, int]:
+    """Return the rows to grow a forest on, as positions and as a set, and its number of trees.
+
+    With no invented rows to label, it only measures the noise, so a small one on a sample will do.
+    """
+    if n_invented:
+        return np.arange(len(real.rows)), real, _FOREST_TREES
+    drawn, scale = draw(real.rows["real"], _TRIAL_ROWS, rng)
+    return drawn, real.taken(drawn, scale * len(drawn) / len(real.rows)), _TRIAL_TREES
+
+
 def forest_means(
     real: TrainingSet,
     criteria: Criteria,
@@ -47,16 +61,14 @@ def forest_means(
 
     A real row gets the votes of the trees that never saw it or, if there are none, of all.
     """
-    weights, n_outcomes = real.rows["weight"], real.n_outcomes
+    weights, n_outcomes = real.rows["real"], real.n_outcomes
     codes, n_real = np.concatenate([real.codes, invented]), len(weights)
     criteria = criteria._replace(min_leaf=1.0, per_grouping_bit=1.0)
     n_columns = math.ceil(1.2 * math.sqrt(codes.shape[1]))
 
     def vote(own_rng: np.random.Generator) -> tuple[Array, Array, Floats]:
         drawn = own_rng.multinomial(max(round(weights.sum()), 1), weights / weights.sum())
-        rows = real.rows.copy()
-        rows["total"] *= drawn / weights
-        rows["real"] = rows["weight"] = drawn
+        rows = scaled(real.rows, drawn / weights)
         root = BinaryTree.leaf(real, drawn.nonzero()[0])
         tree = Grower(real._replace(rows=rows), criteria).grown(
             root, min(len(root.order), _FOREST_LEAVES), drawn=RandomColumns.of(n_columns, own_rng)
@@ -67,7 +79,8 @@ def forest_means(
         return (
             drawn,
             leaves,
-            totals / np.maximum(np.bincount(leaves[:n_real], drawn, size), 1)[:, None],
+            totals
+            / np.maximum(np.bincount(leaves[:n_real], rows["weight"], size), 1e-300)[:, None],
         )
 
     votes, unseen_votes = np.zeros((len(codes), n_outcomes)), np.zeros((n_real, n_outcomes))

@@ -24,11 +24,12 @@ class TrainingSet(NamedTuple):
 
     def sample(self, importance: Floats, size: int, rng: np.random.Generator) -> "TrainingSet":
         """Return about `size` rows, which are scaled up to stand for all."""
-        drawn, scale = draw(importance, size, rng)
-        rows = self.rows[drawn]
-        for name in ("real", "weight", "total"):
-            rows[name] *= scale
-        return self._replace(codes=self.codes.take(drawn, axis=0), rows=rows)
+        return self.taken(*draw(importance, size, rng))
+
+    def taken(self, rows: Array, scale: Floats) -> "TrainingSet":
+        return self._replace(
+            codes=self.codes.take(rows, axis=0), rows=scaled(self.rows[rows], scale)
+        )
 
     def with_columns(self, columns: list[int]) -> "TrainingSet":
         if len(columns) == len(self.n_codes):
@@ -37,6 +38,14 @@ class TrainingSet(NamedTuple):
         return self._replace(
             codes=codes, n_codes=self.n_codes[columns], is_category=self.is_category[columns]
         )
+
+
+def scaled(rows: Array, scale: Floats) -> Array:
+    """Return a copy in which each row counts that many times."""
+    rows = rows.copy()
+    for name in ("real", "weight", "total"):
+        rows[name] *= scale
+    return rows
 
 
 def draw(importance: Floats, size: int, rng: np.random.Generator) -> tuple[Array, Floats]:

@@ -6,6 +6,7 @@ import pytest
 import gaintree
 from gaintree.data.schema import Feature
 from gaintree.model.conditions import Condition
+from tests.tables import repeated
 
 LETTERS = Feature("c", "category", tuple("abcdefghij"))
 
@@ -67,3 +68,14 @@ def test_the_printed_rules_lead_an_unseen_category_to_its_leaf(seed):
             row = {"grade": grade, "area": area}
             met = [r.node for r in tree.rules() if all(holds(str(c), row) for c in r.conditions)]
             assert met == [tree.explain(row).branches[0].node]
+
+
+def test_a_branch_that_no_gap_can_reach_does_not_claim_them():
+    table = repeated("x y", (60, (1, "a")), (40, (2, "b")), (200, (3, "c")), (50, (None, "c")))
+    text = str(gaintree.fit(table, algorithm="compact"))
+    assert re.findall(r"x [≤>] \d(?: or missing)?", text) == [
+        "x ≤ 2",
+        "x ≤ 1",
+        "x > 1",
+        "x > 2 or missing",
+    ]

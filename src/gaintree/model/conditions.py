@@ -33,6 +33,8 @@ class Condition:
     """Whether a row without a value meets the condition too, whole. An unseen one goes with it."""
     one_branch: bool = False
     """Whether such rows are never shared, so that the words can say where they go."""
+    gaps_arrive: bool = True
+    """False if an earlier test sent such rows elsewhere, so that the words leave them out."""
 
     @property
     def is_any_value(self) -> bool:
@@ -100,7 +102,7 @@ class Condition:
             text = _membership("≠", "not in", ruled_out, most)
         else:
             text = _membership("=", "in", self.categories(), most)
-            if self.or_missing:
+            if self.or_missing and self.gaps_arrive:
                 text += " or unseen"
         return text + self._missing_words
 
@@ -123,7 +125,8 @@ class Condition:
     @property
     def _missing_words(self) -> str:
         # In a column that never lacked a value, a missing one just follows the larger branch.
-        return " or missing" if self.or_missing and self.feature.had_missing else ""
+        is_said = self.or_missing and self.gaps_arrive and self.feature.had_missing
+        return " or missing" if is_said else ""
 
     def __str__(self) -> str:
         return self.words()
@@ -135,6 +138,7 @@ def branch_condition(model: Model, node: int) -> Condition:
     parent = int(nodes.parent[node])
     feature, threshold = model.features[nodes.feature[parent]], float(nodes.threshold[parent])
     whole = not model.shares_missing and bool(nodes.share[node] == 1)
+    arrive = not whole or _gaps_arrive(model, parent)
     if math.isnan(threshold):
         codes = nodes.codes_of(node)
         listed = frozenset(codes or nodes.codes_below(parent))
@@ -143,11 +147,23 @@ def branch_condition(model: Model, node: int) -> Condition:
             codes=listed,
             negated=not codes,
             or_missing=whole,
+            gaps_arrive=arrive,
             one_branch=model.missing == "one-branch",
         )
     if node == nodes.first_child[parent]:
-        return Condition(feature, at_most=threshold, or_missing=whole)
-    return Condition(feature, above=threshold, or_missing=whole)
+        return Condition(feature, at_most=threshold, or_missing=whole, gaps_arrive=arrive)
+    return Condition(feature, above=threshold, or_missing=whole, gaps_arrive=arrive)
+
+
+def _gaps_arrive(model: Model, test: int) -> bool:
+    """Say whether a row that lacks the value which a node tests can reach that node."""
+    nodes, node = model.nodes, test
+    while node:
+        parent = int(nodes.parent[node])
+        if nodes.feature[parent] == nodes.feature[test] and nodes.share[node] != 1:
+            return False
+        node = parent
+    return True
 
 
 class Paths:

@@ -18,6 +18,7 @@ from gaintree.files.inputs import (
     training_table,
 )
 from gaintree.learn.learner import Learner
+from gaintree.learn.recipe import require_event
 from gaintree.options import OPTIONS, ROLES, Options, Roles
 from gaintree.options.docstrings import add_section, help_for_any_algorithm, parameter_entry
 from gaintree.tree import Tree
@@ -151,7 +152,9 @@ def _learner(data: Any, target: Any, **given: Any) -> Learner:
     examples, options = prepare(data, target, **given)
     examples = without_many_valued(examples, options)
     report_many_valued(many_valued_names(examples))
-    return Learner(examples, options)
+    learner = Learner(examples, options)
+    require_event(options, learner.classes)
+    return learner
 
 
 def prepare(

@@ -2,6 +2,7 @@ import json
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
@@ -81,3 +82,10 @@ def test_a_fold_may_lack_the_event():
     table = repeated("x y", (9, (1, "a")), (9, (2, "b")), (1, (3, "c")))
     assert gaintree.evaluate(table, event="c", folds=3).event == "c"
     assert gaintree.evaluate(table, folds=3).event is None
+
+
+@pytest.mark.parametrize("run", [gaintree.fit, gaintree.evaluate])
+def test_an_event_that_is_declared_but_has_no_rows_is_refused(run):
+    table = pd.DataFrame(PLANS).astype({"y": pd.CategoricalDtype(["Churn", "stay", "fraud"])})
+    with pytest.raises(gaintree.OptionError, match="event names 'fraud', which is not a class"):
+        run(table, event="fraud")

@@ -31,7 +31,7 @@ from gaintree.data.selection import select_columns
 from gaintree.errors import DataError, OptionError
 from gaintree.files.options import ReadOptions
 from gaintree.learn.grow.thresholds import snapped
-from gaintree.learn.recipe import Recipe
+from gaintree.learn.recipe import Recipe, require_event
 from gaintree.learn.weights import checked_grain
 from gaintree.model.model import Model
 from gaintree.options import Options, Roles
@@ -96,6 +96,7 @@ def _load(
     notify_some(found.notices)
     distinct = distinct_values(found, reader, header)
     dataset = build_dataset(distinct, options.preset.few_integers_are_categories)
+    require_event(options, dataset.classes)
     grain = checked_grain(found.frequency)
     codebook = Codebook.of(dataset, distinct.labels.name, found.frequency / found.weight, grain)
     if options.preset.pruner != "search":

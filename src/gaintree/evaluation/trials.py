@@ -20,6 +20,7 @@ from gaintree.errors import DataError, OptionError, listed, notify
 from gaintree.evaluation.folds import split_examples
 from gaintree.learn.costs import cost_matrix
 from gaintree.learn.learner import Learner
+from gaintree.learn.recipe import require_event
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 from gaintree.model.scores import pairs_ranked_right, total_log_loss
@@ -69,6 +70,7 @@ def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int
         notify(f"There are only {n_rows} rows, so {n_rows} folds were used in place of {n_folds}.")
         n_folds = n_rows
     classes = _classes_in(examples.labels)
+    require_event(options, classes)
     trials: list[Trial] = []
     costs = (
         cost_matrix(options.costs, classes, examples.labels.categories) if options.costs else None

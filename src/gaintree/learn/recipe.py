@@ -144,6 +144,12 @@ class Recipe:
         )
 
 
+def require_event(options: Options, classes: Sequence[Value]) -> None:
+    """Refuse an event that no row of the whole table has, though a fold may lack it."""
+    if options.event is not None:
+        class_named(options.event, classes, "event")
+
+
 def settled(nodes: Nodes, snap: Snap) -> Nodes:
     """Return the nodes with training values for thresholds, and shares by their final weights."""
     # Growing gives no rows to a branch with a share below EPSILON, but prediction does.

@@ -31,7 +31,9 @@ def test_an_unseen_category_is_shared_out_with_one_notice():
 def test_labels_keep_their_type(labels, tmp_path):
     shifts = ["day", "night", "late"]
     rows = list(zip(shifts, labels, strict=True))
-    gaintree.fit(rows * 6, columns=["shift", "y"]).save(tmp_path / "tree.json")
+    gaintree.fit(rows * 6, columns=["shift", "y"], task="classification").save(
+        tmp_path / "tree.json"
+    )
     predicted = gaintree.load(tmp_path / "tree.json").predict({"shift": shifts})
     assert repr(predicted.tolist()) == repr(list(labels))
 
@@ -108,11 +110,6 @@ def test_rows_without_a_label_are_left_out_with_a_notice(examples, blank):
     with pytest.warns(Notice, match="2 rows with no 'play'"):
         tree = gaintree.fit(days)
     assert (tree.classes, tree.model.nodes.weight[0]) == (["no", "yes"], 12)
-
-
-def test_a_continuous_target_is_refused():
-    with pytest.raises(DataError, match="'price' looks continuous"):
-        gaintree.fit({"a": np.arange(500) % 7, "price": np.linspace(0.1, 9, 500)})
 
 
 def test_a_repeated_column_name_is_refused():

@@ -7,7 +7,12 @@ from gaintree.errors import ClusterError, DataError, GaintreeError, ModelError, 
 
 if TYPE_CHECKING:
     from gaintree.api import evaluate, fit, steps
-    from gaintree.estimators import C45Classifier, CompactTreeClassifier, ID3Classifier
+    from gaintree.estimators import (
+        C45Classifier,
+        CompactTreeClassifier,
+        CompactTreeRegressor,
+        ID3Classifier,
+    )
     from gaintree.files.read import read_table
     from gaintree.loading import load
     from gaintree.measures import entropy
@@ -17,6 +22,7 @@ __all__ = [
     "C45Classifier",
     "ClusterError",
     "CompactTreeClassifier",
+    "CompactTreeRegressor",
     "DataError",
     "GaintreeError",
     "ID3Classifier",
@@ -36,6 +42,7 @@ __all__ = [
 _MODULE_BY_NAME = {
     "C45Classifier": "estimators",
     "CompactTreeClassifier": "estimators",
+    "CompactTreeRegressor": "estimators",
     "ID3Classifier": "estimators",
     "Tree": "tree",
     "entropy": "measures",

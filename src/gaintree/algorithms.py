@@ -5,6 +5,9 @@ from typing import Literal
 
 AlgorithmName = Literal["id3", "c4.5", "compact"]
 
+Task = Literal["classification", "regression"]
+LossName = Literal["squared", "poisson"]
+
 MissingValues = Literal["shared", "one-branch"]
 """Whether a row of unknown value is shared among all branches, or takes one of them whole."""
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from gaintree.algorithms import AlgorithmName
+from gaintree.algorithms import AlgorithmName, Task
 from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, select_examples
 from gaintree.data.many_valued import many_valued_names, report_many_valued, without_many_valued
@@ -34,13 +34,15 @@ def fit(
     data: Any,
     target: Any = None,
     *,
-    algorithm: AlgorithmName = Options.algorithm,
+    algorithm: AlgorithmName | None = None,
+    task: Task | None = None,
     features: Columns | None = None,
     ignore: Columns = (),
     include: Columns = (),
     categorical: Columns = (),
     weight: str | None = None,
     frequency: str | None = None,
+    exposure: str | None = None,
     columns: Sequence[str] | None = None,
     client: Any = None,
     **options: Any,
@@ -71,12 +73,14 @@ def fit(
         data,
         target,
         algorithm=algorithm,
+        task=task,
         features=features,
         ignore=ignore,
         include=include,
         categorical=categorical,
         weight=weight,
         frequency=frequency,
+        exposure=exposure,
         columns=columns,
         client=client,
         **options,
@@ -164,8 +168,8 @@ def prepare(
     if "client" in given:
         raise OptionError("Only fit and predict run on a cluster. Give a sample of the rows here.")
     roles, options, reading = _by_purpose(given)
-    table = training_table(data, target, roles, columns, reading)
-    return select_examples(table, target, roles, n_jobs=options.n_jobs), options
+    table = training_table(data, target, roles, columns, reading, options.implied_task)
+    return select_examples(table, target, roles, options)
 
 
 def _by_purpose(given: Mapping[str, Any]) -> tuple[Roles, Options, dict[str, Any]]:
@@ -178,4 +182,6 @@ def _by_purpose(given: Mapping[str, Any]) -> tuple[Roles, Options, dict[str, Any
             reading[name] = value
         else:
             growing[name] = value
+    if roles.get("exposure") is not None and growing.setdefault("loss", "poisson") == "squared":
+        raise OptionError("exposure is for the Poisson loss. Leave out loss, or exposure.")
     return Roles(**roles), Options.of(**growing), reading

@@ -6,13 +6,13 @@ from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils import assert_all_finite
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from gaintree.algorithms import AlgorithmName
+from gaintree.algorithms import AlgorithmName, Task
 from gaintree.data.containers import library_of, to_column
 from gaintree.data.examples import select_examples
 from gaintree.data.table import Table, as_table
@@ -27,6 +27,7 @@ from gaintree.options.growing import (
     ClassificationOptions,
     CommonOptions,
     CompactOptions,
+    RegressionOptions,
 )
 from gaintree.tree import Tree
 
@@ -35,9 +36,14 @@ _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
 @option_group
-class _ClassifierParameters(ClassificationOptions, CommonOptions):
+class _TreeParameters(CommonOptions):
     # Unlike the flag that Roles declares, this is typed to take positions too.
     categorical: Sequence[str | int] = option((), **ROLES["categorical"].metadata)
+
+
+@option_group
+class _ClassifierParameters(ClassificationOptions, _TreeParameters):
+    pass
 
 
 # The estimators inherit their constructors from these. Were an estimator a dataclass itself, its
@@ -48,11 +54,21 @@ class _C45Parameters(C45Options, _ClassifierParameters):
 
 
 @option_group
-class _CompactClassifierParameters(CompactOptions, _ClassifierParameters):
+class _CompactParameters(CompactOptions):
     # An estimator holds every parameter, so only None can tell that this one was left out.
     min_cases: float | None = option(  # type: ignore[assignment]
         None, "The same limit as min_leaf, in rows. Give only one of them."
     )
+
+
+@option_group
+class _CompactClassifierParameters(_CompactParameters, _ClassifierParameters):
+    pass
+
+
+@option_group
+class _CompactRegressorParameters(_CompactParameters, RegressionOptions, _TreeParameters):
+    pass
 
 
 def _decoded(labels: Any) -> Any:
@@ -71,8 +87,9 @@ def _describe_parameters(estimator: type[T]) -> type[T]:
     return estimator
 
 
-class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
     _algorithm: ClassVar[AlgorithmName]
+    _task: ClassVar[Task]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Grow the tree on every column of `X`, which may hold text and missing values.
@@ -84,35 +101,16 @@ class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  #
         options = self._options()
         table, labels = self._table(X), self._labels(y)
         frequencies = _frequencies(sample_weight, table.n_rows)
-        examples = select_examples(
-            table, labels, roles, frequencies, as_given=True, n_jobs=options.n_jobs
+        examples, options = select_examples(
+            table, labels, roles, options, frequencies, as_given=True
         )
         self.tree_ = Tree(Learner(examples, options).learn())
-        dtype = getattr(labels, "dtype", None)
-        classes = self.tree_.model.target.labels
-        is_plain = isinstance(dtype, np.dtype) and dtype.kind not in "Om"
-        self.classes_ = classes.astype(dtype) if is_plain else classes
+        self._describe_target(labels)
         self.n_features_in_ = len(table.names)
         self.__dict__.pop("feature_names_in_", None)
         if table.is_named:
             self.feature_names_in_ = np.array(table.names, object)
         return self
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """Return each row's class."""
-        table = self._matching_table(X)
-        classes: NDArray[Any] = self.classes_
-        return classes.take(self.tree_._class_indices(table))
-
-    def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Return a probability per row and class, in the order of `classes_`."""
-        table = self._matching_table(X)
-        return self.tree_.predict_proba(table)
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Return the share of rows whose class is predicted correctly."""
-        actual, predicted = _decoded(y), _decoded(self.predict(X))
-        return float(accuracy_score(actual, predicted, sample_weight=sample_weight))
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
@@ -137,7 +135,10 @@ class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  #
             given["random_state"] = generator.randint(2**31)
         if given.get("min_cases") is None:
             given.pop("min_cases", None)
-        return Options.of(algorithm=self._algorithm, **given)
+        return Options.of(algorithm=self._algorithm, task=self._task, **given)
+
+    def _describe_target(self, labels: Any) -> None:
+        """Set the fitted attributes that depend on the task."""
 
     def _table(self, X: Any) -> Table:
         is_frame = library_of(X) in _FRAME_LIBRARIES and getattr(X, "ndim", 2) == 2
@@ -158,10 +159,6 @@ class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  #
         is_series = library_of(y) in _FRAME_LIBRARIES and len(getattr(y, "shape", [0])) == 1
         if not is_series and (type(y) is not np.ndarray or y.ndim != 1):
             y = column_or_1d(np.array(y, object) if _has_text(y) else y, warn=True)
-        if getattr(getattr(y, "dtype", None), "kind", "") == "f":
-            numbers = np.asarray(y, np.float64)
-            assert_all_finite(numbers, allow_nan=True, input_name="y")
-            check_classification_targets(numbers[~np.isnan(numbers)])
         return y
 
     def _matching_table(self, X: Any) -> Table:
@@ -175,6 +172,49 @@ class _TreeClassifier(_ClassifierParameters, ClassifierMixin, BaseEstimator):  #
         # scikit-learn words the error, or the warning that names are on one side only.
         validate_data(self, _stand_in(table), reset=False, skip_check_array=True)
         return Table(list(names), table.n_rows, table.source, array=table.array)
+
+
+class _TreeClassifier(_ClassifierParameters, ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+    _task = "classification"
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return each row's class."""
+        table = self._matching_table(X)
+        classes: NDArray[Any] = self.classes_
+        return classes.take(self.tree_._class_indices(table))
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return a probability per row and class, in the order of `classes_`."""
+        table = self._matching_table(X)
+        return self.tree_.predict_proba(table)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Return the share of rows whose class is predicted correctly."""
+        actual, predicted = _decoded(y), _decoded(self.predict(X))
+        return float(accuracy_score(actual, predicted, sample_weight=sample_weight))
+
+    def _labels(self, y: Any) -> Any:
+        y = super()._labels(y)
+        if getattr(getattr(y, "dtype", None), "kind", "") == "f":
+            numbers = np.asarray(y, np.float64)
+            assert_all_finite(numbers, allow_nan=True, input_name="y")
+            check_classification_targets(numbers[~np.isnan(numbers)])
+        return y
+
+    def _describe_target(self, labels: Any) -> None:
+        dtype = getattr(labels, "dtype", None)
+        classes = self.tree_.model.class_values.target.labels
+        is_plain = isinstance(dtype, np.dtype) and dtype.kind not in "Om"
+        self.classes_ = classes.astype(dtype) if is_plain else classes
+
+
+class _TreeRegressor(_TreeParameters, RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+    _task = "regression"
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Return each row's predicted value."""
+        table = self._matching_table(X)
+        return self.tree_.predict(table)
 
 
 def _has_text(labels: Any) -> bool:
@@ -243,6 +283,20 @@ class CompactTreeClassifier(_CompactClassifierParameters, _TreeClassifier):
     ----------
     tree_ : gaintree.Tree
     classes_ : ndarray
+    """
+
+    _algorithm = "compact"
+
+
+@_describe_parameters
+class CompactTreeRegressor(_CompactRegressorParameters, _TreeRegressor):
+    """A small tree found by search, which predicts a quantity.
+
+    Without `max_leaves`, the data decide its size. Every leaf holds at least `min_leaf`.
+
+    Attributes
+    ----------
+    tree_ : gaintree.Tree
     """
 
     _algorithm = "compact"

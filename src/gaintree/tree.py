@@ -57,7 +57,7 @@ class Tree:
 
     @property
     def classes(self) -> list[Value]:
-        """The labels, sorted. This is the order of `predict_proba`'s columns."""
+        """The labels, sorted as `predict_proba`'s columns are. A quantity has none."""
         return list(self.model.target.classes)
 
     @property
@@ -83,7 +83,7 @@ class Tree:
     def predict(
         self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
     ) -> NDArray[Any]:
-        """Return each row's label.
+        """Return each row's class or, for a quantity, a float.
 
         Parameters
         ----------
@@ -95,14 +95,16 @@ class Tree:
         **reading
             For a file, options of `gaintree.read_table`.
         """
-        return self.model.target.labels.take(
-            self._apply(Predictor.decisions, data, columns, client, reading)
-        )
+        if not self.classes:
+            return self._apply(Predictor.outputs, data, columns, client, reading)[:, 0]
+        decisions = self._apply(Predictor.decisions, data, columns, client, reading)
+        return self.model.class_values.target.labels.take(decisions)
 
     def predict_proba(
         self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
     ) -> NDArray[np.float64]:
         """Return a probability per row and class. The arguments are those of `predict`."""
+        self.model.class_values.target.require_counts("probabilities")
         return self._apply(Predictor.outputs, data, columns, client, reading)
 
     def explain(self, row: Any, *, columns: Sequence[str] | None = None) -> "Explanation":

@@ -1,6 +1,8 @@
 """Names, values, counts and shares as they are shown to a reader."""
 
+import math
 import re
+import unicodedata
 
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -46,3 +48,29 @@ def percent(share: float) -> str:
     if 1e-12 < 1 - share <= 0.0005:
         return ">99.9%"
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def amount_text(number: float, scale: float, unit: str = "") -> str:
+    """Return a value of a quantity in its unit, with digits down to a hundredth of `scale`.
+
+    >>> amount_text(-1234.56, 800, "$"), amount_text(0.1234, 0.2, "%"), amount_text(1e9 + 0.5, 1)
+    ('-$1,235', '12.3%', '1,000,000,000.50')
+    >>> amount_text(1.2345e-9, 1e-9), amount_text(2.5, 0, "kg")
+    ('1.23e-09', '2.5 kg')
+    """
+    if unit == "%":
+        return f"{_digits(100 * number, 100 * scale, is_money=False)}%"
+    if unit and unicodedata.category(unit[-1]) == "Sc":
+        digits = _digits(number, scale, is_money=True)
+        return f"-{unit}{digits[1:]}" if digits.startswith("-") else f"{unit}{digits}"
+    return f"{_digits(number, scale, is_money=False)} {printable(unit)}".rstrip()
+
+
+def _digits(number: float, scale: float, is_money: bool) -> str:
+    if not (scale and number):
+        return f"{number:z,.15g}"
+    size = math.floor(math.log10(abs(number)))
+    decimals = min(2 - math.floor(math.log10(scale)), 15 - size)
+    if size >= 15 or (decimals > 7 and size < -4):
+        return f"{number:.{max(size + decimals, 2)}e}"
+    return f"{number:z,.{2 if is_money and decimals == 1 else max(decimals, 0)}f}"

@@ -78,6 +78,7 @@ def test_fit_says_how_it_read_the_table(examples):
     )
     assert result.stdout.split("\n\n")[1].splitlines() == [
         "Read 1,000 rows. Target status (repaid: 71.9%, default: 28.1%).",
+        "Task: classification, which predicts classes.",
         "Numbers (3): income, amount, late_payments.",
         "Categories (1): job.",
         "Ordered categories (1): home.",

@@ -67,6 +67,9 @@ def fit_on_cluster(
 ) -> Fitted:
     if not isinstance(target, str | int | np.integer | None):
         raise OptionError("With client, target names a column. Add the labels to the table as one.")
+    options = options.for_task(options.implied_task or "classification")
+    if options.task == "regression":
+        raise OptionError("A cluster predicts only classes. Fit a quantity without client.")
     with workers_of(client) as workers:
         parts = open_partitions(workers, source, reading)
         store, overview = _load(parts, target, roles, options, reading)
@@ -123,7 +126,7 @@ def _load(
     )
     kept = (each for each in found.columns[:-1] if each.name not in distinct.left_out)
     gaps = {each.name: n_rows - each.n_known for each in kept}
-    return store, Overview(n_rows, counts, dataset.features, gaps, distinct.left_out)
+    return store, Overview(n_rows, dataset.features, gaps, distinct.left_out)
 
 
 def _totals(n_classes: int, blocks: list[Block]) -> Floats:

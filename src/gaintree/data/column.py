@@ -39,7 +39,9 @@ class Column:
 
     @classmethod
     def joined(cls, parts: Sequence["Column"]) -> "Column":
-        """Return columns of categories end to end, each with codes of its own, as one."""
+        """Return columns end to end as one. Categories may have other codes in each."""
+        if not parts[0].is_coded:
+            return replace(parts[0], values=np.concatenate([part.values for part in parts]))
         code_of: dict[Value, int] = {}
         codes = []
         for part in parts:

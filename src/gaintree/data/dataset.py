@@ -29,10 +29,13 @@ class Dataset:
     features: list[Feature]
     columns: list[Array]
     classes: tuple[Value, ...]
+    """Empty for a quantity."""
     labels: Array
+    """Each row's class by position, or its value of a quantity as a double."""
     weights: Floats | None
     in_place: Matrix | None = None
     """The user's own array, if it holds every feature as it is."""
+    exposure: Floats | None = None
 
     @property
     def n_rows(self) -> int:
@@ -70,7 +73,6 @@ class Overview(NamedTuple):
     """What was made of a table, for telling the user."""
 
     n_rows: int
-    class_counts: Floats
     features: Sequence[Feature]
     gaps: dict[str, int]
     left_out: dict[str, str]
@@ -79,20 +81,22 @@ class Overview(NamedTuple):
 
     @classmethod
     def of(cls, examples: Examples, dataset: Dataset) -> "Overview":
-        counts = np.bincount(dataset.labels, dataset.weights, len(dataset.classes)).astype(float)
         gaps = {each.name: int(np.count_nonzero(each.missing())) for each in examples.columns}
-        return cls(examples.n_rows, counts, dataset.features, gaps, examples.left_out, dataset)
+        return cls(examples.n_rows, dataset.features, gaps, examples.left_out, dataset)
 
 
 def build_dataset(
     examples: Examples, few_integers_are_categories: bool = False, n_jobs: int | None = 1
 ) -> Dataset:
     """Return the examples with only the classes and categories that occur in them."""
-    labels = _observed(examples.labels, keep_order=False)
+    labels = examples.labels
+    if labels.is_coded:
+        labels = _observed(labels, keep_order=False)
     if len(labels.categories) > MAX_CLASSES:
         raise DataError(
             f"The target {labels.name!r} has {len(labels.categories):,} classes, and the limit is "
-            f"{MAX_CLASSES:,}. Check that it is the right column, or merge rare classes."
+            f"{MAX_CLASSES:,}. Check that it is the right column, merge rare classes, or "
+            "predict a quantity with task='regression' and an algorithm that takes one."
         )
 
     def coded(column: Column) -> tuple[Feature, Array]:
@@ -107,8 +111,10 @@ def build_dataset(
     if examples.array is not None and all(feature.kind == "number" for feature in features):
         positions = {name: position for position, name in enumerate(examples.header)}
         in_place = Matrix.over(examples.array, [positions[feature.name] for feature in features])
-    classes, codes = tuple(labels.categories), labels.values.astype(np.uint16)
-    return Dataset(features, columns, classes, codes, examples.weights, in_place)
+    values = labels.values.astype(np.uint16) if labels.is_coded else labels.values
+    exposure = examples.exposure.values if examples.exposure else None
+    classes = tuple(labels.categories)
+    return Dataset(features, columns, classes, values, examples.weights, in_place, exposure)
 
 
 def label_feature(examples: Examples, classes: tuple[Value, ...]) -> Feature:

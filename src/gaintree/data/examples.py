@@ -8,13 +8,13 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
 from gaintree.data.identifiers import check_default_target, is_identifier, report_identifiers
-from gaintree.data.labelled_rows import LabelledRows
+from gaintree.data.labelled_rows import LabelledRows, label_column
 from gaintree.data.reading import Reading
 from gaintree.data.selection import NO_ROWS, Selection, select_columns
 from gaintree.data.table import Table
-from gaintree.data.task import check_not_continuous
-from gaintree.errors import DataError, notify
-from gaintree.options import Roles
+from gaintree.data.task import settled_options
+from gaintree.errors import DataError, holding_notices, notify
+from gaintree.options import Options, Roles
 from gaintree.threads import Threads, thread_count
 
 
@@ -24,6 +24,7 @@ class Examples:
 
     columns: list[Column]
     labels: Column
+    """Categories for classes, and doubles for a quantity."""
     weights: Floats | None
     header: list[str]
     """Every column of the table, used or not."""
@@ -36,6 +37,7 @@ class Examples:
     """How many rows each stands for. `weights` includes this."""
     requested: set[str] = field(default_factory=set)
     """The columns that the user asked for by name, which are never left out."""
+    exposure: Column | None = None
 
     @property
     def n_rows(self) -> int:
@@ -48,6 +50,7 @@ class Examples:
             labels=self.labels.take(rows),
             weights=None if self.weights is None else self.weights[rows],
             frequencies=None if self.frequencies is None else self.frequencies[rows],
+            exposure=self.exposure and self.exposure.take(rows),
             array=None,
         )
 
@@ -62,12 +65,13 @@ def select_examples(
     table: Table,
     target: Any,
     roles: Roles,
+    options: Options,
     frequencies: Floats | None = None,
     as_given: bool = False,
-    n_jobs: int | None = 1,
-) -> Examples:
-    """Return what to learn from. `target` is a column's name or the labels themselves.
+) -> tuple[Examples, Options]:
+    """Return what to learn from, and the options with their task settled.
 
+    `target` is a column's name or the labels themselves.
     `frequencies` are given directly, in place of a column. With `as_given`, as
     scikit-learn expects, every column is used and rows of zero weight go without a notice.
     """
@@ -75,15 +79,17 @@ def select_examples(
         raise DataError(NO_ROWS)
     selection = select_columns(table.names, target, roles, table.weight)
     target = target if selection.target is None else selection.target
-    rows = LabelledRows.of(table, target, selection.weight, selection.frequency)
     if selection.is_default_target:
-        check_default_target(table, rows.labels)
+        check_default_target(table, target)
+    target, options = _with_task(table, target, selection, options)
+    loss = options.loss if options.task == "regression" else None
+    rows = LabelledRows.of(
+        table, target, selection.weight, selection.frequency, loss, selection.exposure
+    )
     if frequencies is not None:
-        rows = LabelledRows(rows.labels, rows.relative, frequencies)
-    if rows.labels.name not in selection.categorical:
-        check_not_continuous(rows.labels, table.n_rows)
+        rows = LabelledRows(rows.labels, rows.relative, frequencies, rows.exposure)
     n_cells = 0 if table.array is not None else table.n_rows * len(selection.features) // 4
-    with Threads(thread_count(n_jobs, n_cells)) as threads:
+    with Threads(thread_count(options.n_jobs, n_cells)) as threads:
         columns = threads.map(lambda name: selection.feature(table, name), selection.features)
     examples = Examples(
         columns,
@@ -96,6 +102,8 @@ def select_examples(
         frequencies=rows.frequencies,
         requested=selection.requested,
     )
+    if selection.exposure is not None and rows.exposure is not None:
+        examples.exposure = Column(selection.exposure, "number", rows.exposure)
     if not as_given:
         _leave_out_copy_of_labels(examples, selection)
         rows.counts.notify_of_zeros()
@@ -111,7 +119,21 @@ def select_examples(
     examples.weights, is_kept = rows.weights(), rows.is_usable
     if examples.weights is not None:
         is_kept = is_kept & (examples.weights > 0)  # rescaling can round a tiny weight to zero
-    return examples if is_kept.all() else examples.take(np.flatnonzero(is_kept))
+    return examples if is_kept.all() else examples.take(np.flatnonzero(is_kept)), options
+
+
+def _with_task(
+    table: Table, target: Any, selection: Selection, options: Options
+) -> tuple[Any, Options]:
+    """Settle the task. Return with it the target, or its column if that need not be read again."""
+    if options.task is not None:
+        return target, options.for_task(options.task)
+    is_categorical = selection.target in selection.as_categories
+    with holding_notices():  # those about numbers come again, if they are kept as numbers
+        labels = label_column(table, target, is_categorical)
+    options = settled_options(options, labels, table.n_rows, is_categorical)
+    is_read = labels.is_coded and selection.target is not None
+    return labels if is_read else target, options
 
 
 def _leave_out_copy_of_labels(examples: Examples, selection: Selection) -> None:

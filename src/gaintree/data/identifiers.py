@@ -7,7 +7,7 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.data.column import Column
 from gaintree.data.table import Table
-from gaintree.errors import DataError, listed, notify
+from gaintree.errors import DataError, holding_notices, listed, notify
 
 # Distinct values per row: a few repeats do not make a customer number a measurement.
 NEARLY_ALL = 0.9
@@ -68,11 +68,12 @@ def is_identifier(column: Column, frequencies: Floats | None, header: list[str])
     return not has_no_headings or float(numbers[-1]) - float(numbers[0]) + 1 == n_known
 
 
-def check_default_target(table: Table, labels: Column) -> None:
+def check_default_target(table: Table, name: str) -> None:
     """Refuse to predict an identifier merely because it is the last column."""
-    may_be = len(labels.categories) >= NEARLY_ALL * table.n_rows
-    if may_be and is_identifier(table.column(labels.name), None, table.names):
-        raise identifier_as_target(labels.name)
+    with holding_notices():
+        column = table.column(name)
+    if is_identifier(column, None, table.names):
+        raise identifier_as_target(name)
 
 
 def identifier_as_target(name: str) -> DataError:

@@ -10,9 +10,11 @@ from typing import Any
 
 import numpy as np
 
+from gaintree.algorithms import LossName
 from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
 from gaintree.data.containers import to_column
+from gaintree.data.quantities import checked_exposure, checked_quantity
 from gaintree.data.table import Table, as_table
 from gaintree.data.weights import checked_weights, exact_sum, scaled_to_total
 from gaintree.errors import DataError, counted, notify
@@ -49,7 +51,14 @@ class RowCounts:
 class LabelledRows:
     """The labels and weights of all a table's rows, usable or not."""
 
-    def __init__(self, labels: Column, relative: Floats | None, frequencies: Floats | None) -> None:
+    def __init__(
+        self,
+        labels: Column,
+        relative: Floats | None,
+        frequencies: Floats | None,
+        exposure: Floats | None = None,
+    ) -> None:
+        self.exposure = exposure
         self.labels, self.relative, self.frequencies = labels, relative, frequencies
         self.unscaled_weights = frequencies
         if relative is not None:
@@ -68,13 +77,27 @@ class LabelledRows:
 
     @classmethod
     def of(
-        cls, table: Table, target: Any, weight: str | None, frequency: str | None
+        cls,
+        table: Table,
+        target: Any,
+        weight: str | None,
+        frequency: str | None,
+        loss: LossName | None = None,
+        exposure: str | None = None,
     ) -> "LabelledRows":
-        """Read the named columns. `target` may also be the labels themselves."""
-        labels = _label_column(table, target)
+        """Read the named columns. `target` may also be the labels themselves.
+
+        With a `loss` the labels are a quantity, and without one classes.
+        """
+        labels = label_column(table, target, categorical=loss is None)
+        if loss is not None:
+            labels = checked_quantity(labels, is_count=loss == "poisson")
         relative = None if weight is None else checked_weights(table.column(weight))
         frequencies = None if frequency is None else checked_weights(table.column(frequency))
-        return cls(labels, relative, frequencies)
+        rows = cls(labels, relative, frequencies)
+        if exposure is not None:
+            rows.exposure = checked_exposure(table.column(exposure), rows.is_usable)
+        return rows
 
     @classmethod
     def joined(cls, batches: Sequence["LabelledRows"]) -> "LabelledRows":
@@ -83,6 +106,7 @@ class LabelledRows:
             Column.joined([batch.labels for batch in batches]),
             _joined([batch.relative for batch in batches]),
             _joined([batch.frequencies for batch in batches]),
+            _joined([batch.exposure for batch in batches]),
         )
 
     @property
@@ -91,11 +115,11 @@ class LabelledRows:
         return slice(None) if self.counts.n_usable == self.counts.n_rows else self.is_usable
 
     def only_usable(self) -> "LabelledRows":
-        relative, frequencies = (
+        relative, frequencies, exposure = (
             None if weights is None else weights[self.usable]
-            for weights in (self.relative, self.frequencies)
+            for weights in (self.relative, self.frequencies, self.exposure)
         )
-        return LabelledRows(self.labels.take(self.usable), relative, frequencies)
+        return LabelledRows(self.labels.take(self.usable), relative, frequencies, exposure)
 
     def weights(self) -> Floats | None:
         """Return frequencies times relative weights, which average 1 over the usable rows."""
@@ -119,24 +143,25 @@ def _joined(batches: Sequence[Floats | None]) -> Floats | None:
     return np.concatenate(given) if given else None
 
 
-def _label_column(table: Table, target: Any) -> Column:
+def label_column(table: Table, target: Any, categorical: bool) -> Column:
     """Return the named column or else the labels given, with blank ones missing."""
     if isinstance(target, str):
-        labels = table.column(target, categorical=True)
+        labels = table.column(target, categorical)
     else:
-        labels = _given_labels(target, table.n_rows)
+        labels = _given_labels(target, table.n_rows, categorical)
     filled = [code for code, label in enumerate(labels.categories) if str(label).strip()]
     return labels.recoded(filled) if len(filled) < len(labels.categories) else labels
 
 
-def _given_labels(given: Any, n_rows: int) -> Column:
+def _given_labels(given: Any, n_rows: int, categorical: bool) -> Column:
     name = getattr(given, "name", None)
     if len(getattr(given, "shape", ())) == 2:
         frame = as_table(given)
         if len(frame.names) > 1:
             raise DataError("The labels have several columns. A tree predicts one.")
         name, given = frame.names[0] if frame.is_named else None, frame.source(0)
-    labels = to_column(name if name and isinstance(name, str) else "class", given, True)
+    unnamed = "class" if categorical else "target"
+    labels = to_column(name if name and isinstance(name, str) else unnamed, given, categorical)
     if len(labels.values) != n_rows:
         raise DataError(
             f"There are {counted(len(labels.values), 'label')} for "

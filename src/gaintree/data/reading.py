@@ -25,6 +25,8 @@ class Reading:
     markers: tuple[str, ...] = ()
     percent_signs: Literal["none", "some", "all"] = "none"
     first_year: int | None = None
+    unit: str = ""
+    """What a target had beside its numbers, such as $ or %."""
 
 
 def with_reading(feature: Feature, reading: Reading, values: Array) -> Feature:

@@ -34,10 +34,11 @@ class Selection:
     requested: set[str]
     """Features that the user asked for by name."""
     is_default_target: bool = False
+    exposure: str | None = None
 
     @property
     def used(self) -> list[str]:
-        reserved = (self.target, self.weight, self.frequency)
+        reserved = (self.target, self.weight, self.frequency, self.exposure)
         return [*self.features, *(name for name in reserved if name is not None)]
 
     @property
@@ -97,13 +98,14 @@ def select_columns(
     target_name = None if are_labels else resolve(target, "to predict")
     weight = None if roles.weight is None else resolve(roles.weight, "to use as weight")
     frequency = None if roles.frequency is None else resolve(roles.frequency, "to use as frequency")
-    reserved = [target_name, weight, frequency]
+    exposure = None if roles.exposure is None else resolve(roles.exposure, "to use as exposure")
+    reserved = [target_name, weight, frequency, exposure]
     named_features = resolve_all(roles.features or (), "to use as a feature")
     for name in filter(None, reserved):
         if reserved.count(name) > 1 or name in named_features:
             raise OptionError(
-                f"Column {name!r} has two of the roles target, feature, weight and frequency. "
-                "Give it one."
+                f"Column {name!r} has two of the roles target, feature, weight, frequency and "
+                "exposure. Give it one."
             )
     requested = named_features | resolve_all(roles.include, "to include")
     allowed = known if roles.features is None else requested
@@ -118,7 +120,15 @@ def select_columns(
     ordered = {resolve(name, "to order"): levels for name, levels in (roles.ordered or {}).items()}
     features = [name for name in header if name in allowed]
     return Selection(
-        target_name, weight, frequency, features, categorical, ordered, requested, is_default_target
+        target_name,
+        weight,
+        frequency,
+        features,
+        categorical,
+        ordered,
+        requested,
+        is_default_target,
+        exposure,
     )
 
 

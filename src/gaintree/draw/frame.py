@@ -73,8 +73,8 @@ def _notes(scene: Scene) -> list[str]:
         notes.append(f"{MISSING_SIGN} marks a branch's share of a row whose value is missing.")
     if len(filled) < len(leaves):
         notes.append("No training row took a dashed branch; it predicts as its parent would.")
-    rates = model.values.rates[filled]
-    if (model.values.confidence[filled] < rates.max(axis=1) - EPSILON).any():
+    rates = model.class_values.rates[filled]
+    if (model.class_values.confidence[filled] < rates.max(axis=1) - EPSILON).any():
         notes.append(
             model.target.decision_note() or "A leaf's prediction need not be its commonest class."
         )

@@ -49,7 +49,7 @@ class Scene:
         return self.model.target.is_counted and self.weight(item) < EPSILON
 
     def colour(self, leaf: Item) -> str:
-        return self.colours[int(self.model.values.decisions[leaf.node])]
+        return self.colours[int(self.model.class_values.decisions[leaf.node])]
 
     def reached(self, item: Item) -> float:
         """Return the share of the highlighted row that comes to an item."""

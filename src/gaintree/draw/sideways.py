@@ -136,5 +136,5 @@ class _Layout:
         rows = count_text(scene.weight(item))
         canvas.text(self.rows_end, y, rows, _QUIET if is_empty else BODY, "end")
         if is_leaf and not is_empty:
-            rate = scene.model.values.confidence[item.node]
+            rate = scene.model.class_values.confidence[item.node]
             canvas.text(self.width, y, percent(rate), _QUIET, "end")

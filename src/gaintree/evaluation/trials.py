@@ -197,15 +197,17 @@ def _trial(
                 probabilities[:, column], weights * is_label, weights * ~is_label
             )
         loss = total_log_loss(of_truth, weights)
-        baseline_loss = total_log_loss(np.bincount(own, model.values.rates[0], size), totals)
+        baseline_loss = total_log_loss(np.bincount(own, model.class_values.rates[0], size), totals)
     # A tree from a dict has no commonest class of its own, so the test rows supply one.
     baseline = (
-        totals[own[model.values.rates[0].argmax()]] if model.target.is_counted else totals.max()
+        totals[own[model.class_values.rates[0].argmax()]]
+        if model.target.is_counted
+        else totals.max()
     )
     cost = baseline_cost = None
     if costs is not None:
         cost = float((confusion * costs).sum())
-        baseline_cost = float(totals @ costs[:, own[model.values.decisions[0]]])
+        baseline_cost = float(totals @ costs[:, own[model.class_values.decisions[0]]])
     depth = len(model.nodes.levels) - 1
     return Trial(
         classes,
@@ -220,5 +222,5 @@ def _trial(
         baseline_cost,
         baseline_loss,
         model.target.event,
-        model.target.is_event_named,
+        model.class_values.target.is_event_named,
     )

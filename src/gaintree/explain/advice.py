@@ -40,7 +40,9 @@ def advice(model: Model, dataset: Dataset | None, spell: Spell) -> list[str]:
         if not _was_searched_for(model):
             tips.insert(0, f"{spell('algorithm', 'compact')} searches for a small one")
         return [f"That is a large tree to read: {', and '.join(tips)}."]
-    decisions = model.values.decisions[model.nodes.leaves]
+    if not model.target.classes:
+        return []
+    decisions = model.class_values.decisions[model.nodes.leaves]
     is_leaf_asked_for = model.options.get("max_depth") == 0 or model.options.get("max_leaves") == 1
     if len(model.target.classes) == 1 or is_leaf_asked_for or len(np.unique(decisions)) > 1:
         return []
@@ -52,7 +54,7 @@ def _was_searched_for(model: Model) -> bool:
 
 
 def _on_one_decision(model: Model, dataset: Dataset | None, spell: Spell) -> list[str]:
-    nodes, values = model.nodes, model.values
+    nodes, values = model.nodes, model.class_values
     decision = int(values.decisions[nodes.leaves[0]])
     missed = model.target.event_position
     if missed is None or missed == decision:

@@ -21,6 +21,8 @@ _MOST_NAMED = 3
 
 def leak_warnings(model: Model, dataset: Dataset | None) -> list[str]:
     """Return a line for each suspect column. Gaps are judged only if the rows are at hand."""
+    if not model.target.classes:
+        return []
     signs = _giving_the_class_away(model) | (_filled_for_one_class(dataset) if dataset else {})
     return [
         f"Possible leak: {printable(name)} {sign}. Check that it is known before the outcome."

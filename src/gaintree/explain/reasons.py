@@ -126,7 +126,7 @@ class Explanation(Document):
             terms = [f"{percent(branch.share)} × {percent(own)}" for branch, own in pairs]
             total = " + ".join([*terms, "…"] if len(leaves) > _MOST_TERMS else terms)
             notes.append(f"Probability of {label} = {total} = {percent(probability)}.")
-        if not np.allclose(in_leaves, model.values.rates[leaves, column]):
+        if not np.allclose(in_leaves, model.class_values.rates[leaves, column]):
             notes.append("A leaf's probability is smoothed, so it differs from its rate.")
         rivals = (p for other, p in self.probabilities.items() if other != self.prediction)
         if model.target.costs is not None:

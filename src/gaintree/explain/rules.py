@@ -63,7 +63,7 @@ def joined(conditions: Sequence[str]) -> str:
 
 def _shares_shown(model: Model) -> dict[str, Floats]:
     """Return by name the shares to print. Of two classes, the event's rate says it all."""
-    values, shares = model.values, {}
+    values, shares = model.class_values, {}
     if values.shown_event is None or len(model.target.classes) > 2:
         shares["confidence"] = values.confidence
     if values.shown_event is not None:
@@ -93,9 +93,9 @@ class Rules(Document):
                 conditions=tuple(paths[node]),
                 prediction=model.values.prediction(node),
                 support=float(nodes.weight[node]) if model.target.is_counted else None,
-                confidence=float(model.values.confidence[node]) if has_rows else None,
+                confidence=float(model.class_values.confidence[node]) if has_rows else None,
                 node=int(nodes.ids[node]),
-                rate=float(model.values.rates[node, event])
+                rate=float(model.class_values.rates[node, event])
                 if has_rows and event is not None
                 else None,
                 shares=shares if has_rows else (),
@@ -124,7 +124,7 @@ class Rules(Document):
 
         from gaintree.explain.predictions import label_series
 
-        decisions = self._model.values.decisions[self._leaves]
+        decisions = self._model.class_values.decisions[self._leaves]
         frame = pl.DataFrame(
             [
                 pl.Series("rule", range(1, len(self) + 1)),

@@ -28,9 +28,13 @@ _KIND_HEADINGS = {
 
 def table_summary(table: Overview, model: Model) -> str:
     """Say how a table was read: its rows, classes, column types, gaps and unused columns."""
-    classes = model.target.summary_text(table.class_counts)
+    outcomes = model.values.summary_text(0)
     target, gaps = printable(model.target.name), table.gaps
-    lines = [f"Read {counted(table.n_rows, 'row')}. Target {target} ({classes})."]
+    kind = "classes" if model.target.classes else "a quantity"
+    lines = [
+        f"Read {counted(table.n_rows, 'row')}. Target {target} ({outcomes}).",
+        f"Task: {model.target.task}, which predicts {kind}.",
+    ]
     for kind, heading in _KIND_HEADINGS.items():
         if names := [feature.name for feature in table.features if feature.kind == kind]:
             lines.append(f"{heading} ({len(names):,}): {_some(names)}.")

@@ -30,7 +30,7 @@ def tree_text(model: Model, max_depth: int | None = None) -> str:
         elif nodes.depth[node] == max_depth:
             line += f" … {counted(model.leaves_below[node], 'leaf', 'leaves')}"
         if event is not None:
-            rate = "" if nodes.is_empty[node] else _aligned(model.values.rates[node, event])
+            rate = "" if nodes.is_empty[node] else _aligned(model.class_values.rates[node, event])
             line = f"{rate:>6}  {line}"
         lines.append(line + _evidence(model, node))
     return "\n".join(lines)

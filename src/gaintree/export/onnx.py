@@ -101,15 +101,17 @@ def to_onnx(model: Model) -> bytes:
     if columns:
         entries = _descend(graph, model, graph("Concat", *columns, axis=0), n_rows, entries)
     merits = probabilities = _mixed(graph, model.values.outputs, n_rows, entries)
-    if model.values.merits is not model.values.outputs:
-        merits = _mixed(graph, model.values.merits, n_rows, entries)
+    if model.class_values.merits is not model.values.outputs:
+        merits = _mixed(graph, model.class_values.merits, n_rows, entries)
     graph("Identity", probabilities, out=["probabilities"])
     is_best = graph(
         "GreaterOrEqual", merits, graph("Sub", graph("ReduceMax", merits, [1]), EPSILON)
     )
     decisions = graph("ArgMax", graph("Cast", is_best, to=TensorProto.INT32), axis=1, keepdims=0)
     labels = (
-        model.target.labels if model.target.labels.dtype != object else _texts(model.target.classes)
+        model.class_values.target.labels
+        if model.class_values.target.labels.dtype != object
+        else _texts(model.target.classes)
     )
     graph("Gather", labels, decisions, out=["label"])
     outputs = [

@@ -89,7 +89,7 @@ def _node(model: Model, node: int) -> str:
     if not nodes.n_children[node]:
         probabilities, merits = (
             model.values.outputs[node].tolist(),
-            model.values.merits[node].tolist(),
+            model.class_values.merits[node].tolist(),
         )
         extra = "" if merits == probabilities else f", merits={_tuple(merits)}"
         return f"Leaf({_tuple(probabilities)}{extra})"

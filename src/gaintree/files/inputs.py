@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from gaintree import progress
+from gaintree.algorithms import Task
 from gaintree.atomic import StrPath
 from gaintree.data.reading import lacks_percent_signs, percent_advice
 from gaintree.data.schema import Feature
@@ -50,7 +51,12 @@ def refuse_column_names(columns: Sequence[str] | None) -> None:
 
 
 def training_table(
-    data: Any, target: Any, roles: Roles, columns: Sequence[str] | None, reading: dict[str, Any]
+    data: Any,
+    target: Any,
+    roles: Roles,
+    columns: Sequence[str] | None,
+    reading: dict[str, Any],
+    task: Task | None,
 ) -> Table:
     """Return the table to learn from. Of a file, only the columns that have a role are typed."""
     if not is_path(data):
@@ -65,7 +71,7 @@ def training_table(
     selection = select_columns(cells.names, target, roles, weight)
     if weight and selection.weight == weight and roles.weight is None:
         report_declared_weight(weight)
-    frame, readings = cells.typed(selection.used, selection.as_categories, selection.target)
+    frame, readings = cells.typed(selection.used, selection.as_categories, selection.target, task)
     return replace(as_table(frame), readings=readings, weight=weight)
 
 

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
+from gaintree.algorithms import Task
 from gaintree.atomic import StrPath
 from gaintree.data.reading import Reading
 from gaintree.data.schema import Spelling
@@ -44,7 +45,11 @@ class FileCells(NamedTuple):
         return [column.name for column in self.columns]
 
     def typed(
-        self, used: Collection[str], categorical: Collection[str] = (), target: str | None = None
+        self,
+        used: Collection[str],
+        categorical: Collection[str] = (),
+        target: str | None = None,
+        task: Task | None = None,
     ) -> FileTable:
         """Return the table with the `used` columns typed.
 
@@ -72,7 +77,7 @@ class FileCells(NamedTuple):
                 {each.name: each.cells for each in to_type} | _as_stored(to_type, table) | numbers
             )
         else:
-            typed, spellings = type_columns(to_type, set(categorical), target)
+            typed, spellings = type_columns(to_type, set(categorical), target, task)
         self.findings.report(self.names)
         as_text = {column.name: column.cells for column in self.columns}
         return FileTable(pl.DataFrame(as_text | typed), readings_of(to_type, typed, spellings))

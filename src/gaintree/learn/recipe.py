@@ -9,6 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset, label_feature
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
+from gaintree.data.reading import Reading
 from gaintree.data.schema import Value
 from gaintree.learn.costs import CostWeights, cost_matrix, mistakes_in_errors, tightened
 from gaintree.learn.draft import Draft
@@ -22,8 +23,9 @@ from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
 from gaintree.model.classes import ClassTarget, class_named, default_event
 from gaintree.model.edit import cut, renumbered, with_shares_by_weight
-from gaintree.model.model import Model
+from gaintree.model.model import Model, Target
 from gaintree.model.nodes import LEAF, Nodes
+from gaintree.model.quantity import QuantityTarget
 from gaintree.options import OPTIONS, Options
 from gaintree.threads import Threads
 
@@ -31,7 +33,9 @@ Snap = Callable[[Array, Floats], Floats]
 """From features and midpoints to thresholds."""
 
 _RECORDED = [
-    name for name in OPTIONS if name not in ("algorithm", "costs", "event", "laplace", "n_jobs")
+    name
+    for name in OPTIONS
+    if name not in ("algorithm", "costs", "event", "laplace", "loss", "n_jobs", "task")
 ]
 
 
@@ -65,18 +69,22 @@ class Recipe:
                 mistakes = self.cost_weights.mistakes
                 least_errors = self.settings.least_errors * self.cost_weights.lightest
                 self.settings = self.settings._replace(least_errors=least_errors)
-        if is_named := options.event is not None:
-            event: Value | None = class_named(options.event, self.known_classes, "event")
+        self.target: Target
+        if options.task == "regression":
+            self.target = _quantity_target(examples, options)
         else:
-            event = default_event(self.classes, class_counts())
-        self.target = ClassTarget(
-            examples.labels.name,
-            self.classes,
-            costs,
-            options.laplace,
-            event=event,
-            is_event_named=is_named,
-        )
+            if is_named := options.event is not None:
+                event: Value | None = class_named(options.event, self.known_classes, "event")
+            else:
+                event = default_event(self.classes, class_counts())
+            self.target = ClassTarget(
+                examples.labels.name,
+                self.classes,
+                costs,
+                options.laplace,
+                event=event,
+                is_event_named=is_named,
+            )
         self.pessimism = Pessimism.at(tightened(options.confidence, mistakes), mistakes, counts)
 
     def cost_weighted(self, weights: Floats, labels: Array) -> Floats:
@@ -139,7 +147,7 @@ class Recipe:
             header=self.header,
             label_variants=self.labels.variants,
             label_markers=self.labels.markers,
-            algorithm=options.algorithm,
+            algorithm=options.algorithm_name,
             options={name: getattr(options, name) for name in _RECORDED if options.takes(name)},
         )
 
@@ -148,6 +156,12 @@ def require_event(options: Options, classes: Sequence[Value]) -> None:
     """Refuse an event that no row of the whole table has, though a fold may lack it."""
     if options.event is not None:
         class_named(options.event, classes, "event")
+
+
+def _quantity_target(examples: Examples, options: Options) -> QuantityTarget:
+    name, exposure = examples.labels.name, examples.exposure.name if examples.exposure else None
+    reading = examples.readings.get(name, Reading())
+    return QuantityTarget(name, options.loss, exposure, reading.unit, reading.spelling)
 
 
 def settled(nodes: Nodes, snap: Snap) -> Nodes:

@@ -99,7 +99,7 @@ def trace_learning(learner: Learner) -> Trace:
     return Trace(
         algorithm=learner.algorithm,
         settings=settings,
-        grown=replace(grown, target=replace(grown.target, costs=mistakes)),
+        grown=replace(grown, target=replace(grown.class_values.target, costs=mistakes)),
         final=learner.finished(learner.recounted(pruned, matrix), snap),
         scored=number_of[[node for node, _, _ in records]],
         candidates=candidates,

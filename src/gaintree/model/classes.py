@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from gaintree.algorithms import Task
 from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.data.schema import Value
 from gaintree.errors import ModelError, OptionError, suggestion
+from gaintree.model.edit import recounted
 from gaintree.model.nodes import Nodes
 from gaintree.model.scores import pairs_ranked_right, total_log_loss
 from gaintree.wording import count_text, percent, rows_text, value_text
@@ -58,6 +60,8 @@ class ClassTarget:
     is_event_named: bool = False
     """Whether the user chose the event."""
 
+    task: ClassVar[Task] = "classification"
+
     @cached_property
     def event_position(self) -> int | None:
         return self.classes.index(self.event) if self.event in self.classes else None
@@ -70,6 +74,27 @@ class ClassTarget:
         n_classes = len(self.classes)
         counts = np.bincount(groups * n_classes + labels, weights, n_groups * n_classes)
         return counts.astype(np.float64).reshape(n_groups, n_classes)
+
+    def total(self, statistics: Floats) -> Floats:
+        """Return the statistics of the union of some groups."""
+        return np.asarray(statistics.sum(axis=0))
+
+    def counted(
+        self,
+        nodes: Nodes,
+        leaves: Array,
+        labels: Array,
+        weights: Floats,
+        exposure: Floats | None = None,
+    ) -> Nodes:
+        """Return the nodes with the weight and statistics of some rows, given each one's leaf."""
+        stats = self.statistics(leaves, len(nodes), labels, weights)
+        return recounted(nodes, stats.sum(axis=1), stats)
+
+    def merged(self, *parts: Nodes) -> Nodes:
+        """Return one tree counted on all the rows that the leaves of its copies were."""
+        stats = self.total(np.array([part.stats for part in parts]))
+        return recounted(parts[0], stats.sum(axis=1), stats)
 
     def require_counts(self, wanted: str) -> None:
         if not self.is_counted:
@@ -140,6 +165,10 @@ class ClassValues:
     def outputs(self) -> Floats:
         """Each class's probability. A row that reaches several leaves gets their mean."""
         return _normalised(self.evidence + 1) if self.target.laplace else self._likelihoods
+
+    @cached_property
+    def is_smoothed(self) -> bool:
+        return not np.array_equal(self.outputs, self.rates)
 
     @cached_property
     def merits(self) -> Floats:

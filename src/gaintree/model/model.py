@@ -1,7 +1,8 @@
 """A fitted tree with everything needed to apply it."""
 
+import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,8 +11,15 @@ import numpy as np
 from gaintree.algorithms import AlgorithmName, MissingValues
 from gaintree.arrays import Array
 from gaintree.data.schema import Feature, Value
+from gaintree.errors import ModelError
 from gaintree.model.classes import ClassTarget, ClassValues
 from gaintree.model.nodes import LEAF, Nodes
+from gaintree.model.quantity import QuantityTarget, QuantityValues
+
+Target = ClassTarget | QuantityTarget
+
+# A test table's percentages cannot mostly be this many times the size of those in training.
+_CEILING_FACTOR = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +29,7 @@ class Model:
     nodes: Nodes
     features: tuple[Feature, ...]
     """Only those that the tree tests."""
-    target: ClassTarget
+    target: Target
     missing: MissingValues | None
     """Where a row of unknown value goes. None refuses it, in a tree made from a dict."""
     columns: tuple[str, ...]
@@ -38,12 +46,29 @@ class Model:
     def label_feature(self, name: str) -> Feature:
         """Return how to read a column of true labels."""
         variants, markers = self.label_variants, self.label_markers
-        return Feature(name, "category", self.target.classes, variants=variants, markers=markers)
+        if isinstance(self.target, ClassTarget):
+            classes = self.target.classes
+            return Feature(name, "category", classes, variants=variants, markers=markers)
+        feature = Feature(name, "number", spelling=self.target.spelling, markers=markers)
+        size = math.hypot(*self.nodes.stats[0, :2])
+        if self.target.unit == "%":
+            return replace(feature, unit="percent", ceiling=_CEILING_FACTOR * size)
+        return replace(feature, unit="plain") if size > 1 else feature
 
     @cached_property
-    def values(self) -> ClassValues:
+    def values(self) -> ClassValues | QuantityValues:
         """What each node predicts, in numbers and in words."""
         return self.target.values(self.nodes)
+
+    @property
+    def class_values(self) -> ClassValues:
+        """The values, for what only a tree of classes can do."""
+        if isinstance(self.values, ClassValues):
+            return self.values
+        raise ModelError(
+            f"This tree predicts the quantity {self.target.name!r}, so it has no classes or "
+            "probabilities. Use predict, or fit again with task='classification'."
+        )
 
     @property
     def shares_missing(self) -> bool:

@@ -8,6 +8,7 @@ from gaintree.arrays import Array, Floats, Record
 from gaintree.data.matrix import Matrix
 from gaintree.errors import ModelError
 from gaintree.kernel import inline, kernel, wide
+from gaintree.model.classes import ClassTarget
 from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 
@@ -205,14 +206,19 @@ class Predictor:
             stops[start : start + _BATCH] = descend(self.routes, matrix, rows)
         return stops
 
+    def predictions(self, matrix: Matrix, stops: Array | None = None) -> Array:
+        """Return each row's class or quantity."""
+        if isinstance(target := self.model.target, ClassTarget):
+            return target.labels.take(self.decisions(matrix, stops))
+        return self.outputs(matrix, stops)[:, 0]
+
     def decisions(self, matrix: Matrix, stops: Array | None = None) -> Array:
         """Return the index of each row's class."""
+        values = self.model.class_values
         stops = self.stops(matrix) if stops is None else stops
-        decisions = self.model.values.decisions.take(stops)
+        decisions = values.decisions.take(stops)
         for rows in self._shared_rows(stops):
-            decisions[rows] = self.model.target.decide(
-                self._mixed(matrix, rows, self.model.values.merits)
-            )
+            decisions[rows] = values.target.decide(self._mixed(matrix, rows, values.merits))
         return decisions
 
     def outputs(self, matrix: Matrix, stops: Array | None = None) -> Floats:

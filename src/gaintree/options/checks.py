@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, get_args
 
 from gaintree.algorithms import ALGORITHMS
 from gaintree.errors import OptionError, suggestion
@@ -66,6 +66,18 @@ def algorithm_name(name: str, given: Any) -> Any:
         hint = suggestion(given, ALGORITHMS, "algorithms")
         raise OptionError(f"There is no {name} {given!r}. {hint}")
     return given
+
+
+def one_of(names: Any) -> Check:
+    """Return a check for the texts that a Literal lists."""
+
+    def check(name: str, given: Any) -> Any:
+        if not isinstance(given, str) or given not in get_args(names):
+            wanted = " or ".join(map(repr, get_args(names)))
+            raise OptionError(f"{name} must be {wanted}, not {given!r}.")
+        return given
+
+    return check
 
 
 def one_class(name: str, given: Any) -> Any:

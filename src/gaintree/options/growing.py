@@ -5,18 +5,19 @@ that inherit the group then take it and describe it.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cache
 from numbers import Integral
 from typing import Any, Self
 
-from gaintree.algorithms import ALGORITHMS, Algorithm, AlgorithmName
+from gaintree.algorithms import ALGORITHMS, Algorithm, AlgorithmName, LossName, Task
 from gaintree.errors import OptionError, suggestion
 from gaintree.options.checks import (
     algorithm_name,
     costs_by_mistake,
     number,
     one_class,
+    one_of,
     rows,
     rows_or_share,
     switch,
@@ -29,7 +30,16 @@ from gaintree.options.declare import check_options, option, option_group
 class _AlgorithmOption:
     """Not for estimators, whose class says which algorithm they are."""
 
-    algorithm: AlgorithmName = option("c4.5", "How to grow the tree.", check=algorithm_name)
+    algorithm: AlgorithmName | None = option(
+        None,
+        "How to grow the tree; by default c4.5 for classes and compact for a quantity.",
+        check=algorithm_name,
+    )
+    task: Task | None = option(
+        None,
+        "Predict classes or a quantity; by default, fractions or over 20 numbers are a quantity.",
+        check=one_of(Task),
+    )
 
 
 @option_group
@@ -65,6 +75,17 @@ class ClassificationOptions:
         check=costs_by_mistake,
         metavar="CLASS=COST",
         python_help="A dict has classes, or (true, predicted) pairs, as its keys.",
+    )
+
+
+@option_group
+class RegressionOptions:
+    """For every tree that predicts a quantity."""
+
+    loss: LossName = option(
+        "squared",
+        "What a tree of a quantity lowers; poisson is for counts.",
+        check=one_of(LossName),
     )
 
 
@@ -110,6 +131,13 @@ class CompactOptions(_MinLeafOption, _MinCasesOption):
 
 _GROUP_BY_ALGORITHM: dict[AlgorithmName, type] = {"c4.5": C45Options, "compact": CompactOptions}
 
+_GROUP_BY_TASK: dict[Task, type] = {
+    "classification": ClassificationOptions,
+    "regression": RegressionOptions,
+}
+_DEFAULT_ALGORITHMS: dict[Task, AlgorithmName] = {"classification": "c4.5", "regression": "compact"}
+_ONLY_FOR_CLASSES = {"id3", "c4.5"}
+
 
 @cache
 def restricted_to(name: str) -> list[AlgorithmName]:
@@ -121,13 +149,31 @@ def restricted_to(name: str) -> list[AlgorithmName]:
     ]
 
 
+@cache
+def _only_task(name: str) -> Task | None:
+    """Return the task that an option is for, unless it is for both."""
+    for task, group in _GROUP_BY_TASK.items():
+        if any(declared.name == name for declared in fields(group)):
+            return task
+    algorithms = set(restricted_to(name))
+    return "classification" if algorithms and algorithms <= _ONLY_FOR_CLASSES else None
+
+
 # A dataclass lists the fields of its last base first, and `--help` follows that order.
 @dataclass(kw_only=True)
-class Options(CompactOptions, C45Options, ClassificationOptions, CommonOptions, _AlgorithmOption):
+class Options(
+    CompactOptions,
+    C45Options,
+    RegressionOptions,
+    ClassificationOptions,
+    CommonOptions,
+    _AlgorithmOption,
+):
     """The options of every group, checked."""
 
     def __post_init__(self) -> None:
         check_options(self)
+        self._given: list[str] = []
 
     @classmethod
     def of(cls, **given: Any) -> Self:
@@ -137,20 +183,65 @@ class Options(CompactOptions, C45Options, ClassificationOptions, CommonOptions, 
                 hint = suggestion(name, OPTIONS, "options")
                 raise OptionError(f"There is no option {name!r}. {hint}")
         options = cls(**given)
-        for name in given:
-            if not options.takes(name):
-                raise OptionError(
-                    f"{name} is an option of {' and '.join(restricted_to(name))}, "
-                    f"not of {options.algorithm}. Leave it out, or change the algorithm."
-                )
+        options._given = list(given)
+        if task := options.implied_task:
+            options._refuse_other_task(task)
+        if task or options.algorithm:
+            options._refuse_other_algorithms()
         if options.min_leaf is not None and "min_cases" in given:
             raise OptionError("min_leaf and min_cases set the same limit. Give only min_leaf.")
         return options
 
+    def for_task(self, task: Task) -> Self:
+        """Return the options with the task and the algorithm filled in."""
+        settled = replace(self, task=task, algorithm=self.algorithm or _DEFAULT_ALGORITHMS[task])
+        settled._given = self._given
+        settled._refuse_other_algorithms()
+        return settled
+
+    @property
+    def implied_task(self) -> Task | None:
+        """The task that was given, or else the only one that the other options suit."""
+        return next(iter(self._tasks_asked_for().values()), None)
+
+    @property
+    def reason_for_task(self) -> str:
+        """The option that implies the task."""
+        return next(iter(self._tasks_asked_for()), "")
+
+    def _tasks_asked_for(self) -> dict[str, Task]:
+        tasks = {f"task={self.task!r}": self.task}
+        if self.algorithm in _ONLY_FOR_CLASSES:
+            tasks[f"the algorithm {self.algorithm}"] = "classification"
+        tasks |= {name: _only_task(name) for name in self._given if getattr(self, name) is not None}
+        return {reason: task for reason, task in tasks.items() if task}
+
+    def _refuse_other_task(self, task: Task) -> None:
+        for reason, other in self._tasks_asked_for().items():
+            if other != task:
+                subject = "loss, like exposure," if reason == "loss" else reason
+                raise OptionError(
+                    f"{subject} is for {other}, but {self.reason_for_task} is for {task}. "
+                    "Leave one of them out."
+                )
+
+    def _refuse_other_algorithms(self) -> None:
+        for name in self._given:
+            if not self.takes(name):
+                raise OptionError(
+                    f"{name} is an option of {' and '.join(restricted_to(name))}, "
+                    f"not of {self.algorithm_name}. Leave it out, or change the algorithm."
+                )
+
+    @property
+    def algorithm_name(self) -> AlgorithmName:
+        """The algorithm that was given, or else the task's default."""
+        return self.algorithm or _DEFAULT_ALGORITHMS[self.implied_task or "classification"]
+
     @property
     def preset(self) -> Algorithm:
         """The settings that the chosen algorithm stands for."""
-        return ALGORITHMS[self.algorithm]
+        return ALGORITHMS[self.algorithm_name]
 
     def least_leaf_weight(self, total_weight: float) -> float:
         """Return the rows that every leaf must hold, in a tree grown on `total_weight` of them."""
@@ -160,7 +251,7 @@ class Options(CompactOptions, C45Options, ClassificationOptions, CommonOptions, 
     def takes(self, name: str) -> bool:
         """Say whether the chosen algorithm uses an option."""
         algorithms = restricted_to(name)
-        return not algorithms or self.algorithm in algorithms
+        return not algorithms or self.algorithm_name in algorithms
 
 
 OPTIONS = {declared.name: declared for declared in fields(Options)}

@@ -42,6 +42,12 @@ class Roles:
     frequency: str | None = option(
         None, "A column of counts: 8 means eight rows.", check=one_column, metavar="COL"
     )
+    exposure: str | None = option(
+        None,
+        "A column, such as years insured, by which a count is divided. It sets the Poisson loss.",
+        check=one_column,
+        metavar="COL",
+    )
 
     def __post_init__(self) -> None:
         check_options(self)

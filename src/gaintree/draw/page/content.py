@@ -36,7 +36,7 @@ def page_content(model: Model, case: Sequence[float] | None, max_depth: int | No
         "missingNote": missing_note(model),
         "hasCounts": model.target.is_counted,
         "hasCosts": model.target.costs is not None,
-        "isSmoothed": not np.array_equal(model.values.outputs, model.values.rates),
+        "isSmoothed": not np.array_equal(model.values.outputs, model.class_values.rates),
         "epsilon": EPSILON,
         "classes": [{"name": value_text(label), "colour": colour} for label, colour in classes],
         "features": [_feature(feature) for feature in model.features],
@@ -107,9 +107,9 @@ def _outcome(model: Model, outputs: _Outputs, node: int) -> Json:
     nodes = model.nodes
     if not nodes.n_children[node]:
         return {
-            "decision": int(model.values.decisions[node]),
+            "decision": int(model.class_values.decisions[node]),
             "probabilities": outputs.position(model.values.outputs[node]),
-            "merits": outputs.position(model.values.merits[node]),
+            "merits": outputs.position(model.class_values.merits[node]),
         }
     test: Json = {
         "feature": int(nodes.feature[node]),
@@ -126,7 +126,7 @@ def _counts(model: Model, node: int) -> Json:
     nodes = model.nodes
     if not model.target.is_counted or nodes.is_empty[node]:
         return {}
-    counts, rates = nodes.stats[node], model.values.rates[node]
+    counts, rates = nodes.stats[node], model.class_values.rates[node]
     present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
     return {
         "weight": float(f"{nodes.weight[node] / nodes.weight[0]:.3g}"),

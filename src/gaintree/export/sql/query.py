@@ -68,7 +68,7 @@ class _Query:
 
     def _constant_results(self) -> list[exp.Expr]:
         numbers = map(self._writer.double, self._model.values.outputs[0].tolist())
-        label = self._label(int(self._model.values.decisions[0]))
+        label = self._label(int(self._model.class_values.decisions[0]))
         return [label, *(self._as_double(verbatim(number)) for number in numbers)]
 
     def _whole_results(self) -> list[exp.Expr]:
@@ -81,7 +81,7 @@ class _Query:
         by_class = defaultdict(list)
         ids = [str(leaf_id) for leaf_id in model.nodes.ids[finder.leaves].tolist()]
         for node, leaf_id in zip(finder.leaves, ids, strict=True):
-            by_class[int(model.values.decisions[node])].append(verbatim(leaf_id))
+            by_class[int(model.class_values.decisions[node])].append(verbatim(leaf_id))
         arms = ((among(column(leaf), by_class[at]), self._label(at)) for at in sorted(by_class))
         results = [writer.case(arms)]
         if model.target.is_counted:
@@ -94,8 +94,8 @@ class _Query:
         model, writer = self._model, self._writer
         mixer = Mixer(model, self._read_inputs(True), writer)
         values, names = model.values.outputs, self._outputs[1:]
-        if not np.array_equal(model.values.merits, values):
-            values = np.hstack([values, model.values.merits])
+        if not np.array_equal(model.class_values.merits, values):
+            values = np.hstack([values, model.class_values.merits])
             names += [
                 writer.fresh_name(f"merit_{at + 1}") for at in range(len(model.target.classes))
             ]

@@ -7,16 +7,24 @@ from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
 
+from gaintree.algorithms import Task
 from gaintree.data.declared import declared_categorical
 from gaintree.data.identifiers import names_a_code
 from gaintree.data.schema import Feature, Spelling
-from gaintree.data.task import looks_continuous
+from gaintree.data.task import FEW_NUMBERS, is_plainly_quantity, looks_like_quantity
 from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, OptionError, listed
 from gaintree.files.typing.categories import Matcher, read_categories
 from gaintree.files.typing.dates import is_moment, read_moments
 from gaintree.files.typing.markers import PLACEHOLDERS
-from gaintree.files.typing.numbers import are_codes, are_whole, is_number, narrowest, read_numbers
+from gaintree.files.typing.numbers import (
+    are_codes,
+    are_whole,
+    is_number,
+    narrowest,
+    read_numbers,
+    usual_unit,
+)
 from gaintree.files.typing.spelling import DECIMALS, Readings, chosen, record_percent_signs, settle
 from gaintree.files.typing.text_column import Finding, TextColumn
 
@@ -28,7 +36,10 @@ _PLAIN = r"^-?(?:0|[1-9][0-9]{0,7})(?:\.0{1,2}|\.[0-9]{0,6}[1-9])?$"
 
 
 def type_columns(
-    columns: Sequence[TextColumn], categorical: Collection[str], target: str | None
+    columns: Sequence[TextColumn],
+    categorical: Collection[str],
+    target: str | None,
+    task: Task | None = None,
 ) -> tuple[dict[str, pl.Series], dict[str, Spelling]]:
     """Return each column's values, and how the file spelt its numbers and dates."""
 
@@ -36,7 +47,7 @@ def type_columns(
         if column.name in column.table.numeric:
             return _read_as_numbers(column, column.name in categorical)
         if column.name == target and column.name not in column.table.declared:
-            return _read_target(column, column.name in categorical)
+            return _read_target(column, column.name in categorical, task)
         return _read(column, column.name in categorical)
 
     if columns and len(columns[0].cells) >= _ROWS_WORTH_THREADS:
@@ -56,6 +67,9 @@ def type_columns(
         values, spelling = settle(column, result, known, hints[0] if len(hints) == 1 else None)
         typed[column.name] = narrowest(column, values) if result.spellings == DECIMALS else values
         record_percent_signs(column, result)
+        if column.name == target:
+            is_percent = column.reading.percent_signs == "all"
+            column.reading.unit = "%" if is_percent else usual_unit(column.sample)
         if spelling:
             spellings[column.name] = spelling
     return typed, spellings
@@ -143,10 +157,12 @@ def _is_clean_enough(column: TextColumn, readings: Readings) -> bool:
     return False
 
 
-def _read_target(column: TextColumn, is_categorical: bool) -> pl.Series | Readings:
-    """Return class labels as they are written: 10% is not 0.1, and a rare one is no slip."""
-    if not is_categorical and (measurements := _read_measurements(column)):
-        return measurements  # as numbers, so that they can be refused as continuous
+def _read_target(
+    column: TextColumn, is_categorical: bool, task: Task | None
+) -> pl.Series | Readings:
+    """Return a quantity, or classes as they are written: 10% is not 0.1, a rare one no slip."""
+    if not is_categorical and (quantity := _read_quantity(column, task)):
+        return quantity
     labels = _read_labels(column)
     if labels.null_count() > column.cells.null_count():
         markers = list(column.markers - {""})
@@ -157,14 +173,27 @@ def _read_target(column: TextColumn, is_categorical: bool) -> pl.Series | Readin
     return labels
 
 
-def _read_measurements(column: TextColumn) -> Readings | None:
-    """Return the cells as numbers if they have too many values to be classes."""
-    if not _mostly(is_number, column.sample):
+def _read_quantity(column: TextColumn, task: Task | None) -> Readings | None:
+    """Return the cells as numbers, unless they may be classes."""
+    if not _mostly(_is_number_or_infinity, column.sample):
         return None
-    numbers = read_numbers(column, chosen(column, DECIMALS))
+    numbers = read_numbers(column, chosen(column, DECIMALS), one_unit=True)
+    if task == "regression":
+        return numbers
     values = numbers.either.drop_nulls()
-    is_continuous = looks_continuous(values.n_unique(), are_whole(values), len(values))
-    return numbers if is_continuous and not are_codes(column, values) else None
+    as_written = (100 * values).round(9) if usual_unit(column.sample) == "%" else values
+    n_distinct, whole = values.n_unique(), are_whole(as_written)
+    if not looks_like_quantity(n_distinct, whole) or are_codes(column, values):
+        return None
+    if is_plainly_quantity(n_distinct, are_whole(values), len(values)):
+        return numbers
+    if task == "classification":
+        return None
+    if n_distinct > FEW_NUMBERS:
+        return numbers if _is_clean_enough(column, numbers) else None
+    # Labels such as 1.1 and 1.10 differ, though their numbers do not.
+    are_labels = column.tidy().filter(numbers.either.is_not_null()).n_unique() > n_distinct
+    return None if are_labels or column.unread(numbers.either) else numbers
 
 
 def _read_labels(column: TextColumn) -> pl.Series:

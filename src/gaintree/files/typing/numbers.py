@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import polars as pl
@@ -70,6 +71,17 @@ def is_number(text: str) -> bool:
     [True, True, True, False, False]
     """
     return text.replace(".", "", 1).isdecimal() or _form(narrow(text)) is not None
+
+
+def usual_unit(texts: Iterable[str]) -> str:
+    """Return what most numbers have beside their digits, as it is written.
+
+    >>> usual_unit(["$5", "($1,200)", "0"]), usual_unit(["5", "7", "2%"])
+    ('$', '')
+    """
+    numbers = filter(None, (_NUMBER.fullmatch(narrow(text)) for text in texts))
+    units = Counter(parts["before"] or parts["after"] or parts["unit"] or "" for parts in numbers)
+    return max(sorted(units, reverse=True), key=units.__getitem__, default="")
 
 
 def read_numbers(

@@ -11,7 +11,6 @@ from gaintree.learn.compact.loss import Loss
 from gaintree.learn.compact.teacher import boosted_scores, forest_means, trial_rows
 from gaintree.learn.compact.training_set import ROW, Criteria, TrainingSet
 from gaintree.model.classes import ClassTarget, entropies
-from gaintree.model.edit import recounted
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 
@@ -99,8 +98,7 @@ class ClassGoal(Goal):
         return Taught(table, noise, real_share * trust, codes[consulted], opinions[consulted])
 
     def counted(self, nodes: Nodes, leaves: Array) -> Nodes:
-        stats = self._target.statistics(leaves, len(nodes), self._labels, self.weights)
-        return recounted(nodes, stats.sum(axis=1), stats)
+        return self._target.counted(nodes, leaves, self._labels, self.weights)
 
     def smoothed(self, nodes: Nodes, opinions: Floats) -> Nodes:
         """Pull each node's rates towards its parent's, and towards the teacher's there."""

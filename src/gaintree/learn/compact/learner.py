@@ -1,6 +1,7 @@
 """From a dataset to a compact tree: the stages of the search, in order."""
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from gaintree.learn.compact.columns import search_columns
 from gaintree.learn.compact.finish import finished
 from gaintree.learn.compact.goal import Goal, Taught
 from gaintree.learn.compact.grower import Grower
+from gaintree.learn.compact.quantities import QuantityGoal
 from gaintree.learn.compact.search import Search
 from gaintree.learn.compact.significance import significant
 from gaintree.learn.compact.sizing import Sizing
@@ -22,6 +24,7 @@ from gaintree.learn.compact.teacher import invented_rows
 from gaintree.learn.compact.training_set import Criteria, TrainingSet
 from gaintree.learn.recipe import Recipe
 from gaintree.model.nodes import Nodes
+from gaintree.model.quantity import QuantityTarget
 from gaintree.threads import Threads
 
 # Invented rows help a table of up to this many real ones. Together they weigh at most twice as
@@ -77,10 +80,14 @@ def learn_compact(
 
 
 def _goal(dataset: Dataset, weights: Floats, recipe: Recipe) -> Goal:
+    if isinstance(target := recipe.target, QuantityTarget):
+        labels, exposure = dataset.labels, dataset.exposure
+        count = partial(target.counted, labels=labels, weights=weights, exposure=exposure)
+        return QuantityGoal(labels, weights, exposure, target.loss == "poisson", count)
     cost_weights = np.ones(len(dataset.classes))
     if recipe.cost_weights:
         cost_weights = recipe.cost_weights.class_weights
-    return ClassGoal(recipe.target, dataset.labels, weights, cost_weights)
+    return ClassGoal(target, dataset.labels, weights, cost_weights)
 
 
 def _invented(real: TrainingSet, goal: Goal, rng: np.random.Generator) -> tuple[Array, Floats]:

@@ -17,16 +17,19 @@ from gaintree.model.classes import ClassTarget, default_event
 from gaintree.model.file import version_1
 from gaintree.model.file.records import (
     FORMAT,
+    HEAVIEST,
     VERSION,
+    ClassRecord,
     FileRecord,
     InconsistentError,
     NodeRecord,
+    QuantityRecord,
     Stamp,
-    TargetRecord,
     require,
 )
-from gaintree.model.model import Model
+from gaintree.model.model import Model, Target
 from gaintree.model.nodes import LEAF, Nodes
+from gaintree.model.quantity import QuantityTarget
 
 
 def read_model(path: StrPath) -> Model:
@@ -70,10 +73,14 @@ def _model_of(file: FileRecord) -> Model:
     for feature in features:
         require(_is_distinct(feature.categories), f"{feature.name!r} repeats a category")
         _check_variants(feature.name, feature.variants, feature.categories)
-    _check_variants(file.target.name, file.target.variants, file.target.classes)
-    target = _target_of(file.target)
     _check_shape(file.nodes, file.next_id)
-    _check_values(file.nodes, target)
+    target: Target
+    if isinstance(file.target, ClassRecord):
+        target, variants = _class_target(file.target), file.target.variants
+        _check_counts(file.nodes, target)
+    else:
+        target, variants = _quantity_target(file.target), {}
+        _check_moments(file.nodes, target)
     by_id = {node.id: node for node in file.nodes}
     for node in file.nodes:
         if node.feature is not None:
@@ -84,7 +91,7 @@ def _model_of(file: FileRecord) -> Model:
     require(target.is_counted == (file.missing is not None), "missing does not suit its counts")
     if target.is_counted:
         require(not nodes.is_empty[nodes.parent].any(), "a test holds no rows")
-        if target.event is None:
+        if isinstance(target, ClassTarget) and target.event is None:
             target = replace(target, event=default_event(target.classes, nodes.stats[0]))
     if file.missing == "one-branch":
         require(np.isin(nodes.share, (0, 1)).all(), "it shares a row that should take one branch")
@@ -97,7 +104,7 @@ def _model_of(file: FileRecord) -> Model:
         header=file.header,
         algorithm=file.algorithm,
         options=file.options,
-        label_variants=file.target.variants,
+        label_variants=variants,
         label_markers=file.target.markers,
     )
 
@@ -109,7 +116,24 @@ def _check_variants(
     require(is_sound, f"{name!r} has a variant that is a category, or stands for none")
 
 
-def _target_of(record: TargetRecord) -> ClassTarget:
+def _quantity_target(record: QuantityRecord) -> QuantityTarget:
+    require(record.exposure is None or record.loss == "poisson", "its exposure has no use")
+    return QuantityTarget(record.name, record.loss, record.exposure, record.unit, record.spelling)
+
+
+def _check_moments(nodes: list[NodeRecord], target: QuantityTarget) -> None:
+    n_priors = 2 if nodes[0].prior else 0
+    for node in nodes:
+        require(len(node.stats) == 3, f"node {node.id} lacks a mean, spread and exposure")
+        require(len(node.prior) == n_priors, f"node {node.id} lacks a prior of two numbers")
+        mean, spread, exposure = node.stats
+        sizes = [spread, exposure, *node.prior[:1], *([mean] if target.loss == "poisson" else [])]
+        require(min(sizes) >= 0, f"node {node.id} has a negative spread, exposure or rate")
+        require(exposure > 0 or not node.weight, f"node {node.id} has rows but no exposure")
+
+
+def _class_target(record: ClassRecord) -> ClassTarget:
+    _check_variants(record.name, record.variants, record.classes)
     size, costs = len(record.classes), None
     require(size and _is_distinct(record.classes), "its classes are absent or repeated")
     require(record.event_named or record.event in (None, *record.classes), "its event is no class")
@@ -127,12 +151,14 @@ def _target_of(record: TargetRecord) -> ClassTarget:
     )
 
 
-def _check_values(nodes: list[NodeRecord], target: ClassTarget) -> None:
+def _check_counts(nodes: list[NodeRecord], target: ClassTarget) -> None:
     n_classes = len(target.classes)
     n_priors = n_classes if nodes[0].prior else 0
     for node in nodes:
         require(len(node.stats) == n_classes, f"node {node.id} lacks a count per class")
         require(len(node.prior) == n_priors, f"node {node.id} lacks a prior per class")
+        are_counts = all(0 <= count <= HEAVIEST for count in node.stats + node.prior)
+        require(are_counts, f"node {node.id} has a count that is out of range")
         is_total = math.isclose(sum(node.stats), node.weight)
         require(is_total, f"the counts of node {node.id} do not add up to its weight")
 

@@ -4,13 +4,14 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from gaintree.algorithms import AlgorithmName, MissingValues
+from gaintree.algorithms import AlgorithmName, LossName, MissingValues
 from gaintree.data.schema import Kind, Spelling, Unit, Value
 
 FORMAT, VERSION = "gaintree", 2
 
 Index = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
-Weight = Annotated[float, msgspec.Meta(ge=0, le=2.0**60)]
+HEAVIEST = 2.0**60
+Weight = Annotated[float, msgspec.Meta(ge=0, le=HEAVIEST)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Threshold = float | Literal["-inf", "inf"]
 
@@ -33,9 +34,21 @@ class FeatureRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=Tr
     first_year: Annotated[int, msgspec.Meta(ge=1, le=9999)] | None = None
 
 
-class TargetRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
+class _TargetRecord(
+    msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, tag_field="kind"
+):
     name: str
-    kind: Literal["class"]
+
+
+class QuantityRecord(_TargetRecord, tag="quantity"):
+    loss: LossName
+    exposure: str | None = None
+    unit: str = ""
+    spelling: Spelling | None = None
+    markers: tuple[str, ...] = ()
+
+
+class ClassRecord(_TargetRecord, tag="class"):
     classes: tuple[Value, ...]
     costs: list[list[Weight]] | None = None
     laplace: bool = False
@@ -49,19 +62,19 @@ class TargetRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=Tru
 class NodeRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
     id: Index
     weight: Weight
-    stats: list[Weight]
+    stats: list[float]
     share: Share
     categories: list[Index] = []
     feature: Index | None = None
     threshold: Threshold | None = None
     children: list[Index] = []
-    prior: list[Weight] = []
+    prior: list[float] = []
 
 
 class FileRecord(Stamp, forbid_unknown_fields=True):
     algorithm: AlgorithmName | None
     options: dict[str, Value | None]
-    target: TargetRecord
+    target: ClassRecord | QuantityRecord
     missing: MissingValues | None
     header: tuple[str, ...]
     columns: tuple[str, ...]

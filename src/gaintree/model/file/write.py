@@ -8,13 +8,15 @@ from gaintree.errors import ModelError
 from gaintree.model.file.records import (
     FORMAT,
     VERSION,
+    ClassRecord,
     FeatureRecord,
     FileRecord,
     NodeRecord,
-    TargetRecord,
+    QuantityRecord,
 )
 from gaintree.model.model import Model
 from gaintree.model.nodes import Nodes
+from gaintree.model.quantity import QuantityTarget
 
 
 def to_json(model: Model) -> bytes:
@@ -47,12 +49,20 @@ def to_json(model: Model) -> bytes:
     return b"{\n%s\n}\n" % b",\n".join(lines)
 
 
-def _target_record(model: Model) -> TargetRecord:
+def _target_record(model: Model) -> ClassRecord | QuantityRecord:
     target = model.target
+    if isinstance(target, QuantityTarget):
+        return QuantityRecord(
+            target.name,
+            target.loss,
+            target.exposure,
+            target.unit,
+            target.spelling,
+            model.label_markers,
+        )
     costs = None if target.costs is None else target.costs.tolist()
-    return TargetRecord(
+    return ClassRecord(
         target.name,
-        "class",
         target.classes,
         costs,
         target.laplace,

@@ -1,8 +1,9 @@
 """Compact trees beside other learners, by cross-validation on public data.
 
-    python benchmarks/accuracy.py DATA_FOLDER [risk] [sets] [budgets] [costs] [growth]
+    python benchmarks/accuracy.py DATA_FOLDER [risk] [sets] [budgets] [costs] [growth] [monotone]
+        [quantities]
 
-The folder has data/ (uci, risk, csv and large) and reference/ (the folds and peers' results).
+The folder has data/ (uci, risk, quantities, csv, large) and reference/ (the folds and peers' results).
 """
 
 import gzip
@@ -35,12 +36,16 @@ def load(folder, name):
     file = f"risk/{name}.parquet" if is_risk else FILES.get(name, f"uci/{name}.arff")
     table = gaintree.read_table(folder / "data" / file).drop("customerID", strict=False)
     labels = table[:, -1].cast(pl.String).to_numpy().astype(str)
-    # The peers' reference results were measured on these folds.
+    folds = folds_of(labels, 5 if is_risk else 10)
+    return table[:, :-1], labels, np.array(reference_folds(folder).get(name, folds))
+
+
+def folds_of(labels, n_folds):
+    """Return each row's fold, as when the peers' reference results were measured."""
     shuffled = np.random.default_rng(0).permutation(len(labels))
     folds = np.empty(len(labels), int)
-    order = shuffled[np.argsort(labels[shuffled], kind="stable")]
-    folds[order] = np.arange(len(labels)) % (5 if is_risk else 10)
-    return table[:, :-1], labels, np.array(reference_folds(folder).get(name, folds))
+    folds[shuffled[np.argsort(labels[shuffled], kind="stable")]] = np.arange(len(labels)) % n_folds
+    return folds
 
 
 def names_in(folder, kind):
@@ -69,6 +74,41 @@ def scikit_learn(X, y, test, max_leaves, costs=None):
     tree.fit(coded[: len(X)], y)
     rows = coded[len(X) :]
     return tree.classes_, tree.predict_proba(rows), tree.predict(rows), tree.get_n_leaves()
+
+
+def strongest_trends(X, y):
+    """Return the two numeric columns that rank the event best alone, each with its direction."""
+    labels, counts = np.unique(y, return_counts=True)
+    is_event, leads = y == labels[counts.argmin()], {}
+    for column in X.select(pl.selectors.numeric()):
+        leads[column.name] = roc_auc_score(is_event, column.fill_null(column.median())) - 0.5
+    strongest = sorted(leads, key=lambda name: -abs(leads[name]))[:2]
+    return {name: 1 if leads[name] > 0 else -1 for name in strongest}
+
+
+def compact_monotone(X, y, test):
+    return compact(X, y, test, max_leaves=12, monotone=strongest_trends(X, y))
+
+
+def scikit_learn_monotone(X, y, test):
+    from sklearn.tree import DecisionTreeClassifier
+
+    trends, (labels, counts) = strongest_trends(X, y), np.unique(y, return_counts=True)
+    both = pl.concat([X, test]).drop("tailnum", "zip_code", strict=False)
+    coded = both.to_dummies(~pl.selectors.numeric()).cast(pl.Float64)
+    sign = 1 if counts.argmin() == 1 else -1  # its constraints are for the second class
+    tree = DecisionTreeClassifier(
+        criterion="entropy",
+        max_leaf_nodes=12,
+        min_samples_leaf=0.02,
+        monotonic_cst=[sign * trends.get(name, 0) for name in coded.columns],
+        random_state=0,
+    )
+    # With constraints it takes no missing values.
+    cells = coded.select(pl.all().fill_null(pl.all().median())).to_numpy()
+    tree.fit(cells[: len(X)], y)
+    rows = cells[len(X) :]
+    return labels, tree.predict_proba(rows), tree.predict(rows), tree.get_n_leaves()
 
 
 def one_fold(folder, learner, options, name, fold):
@@ -149,6 +189,38 @@ def costs(pool, folder):
             )
 
 
+def monotone(pool, folder):
+    for learner in (compact_monotone, scikit_learn_monotone):
+        frame = measure(pool, folder, names_in(folder, "risk"), learner)
+        print(frame.select("dataset", "auc", "leaves"))
+        summary(learner.__name__, frame, "auc")
+
+
+def quantity_fold(folder, options, name, fold):
+    table = pl.read_parquet(folder / f"data/quantities/{name}.parquet")
+    X, y = table[:, :-1], table[:, -1].to_numpy()
+    is_test = folds_of(y, 5) == fold
+    warnings.simplefilter("ignore", gaintree.Notice)
+    model = gaintree.CompactTreeRegressor(n_jobs=1, **options).fit(X.filter(~is_test), y[~is_test])
+    errors = y[is_test] - model.predict(X.filter(is_test))
+    r2 = 1 - np.mean(errors**2) / np.mean((y[is_test] - y[~is_test].mean()) ** 2)
+    return r2, model.tree_.n_leaves
+
+
+def quantities(pool, folder):
+    names, peers = names_in(folder, "quantities"), pl.read_csv(folder / "reference/quantities.csv")
+    figures = {
+        name: frame["r2", "leaves"].to_numpy() for (name,), frame in peers.group_by("learner")
+    }
+    for label, options in {"compact": {}, "compact, 16 leaves": {"max_leaves": 16}}.items():
+        work = partial(quantity_fold, folder, options)
+        results = pool.map(work, np.repeat(names, 5), np.tile(range(5), len(names)))
+        figures[label] = np.reshape(list(results), (len(names), 5, 2)).mean(axis=1)
+    for label, by_set in figures.items():
+        r2, leaves = by_set[:, 0].mean(), np.exp(np.log(by_set[:, 1]).mean())
+        print(f"{label:<28} r2 {r2:.4f}   leaves {leaves:.1f}")
+
+
 def growth(_, folder):
     flights = pl.read_parquet(folder / "data/large/flights.parquet")
     for n_rows in (5_000, 20_000, 60_000, 130_000, 260_000, len(flights)):
@@ -162,7 +234,9 @@ def growth(_, folder):
 def main():
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    parts = {part.__name__: part for part in (risk, sets, budgets, costs, growth)}
+    parts = {
+        part.__name__: part for part in (risk, sets, budgets, costs, growth, monotone, quantities)
+    }
     pl.Config(
         tbl_rows=-1, float_precision=4, tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True
     )

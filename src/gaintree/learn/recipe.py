@@ -11,6 +11,7 @@ from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
 from gaintree.data.reading import Reading
 from gaintree.data.schema import Value
+from gaintree.learn.constraints import Constraints
 from gaintree.learn.costs import CostWeights, cost_matrix, mistakes_in_errors, tightened
 from gaintree.learn.draft import Draft
 from gaintree.learn.finish import finish
@@ -35,7 +36,18 @@ Snap = Callable[[Array, Floats], Floats]
 _RECORDED = [
     name
     for name in OPTIONS
-    if name not in ("algorithm", "costs", "event", "laplace", "loss", "n_jobs", "task")
+    if name
+    not in (
+        "algorithm",
+        "costs",
+        "event",
+        "laplace",
+        "loss",
+        "n_jobs",
+        "task",
+        "first_split",
+        "monotone",
+    )
 ]
 
 
@@ -57,6 +69,7 @@ class Recipe:
         """Those that costs and the event may name."""
         self.n_categories = dataset.n_categories
         self.algorithm = options.preset
+        self.constraints = Constraints.of(options, self.features, len(self.classes))
         self.settings = GrowthSettings.of(options, len(self.classes), grain)
         self.cost_weights: CostWeights | None = None
         costs, mistakes, counts = None, np.empty((0, 0)), np.empty(0)
@@ -148,7 +161,8 @@ class Recipe:
             label_variants=self.labels.variants,
             label_markers=self.labels.markers,
             algorithm=options.algorithm_name,
-            options={name: getattr(options, name) for name in _RECORDED if options.takes(name)},
+            options={name: getattr(options, name) for name in _RECORDED if options.takes(name)}
+            | self.constraints.as_options(features),
         )
 
 

@@ -12,7 +12,8 @@ from gaintree.options.declare import Check
 
 _HIGHEST_COST = 1e15
 # One flag may hold several costs, as in bad=5,good=1, and a class may itself hold a comma.
-_ONE_COST = re.compile(r"(.*?=[^,，=]*)(?:[,，]\s*|$)")
+_ONE_PAIR = re.compile(r"(.*?=[^,，=]*)(?:[,，]\s*|$)")
+_DIRECTIONS = {"1": 1, "+1": 1, "-1": -1, "0": 0}
 _AMOUNT = re.compile(r"(?P<number>\d*\.?\d+(e-?\d+)?) ?(?P<percent>%)?")
 
 
@@ -92,6 +93,24 @@ def one_column(name: str, given: Any) -> str | int:
     return given if isinstance(given, str) else int(given)
 
 
+def column_name(name: str, given: Any) -> str:
+    if not isinstance(given, str):
+        raise OptionError(f"{name} must be a column's name, not {given!r}.")
+    return given
+
+
+def directions_by_column(name: str, given: Any) -> dict[str, int]:
+    directions = {}
+    for column, written in _pairs(name, _one_pair_each(given), "debt=1", str.rpartition):
+        if (direction := _DIRECTIONS.get(str(written).strip().removesuffix(".0"))) is None:
+            raise OptionError(
+                f"{name} has {column!r}: {written!r}. Give 1 if the prediction rises with the "
+                "column, or -1 if it falls."
+            )
+        directions[column_name(f"Each key of {name}", column)] = direction
+    return directions
+
+
 def columns(name: str, given: Any) -> tuple[Any, ...]:
     if given is None:
         return ()
@@ -127,7 +146,7 @@ def levels_by_column(name: str, given: Any) -> dict[Any, list[Any]]:
 
 def costs_by_mistake(name: str, given: Any) -> dict[Any, float]:
     costs = {}
-    for mistake, written in _pairs(name, _one_cost_each(given), "bad=5", str.rpartition):
+    for mistake, written in _pairs(name, _one_pair_each(given), "bad=5", str.rpartition):
         is_class_or_pair = not isinstance(mistake, tuple) or len(mistake) == 2
         if not (is_class_or_pair and _is_cost(written)):
             raise OptionError(
@@ -138,13 +157,13 @@ def costs_by_mistake(name: str, given: Any) -> dict[Any, float]:
     return costs
 
 
-def _one_cost_each(given: Any) -> Any:
-    """Split texts that hold several costs. Anything but texts is returned as it is."""
+def _one_pair_each(given: Any) -> Any:
+    """Split texts that hold several KEY=VALUE pairs. Anything but texts is returned as it is."""
     if not isinstance(given, str | list | tuple):
         return given
     parts = []
     for text in [given] if isinstance(given, str) else given:
-        parts += _ONE_COST.findall(str(text)) or [text]
+        parts += _ONE_PAIR.findall(str(text)) or [text]
     return parts
 
 

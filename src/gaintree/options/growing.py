@@ -14,7 +14,9 @@ from gaintree.algorithms import ALGORITHMS, Algorithm, AlgorithmName, LossName, 
 from gaintree.errors import OptionError, suggestion
 from gaintree.options.checks import (
     algorithm_name,
+    column_name,
     costs_by_mistake,
+    directions_by_column,
     number,
     one_class,
     one_of,
@@ -106,6 +108,22 @@ class _MinLeafOption:
 
 
 @option_group
+class ConstraintOptions:
+    """For the algorithms that can be steered."""
+
+    first_split: str | None = option(
+        None, "The column that the root must test.", check=column_name, metavar="COL"
+    )
+    monotone: Mapping[str, int] | None = option(
+        None,
+        "The event's rate, or the quantity, only rises (debt=1) or falls (age=-1) with a column.",
+        check=directions_by_column,
+        metavar="COL=1|-1",
+        python_help="A dict has the columns as its keys.",
+    )
+
+
+@option_group
 class C45Options(_MinCasesOption):
     """For C4.5."""
 
@@ -123,7 +141,7 @@ class C45Options(_MinCasesOption):
 
 
 @option_group
-class CompactOptions(_MinLeafOption, _MinCasesOption):
+class CompactOptions(ConstraintOptions, _MinLeafOption, _MinCasesOption):
     """For compact trees."""
 
     random_state: int | None = option(0, "Seeds the search.", check=whole_number(least=0))

@@ -83,6 +83,14 @@ def test_very_many_classes_of_a_few_rows_each_do_not_look_like_a_finding():
     assert compact(rng.random((1_000, 5)), rng.integers(0, 200, 1_000).astype(str)).n_leaves == 1
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_small_pure_segment_never_pushes_a_tree_past_max_depth(seed):
+    rng = np.random.default_rng(seed)
+    (a, b), flag = rng.normal(size=(2, 3_000)), rng.random(3_000) < 0.02
+    y = (rng.random(3_000) < 0.05 + 0.2 * (a > 0) + 0.2 * (b > 0)) | flag
+    assert compact({"a": a, "b": b, "flag": flag}, y, max_depth=2).depth == 2
+
+
 def test_gaps_take_the_larger_branch_of_a_test_that_none_reached():
     table = repeated(
         "plan spend y",

@@ -66,7 +66,10 @@ def _scan_columns(
                 if table.is_category[column]:
                     cost, charge = scan_groupings(criteria, scratch, sides, histogram, test, bar)
                 else:
-                    cost, charge = scan_thresholds(criteria, scratch, sides, histogram, test, bar)
+                    direction = criteria.directions[column] if len(criteria.directions) else 0
+                    cost, charge = scan_thresholds(
+                        criteria, scratch, sides, histogram, test, bar, direction
+                    )
                 if cost < bar:
                     # The margin makes ties, which rounding would break, go to the earlier column.
                     bar, node.column, node.charge = cost - 1e-9 * sides.weight, column, charge
@@ -97,6 +100,11 @@ def choose_test(
     width = add_up(table, criteria, scratch, rows)
     sums = scratch.sums[ALL_ROWS, 0, :width]
     node.weight, node.loss = sums[WEIGHT], leaf_loss(criteria.loss, sums)
+    node.mean = sums[OUTCOMES] / sums[WEIGHT]
+    is_imposed = node.depth == 0 and criteria.first_column >= 0
+    if is_imposed and len(columns):
+        scratch.imposed[0] = criteria.first_column
+        columns = scratch.imposed
     n_left, n_leaves, chance = 1, 2, criteria.variance
     least_charge, saving = chance * criteria.per_test, 0.0
     if len(criteria.class_weights):
@@ -111,7 +119,7 @@ def choose_test(
     else:
         node.column, node.charge, node.gain = NO_TEST, 0.0, -np.inf
         is_small = sums[REAL] < 2 * criteria.min_leaf - EPSILON
-        if is_small or node.depth >= criteria.max_depth or not chance:
+        if is_small or node.depth >= criteria.max_depth or not (chance or is_imposed):
             return
     if n_leaves < 0 or not len(columns):
         return
@@ -122,6 +130,7 @@ def choose_test(
         n_counted,
         width,
         node.weight,
+        node.mean,
         least_share * node.weight,
         chance,
         least_charge,
@@ -135,12 +144,12 @@ def choose_test(
             bar += leaf_cost(criteria, sides, scratch.sums[NOW, leaf, :width])
         for side in range(2):
             one_sided = send_all(criteria, scratch, sides, side == 0)
-            if one_sided < bar:
+            if one_sided < bar and not is_imposed:
                 bar = one_sided
                 for code in range(tree.goes_left.shape[1]):
                     tree.goes_left[index, code] = side == 0
     cost = _scan_columns(table, criteria, scratch, tree, index, sides, columns, bar)
     if not node.first_child and node.column != NO_TEST:
         node.gain = node.loss - cost
-        if node.gain + node.charge < 1e-8 * node.weight and not least_share:
+        if node.gain + node.charge < 1e-8 * node.weight and not (least_share or is_imposed):
             node.column = NO_TEST

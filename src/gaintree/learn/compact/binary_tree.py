@@ -20,6 +20,7 @@ NODE = np.dtype(
         ("stop", "i4"),
         ("number", "i4"),  # of a leaf, among those below the test being chosen
         ("weight", "f8"),
+        ("mean", "f8"),  # of the first outcome present
         ("loss", "f8"),  # as a leaf
         ("charge", "f8"),  # for naming its test
         ("chance_gain", "f8"),  # what a test gains here for each unit of χ²

@@ -31,10 +31,11 @@ class ClassGoal(Goal):
     def __init__(
         self, target: ClassTarget, labels: Array, weights: Floats, cost_weights: Floats
     ) -> None:
-        self._target, self._labels, self.weights = target, labels.astype(np.int64), weights
+        self.target, self._labels, self.weights = target, labels.astype(np.int64), weights
         self._n_classes, total = len(target.classes), float(weights.sum())
         self._counts = counts = np.bincount(self._labels, weights, self._n_classes).astype(float)
         self.groups, self.is_constant = self._labels, bool(np.count_nonzero(counts) < 2)
+        self.sign = -1 if target.event_position == 0 else 1
         self.n_outcomes = 1 if self._n_classes == 2 else self._n_classes
         self.importance = 1 / np.sqrt(counts + _RARE_DOUBT)[self._labels]
 
@@ -98,17 +99,17 @@ class ClassGoal(Goal):
         return Taught(table, noise, real_share * trust, codes[consulted], opinions[consulted])
 
     def counted(self, nodes: Nodes, leaves: Array) -> Nodes:
-        return self._target.counted(nodes, leaves, self._labels, self.weights)
+        return self.target.counted(nodes, leaves, self._labels, self.weights)
 
-    def smoothed(self, nodes: Nodes, opinions: Floats) -> Nodes:
+    def smoothed(self, nodes: Nodes, opinions: Floats, strength: float) -> Nodes:
         """Pull each node's rates towards its parent's, and towards the teacher's there."""
-        strength = _PARENT_ROWS if opinions.any() else _PARENT_ROWS_UNTAUGHT
+        parent_rows = _PARENT_ROWS if opinions.any() else _PARENT_ROWS_UNTAUGHT
         prior = np.zeros_like(nodes.stats)
         for level in nodes.levels[1:]:
             parents = nodes.parent[level]
-            prior[level] = strength * _shares(nodes.stats[parents] + prior[parents])
+            prior[level] = parent_rows * _shares(nodes.stats[parents] + prior[parents])
         prior[1:] += _TEACHER_ROWS * _shares(opinions[1:])
-        return replace(nodes, prior=prior)
+        return replace(nodes, prior=prior * strength)
 
     def _rows_of_classes(self, labels: Array, real: Floats | float, weights: Floats) -> Array:
         rows = np.zeros(len(labels), ROW)

@@ -1,5 +1,6 @@
 """The columns that a search can test: binned, without hopeless ones, and with sharp edges kept."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -23,9 +24,9 @@ _CLEAR_CHI_SQUARED = 12
 
 
 def search_columns(
-    dataset: Dataset, goal: Goal, rng: np.random.Generator, threads: Threads
+    dataset: Dataset, goal: Goal, imposed: int | None, rng: np.random.Generator, threads: Threads
 ) -> tuple[list[BinnedColumn], TrainingSet]:
-    """Return the columns, and the plain rows coded by them."""
+    """Return the columns, and the plain rows coded by them. The `imposed` feature is kept."""
     importance = goal.importance * goal.weights
     sample, scale = draw(importance, _ROWS_FOR_BINS, rng)
     columns = binned_columns(dataset, goal.weights, sample, importance[sample] * scale)
@@ -42,7 +43,11 @@ def search_columns(
         return [], table.with_columns([])
 
     criteria = goal.plain_criteria._replace(per_grouping_bit=CHI_SQUARED_PER_BIT)
-    kept = [at for at in range(len(columns)) if not _is_hopeless(Grower(table, criteria), at)]
+    kept = [
+        at
+        for at in range(len(columns))
+        if columns[at].index == imposed or not _is_hopeless(Grower(table, criteria), at)
+    ]
     if not is_category.all():
         scout = Grower(table.with_columns(kept), criteria)
         for at, edges in _sharp_edges(dataset, [columns[at] for at in kept], scout).items():
@@ -81,7 +86,11 @@ def _sharp_edges(
         )
         nearby = values[is_near & ~np.isnan(values)]
         gain, threshold = _best_cut(column, values, nearby, scout.table.rows[rows], scout)
-        if gain > node["gain"] + bar:
+        # Where a test gains much, the rows that a new cut moves can add much by luck alone.
+        is_moved = (values <= threshold) != test[scout.table.codes[rows, node["column"]]]
+        moved = scout.table.rows["weight"][rows[is_moved & ~np.isnan(values)]].sum()
+        luck = math.sqrt(moved / node["weight"] * node["gain"] * node["chance_gain"])
+        if gain > node["gain"] + max(bar, _CLEAR_CHI_SQUARED * luck):
             found.setdefault(int(node["column"]), []).append(threshold)
     return found
 

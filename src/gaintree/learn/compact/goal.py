@@ -8,7 +8,9 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.learn.compact.training_set import Criteria, TrainingSet
+from gaintree.model.classes import ClassTarget
 from gaintree.model.nodes import Nodes
+from gaintree.model.quantity import QuantityTarget
 from gaintree.threads import Threads
 
 _LEAST_TRUST, _ROWS_FOR_HALF_TRUST = 0.2, 60_000
@@ -28,12 +30,15 @@ class Taught(NamedTuple):
 
 
 class Goal(ABC):
+    target: ClassTarget | QuantityTarget
     weights: Floats
     importance: Floats
     """How much more than its weight a row matters when rows are drawn or bins laid out."""
     groups: Array
     """Rows of one group have like outcomes, so invented rows mostly mix their cells."""
     is_constant: bool
+    sign: int = 1
+    """-1 if the one outcome is the opposite of the event that the user speaks of."""
     n_outcomes: int
     criteria: Criteria
     """The loss to lower on the taught rows."""
@@ -64,8 +69,11 @@ class Goal(ABC):
         """Return the nodes with the true statistics of the rows, given each row's leaf."""
 
     @abstractmethod
-    def smoothed(self, nodes: Nodes, opinions: Floats) -> Nodes:
-        """Return counted nodes with their priors, given the teacher's opinions summed by node."""
+    def smoothed(self, nodes: Nodes, opinions: Floats, strength: float) -> Nodes:
+        """Return counted nodes with their priors, given the teacher's opinions summed by node.
+
+        A `strength` below 1 smooths less than usual.
+        """
 
     def trust_in_labels(self, noise: float) -> float:
         """Return a label's share of its taught outcome. Clean or plentiful ones need no help."""

@@ -22,6 +22,8 @@ class Scratch(NamedTuple):
 
     columns: Array
     """Those to try."""
+    imposed: Array
+    """Room for the one to try in their place."""
     place_of: Array
     """By outcome, its place in the sums at this node, which have only the outcomes present."""
     class_weights: Floats
@@ -47,6 +49,7 @@ class Scratch(NamedTuple):
         most_codes = int(table.n_codes.max(initial=1))
         return cls(
             columns=np.arange(n_columns),
+            imposed=np.empty(1, np.int64),
             place_of=np.zeros(table.n_outcomes, np.int64),
             class_weights=np.empty(table.n_outcomes + 1),
             subtree=np.empty(2 * MOST_LEAVES_REFINED, np.int64),
@@ -71,6 +74,7 @@ class Sides(NamedTuple):
     width: int
     """Of a leaf's sums."""
     weight: float
+    mean: float
     least_weight: float
     chance_gain: float
     least_charge: float
@@ -188,8 +192,14 @@ def cell_of(sides: Sides, code: int, leaf: int) -> slice:
 
 
 @inline
-def code_weight(histogram: Floats, sides: Sides, code: int) -> float:
-    weight = 0.0
+def code_sum(histogram: Floats, sides: Sides, code: int, place: int) -> float:
+    """Return one of the sums of all a code's rows."""
+    total = 0.0
     for leaf in range(sides.n_left):
-        weight += histogram[cell_of(sides, code, leaf)][WEIGHT]
-    return weight
+        total += histogram[cell_of(sides, code, leaf)][place]
+    return total
+
+
+@inline
+def code_weight(histogram: Floats, sides: Sides, code: int) -> float:
+    return code_sum(histogram, sides, code, WEIGHT)

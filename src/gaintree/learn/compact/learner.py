@@ -1,7 +1,6 @@
 """From a dataset to a compact tree: the stages of the search, in order."""
 
 import math
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from gaintree.learn.compact.binary_tree import BinaryTree
 from gaintree.learn.compact.binning import BinnedColumn
 from gaintree.learn.compact.classes import ClassGoal
 from gaintree.learn.compact.columns import search_columns
+from gaintree.learn.compact.constraints import SearchConstraints
 from gaintree.learn.compact.finish import finished
 from gaintree.learn.compact.goal import Goal, Taught
 from gaintree.learn.compact.grower import Grower
@@ -56,8 +56,12 @@ def learn_compact(
     options, n_rows = recipe.options, float(weights.sum()) / sampled
     rng = np.random.default_rng(options.random_state or 0)
     progress.report("Searching", 0)
-    columns, real = search_columns(dataset, goal, rng, threads)
-    tree, taught = BinaryTree.leaf(real), None
+    columns, real = search_columns(dataset, goal, recipe.constraints.first_feature, rng, threads)
+    tree, taught, constraints = (
+        BinaryTree.leaf(real),
+        None,
+        SearchConstraints(recipe.constraints, goal.sign, columns, dataset.features),
+    )
     if columns:
         taught = goal.taught(real, *_invented(real, goal, rng), rng, threads)
         criteria = _charged(goal.criteria, taught, len(columns), options.max_leaves)._replace(
@@ -66,24 +70,25 @@ def learn_compact(
         )
         sizing = Sizing.of(goal.impurity, options.max_leaves, n_rows, taught.noise, goal.estimates)
         plain = Grower(real, goal.plain_criteria)
-        tree = plain.counted(_searched(taught.table, criteria, sizing, plain, rng, threads))
+        tree = plain.counted(
+            _searched(taught.table, criteria, sizing, constraints, plain, rng, threads)
+        )
 
     nodes, sources = finished(tree, columns, real)
+    constraints.check_root(nodes)
     position = np.empty(tree.size, np.int64)
     position[sources] = np.arange(len(nodes))
     nodes = goal.counted(nodes, position[tree.leaf_of(real.codes)])
     if taught:
         opinions = np.zeros((len(nodes), taught.opinions.shape[1]))
         np.add.at(opinions, position[tree.leaf_of(taught.codes)], taught.opinions)
-        nodes = goal.smoothed(nodes, nodes.summed_up(opinions))
+        nodes = constraints.smoothed(goal, nodes, nodes.summed_up(opinions))
     return CompactTree(nodes, columns, real, [tree.rows_at(source) for source in sources])
 
 
 def _goal(dataset: Dataset, weights: Floats, recipe: Recipe) -> Goal:
     if isinstance(target := recipe.target, QuantityTarget):
-        labels, exposure = dataset.labels, dataset.exposure
-        count = partial(target.counted, labels=labels, weights=weights, exposure=exposure)
-        return QuantityGoal(labels, weights, exposure, target.loss == "poisson", count)
+        return QuantityGoal(target, dataset.labels, weights, dataset.exposure)
     cost_weights = np.ones(len(dataset.classes))
     if recipe.cost_weights:
         cost_weights = recipe.cost_weights.class_weights
@@ -124,14 +129,19 @@ def _searched(
     table: TrainingSet,
     criteria: Criteria,
     sizing: Sizing,
+    constraints: SearchConstraints,
     plain: Grower,
     rng: np.random.Generator,
     threads: Threads,
 ) -> BinaryTree:
     """Return the best tree found. In a large table, its outline is found on a sample."""
+    criteria, sizing = constraints.criteria(criteria), constraints.sizing(sizing, plain)
     whole = search = Search(table, criteria, sizing)
     if len(table.rows) > 1.5 * _ROWS_SEARCHED:
-        search = Search(table.sample(table.rows["weight"], _ROWS_SEARCHED, rng), criteria, sizing)
+        sample = table.sample(table.rows["weight"], _ROWS_SEARCHED, rng)
+        search = Search(
+            sample, criteria, constraints.sizing(sizing, Grower(sample, plain.criteria))
+        )
     best = search.restarted(search.improved(search.greedy()), rng, threads)
     best = search.hoisted(best)
     if search is not whole:

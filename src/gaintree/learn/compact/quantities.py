@@ -1,6 +1,5 @@
 """What the search needs to know about a quantity: its loss, its teacher and its smoothing."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +10,7 @@ from gaintree.learn.compact.loss import CHI_SQUARED_PER_BIT, SQUARED_ERROR, Loss
 from gaintree.learn.compact.teacher import boosted_scores, forest_means, trial_rows
 from gaintree.learn.compact.training_set import ROW, Criteria, TrainingSet
 from gaintree.model.nodes import Nodes
+from gaintree.model.quantity import QuantityTarget
 from gaintree.threads import Threads
 
 _N_GROUPS = 6
@@ -21,22 +21,15 @@ _POISSON = Loss(0.0, 1.0, 0.0, False)
 
 
 class QuantityGoal(Goal):
-    """The search sees the quantity on a scale of its own, so that its size cannot matter.
-
-    `count` returns nodes with their true statistics, given each row's leaf.
-    """
+    """The search sees the quantity on a scale of its own, so that its size cannot matter."""
 
     n_outcomes, estimates = 1, 0.75
 
     def __init__(
-        self,
-        labels: Floats,
-        weights: Floats,
-        exposure: Floats | None,
-        is_poisson: bool,
-        count: Callable[[Nodes, Array], Nodes],
+        self, target: QuantityTarget, labels: Floats, weights: Floats, exposure: Floats | None
     ) -> None:
-        self.weights, self._is_poisson, self._count = weights, is_poisson, count
+        self.target, self.weights, self._labels, self._exposure = target, weights, labels, exposure
+        self._is_poisson = target.loss == "poisson"
         self.importance = np.ones(len(labels))
         rates = labels if exposure is None else labels / exposure
         self.is_constant = bool(rates.min() == rates.max())
@@ -52,7 +45,7 @@ class QuantityGoal(Goal):
         self._outcomes = (rates - self._offset) / self._scale
         errors = self._outcomes - self._mean(self._outcomes)
         variance = self._mean(errors**2)
-        if is_poisson:
+        if self._is_poisson:
             positive = np.where(self._outcomes > 0, self._outcomes, 1)
             self.impurity = float(self._mass @ (self._outcomes * np.log2(positive)))
             self.criteria = Criteria(_POISSON, np.empty(0), variance / CHI_SQUARED_PER_BIT)
@@ -109,13 +102,13 @@ class QuantityGoal(Goal):
         return Taught(table, noise, real_share * trust, codes[consulted], opinions[consulted])
 
     def counted(self, nodes: Nodes, leaves: Array) -> Nodes:
-        return self._count(nodes, leaves)
+        return self.target.counted(nodes, leaves, self._labels, self.weights, self._exposure)
 
-    def smoothed(self, nodes: Nodes, opinions: Floats) -> Nodes:
+    def smoothed(self, nodes: Nodes, opinions: Floats, strength: float) -> Nodes:
         """Pull each node's mean a little towards the teacher's there."""
         mass, totals = opinions.T
         means = self._offset + self._scale * (totals / np.maximum(mass, 1e-300))
-        rows = np.where(mass > 0, _TEACHER_ROWS * self._unit_exposure, 0)
+        rows = np.where(mass > 0, strength * _TEACHER_ROWS * self._unit_exposure, 0)
         rows[0] = 0
         return replace(nodes, prior=np.column_stack([rows, means]))
 

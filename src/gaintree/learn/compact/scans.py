@@ -13,6 +13,7 @@ from gaintree.learn.compact.histograms import (
     Scratch,
     Sides,
     cell_of,
+    code_sum,
     code_weight,
 )
 from gaintree.learn.compact.loss import OUTCOMES, REAL, WEIGHT, leaf_loss
@@ -72,9 +73,18 @@ def _chance_saving(sides: Sides, left_weight: float) -> float:
 
 @routine
 def scan_thresholds(
-    criteria: Criteria, scratch: Scratch, sides: Sides, histogram: Floats, test: Array, bar: float
+    criteria: Criteria,
+    scratch: Scratch,
+    sides: Sides,
+    histogram: Floats,
+    test: Array,
+    bar: float,
+    direction: int,
 ) -> tuple[float, float]:
-    """Write into `test` the best threshold if it beats `bar`; return its cost and its charge."""
+    """Write into `test` the best threshold if it beats `bar`; return its cost and its charge.
+
+    Unless `direction` is 0, the mean must step that way from the left side to the right.
+    """
     gap, n_bins = len(test) - 1, 0
     for code in range(gap):
         scratch.codes[n_bins] = code
@@ -91,7 +101,7 @@ def scan_thresholds(
         send_all(criteria, scratch, sides, False)
         if turn:
             _move_left(criteria, scratch, sides, histogram, gap)
-        left_weight = 0.0
+        left_weight, left_total = 0.0, turn * code_sum(histogram, sides, gap, OUTCOMES)
         for rank in range(n_bins if has_gaps and not turn else n_bins - 1):
             code = scratch.codes[rank]
             left_weight += code_weight(histogram, sides, code)
@@ -99,6 +109,10 @@ def scan_thresholds(
             if has_gaps and (2 * left_weight > sides.weight - gap_weight) != (turn == 1):
                 own_charge += sides.chance_gain * criteria.per_gaps_on_lighter_side
             cost = _move_left(criteria, scratch, sides, histogram, code) + own_charge
+            if direction and rank < n_bins - 1:
+                left_total += code_sum(histogram, sides, code, OUTCOMES)
+                if direction * (left_total - sides.mean * (left_weight + turn * gap_weight)) > 0:
+                    continue
             if cost < best:
                 best, best_charge, gaps_left, last_left = cost, own_charge, turn == 1, gap
                 if rank < n_bins - 1:  # halfway across the bins that no row here is in

@@ -68,7 +68,8 @@ class Search:
             nodes = best.tree.nodes
             node = max(waiting, key=lambda each: nodes["weight"][each])
             waiting.remove(node)
-            tests = self._promising_tests(best, node, rng)
+            is_imposed = node == 0 and self._grower.criteria.first_column >= 0
+            tests = [] if is_imposed else self._promising_tests(best, node, rng)
             best = max([best, *threads.map(partial(self._restart, best, node), tests)], key=_worth)
             if first_child := int(best.tree.nodes["first_child"][node]):
                 waiting += [first_child, first_child + 1]
@@ -78,6 +79,8 @@ class Search:
         """Try at the root the columns that set small leaves apart, so that one leaf serves all."""
         tree, grower = best.tree, self._priced(best)
         nodes = tree.nodes[tree.below()]
+        if grower.criteria.first_column >= 0:
+            return best
         tests = nodes[nodes["first_child"] > 0]
         lighter = np.minimum(
             *(tree.nodes["weight"][tests["first_child"] + side] for side in (0, 1))
@@ -85,6 +88,8 @@ class Search:
         is_small = lighter < _SMALL_LEAF * nodes["weight"][0] / best.n_leaves
         by_gain = tests[is_small][np.argsort(-tests["gain"][is_small], kind="stable")]
         for column in list(dict.fromkeys(by_gain["column"].tolist()))[:_RESTARTS]:
+            if best.tree.nodes["depth"][best.tree.leaves()].max() >= grower.criteria.max_depth:
+                break
             trial = self._sizing.best_subtree(grower.inserted(best.tree, column))
             best = max(best, trial, key=_worth)
         return best

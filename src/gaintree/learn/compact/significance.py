@@ -27,7 +27,7 @@ def significant(tree: BinaryTree, sizing: Sizing, plain: Grower) -> BinaryTree:
     left = nodes["first_child"]
     right = np.where(left, left + 1, 0)
     gain = nodes["loss"] - nodes["loss"][left] - nodes["loss"][right]
-    chi_squared = np.where(left, gain / np.maximum(nodes["chance_gain"], 1e-300), 0)
+    chi_squared = np.where(left, gain, 0) / np.maximum(nodes["chance_gain"], 1e-30)
     bar, total = _critical_value(1), nodes["weight"][0]
     n_tests_tried = int(np.maximum(plain.table.n_codes - 2, 1).sum())
     strict_bar = _critical_value(n_tests_tried) if total >= _LEAST_ROWS_JUDGED else bar

@@ -81,3 +81,7 @@ class Criteria(NamedTuple):
     per_category: float = 0.0
     per_leaf: float = 0.0
     """In units of loss: the charge for each category that a test lists, and each leaf's price."""
+    first_column: int = -1
+    """The one that the root must test, if any."""
+    directions: Array = np.empty(0, np.int64)
+    """By column, if any is constrained: 1 if the mean may only rise with it, and -1 if fall."""

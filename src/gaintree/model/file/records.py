@@ -73,7 +73,7 @@ class NodeRecord(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True,
 
 class FileRecord(Stamp, forbid_unknown_fields=True):
     algorithm: AlgorithmName | None
-    options: dict[str, Value | None]
+    options: dict[str, Value | dict[str, Literal[-1, 1]] | None]
     target: ClassRecord | QuantityRecord
     missing: MissingValues | None
     header: tuple[str, ...]

@@ -69,7 +69,7 @@ def migrated(text: bytes) -> FileRecord:
         format=FORMAT,
         version=VERSION,
         algorithm=old.algorithm,
-        options=old.options,
+        options=dict(old.options),
         target=ClassRecord(old.target, old.classes, old.costs, old.laplace, is_counted),
         missing=_MISSING.get(old.algorithm),
         header=old.header,

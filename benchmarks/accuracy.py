@@ -3,7 +3,7 @@
     python benchmarks/accuracy.py DATA_FOLDER [risk] [sets] [budgets] [costs] [growth] [monotone]
         [quantities]
 
-The folder has data/ (uci, risk, quantities, csv, large) and reference/ (the folds and peers' results).
+The folder has data/, with the public data sets, and reference/, with the folds and peers' results.
 """
 
 import gzip

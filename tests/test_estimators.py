@@ -79,7 +79,7 @@ def test_an_ensemble_beats_one_small_tree(ensemble, tree):
     [
         (ID3Classifier, ""),
         (C45Classifier, "min_cases confidence prune subtree_raising binary_splits laplace"),
-        (CompactTreeClassifier, "min_cases min_leaf random_state"),
+        (CompactTreeClassifier, "first_split min_cases min_leaf monotone random_state"),
     ],
 )
 def test_parameters_are_typed_keywords_that_help_describes(estimator, own):

@@ -16,10 +16,11 @@ def test_help_on_fit_describes_every_option(name):
 
 @pytest.mark.parametrize("name", OPTIONS)
 def test_every_option_refuses_nonsense_by_name(name):
+    steered = {"algorithm": "compact"} if name == "first_split" else {}
     with pytest.raises(
         gaintree.OptionError, match=f"^{name} must be|(no {name}|{name} names) 'nonsense'"
     ):
-        gaintree.fit(DAYS, **{name: "nonsense"})
+        gaintree.fit(DAYS, **steered | {name: "nonsense"})
 
 
 def test_an_option_of_other_algorithms_is_refused():

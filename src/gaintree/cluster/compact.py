@@ -1,5 +1,7 @@
 """A compact tree, searched for on a sample by one worker and then counted on every row."""
 
+from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,8 +9,10 @@ import numpy as np
 from gaintree.arrays import EPSILON, Floats
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.cluster.store import Store
+from gaintree.data.matrix import Matrix
 from gaintree.errors import notify
 from gaintree.learn.compact.learner import learn_compact
+from gaintree.learn.grow.thresholds import snapped
 from gaintree.learn.recipe import Recipe, tested
 from gaintree.model.edit import cut, recounted
 from gaintree.model.model import Model
@@ -19,7 +23,7 @@ from gaintree.threads import Threads
 _MOST_SAMPLED = 4_000_000
 
 
-def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
+def compact_model(store: Store, n_rows: int, most_rows: int, binned: Collection[str]) -> Model:
     # The search needs about twice the memory of growing.
     workers, share = store.workers, min(most_rows / 2, _MOST_SAMPLED, n_rows) / n_rows
     samples = store.blocks
@@ -32,6 +36,7 @@ def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
         samples = [workers.submit(partial(_sample, share, at), b) for at, b in enumerate(samples)]
     search = workers.submit(_search, samples, store.shared_codebook, store.shared_recipe, share)
     nodes: Nodes = workers.results([search], "Searching")[0]
+    nodes = _on_edges(nodes, store.codebook, binned)
     if share == 1:
         return store.recipe.model(nodes)
     tasks = workers.near(
@@ -46,6 +51,19 @@ def compact_model(store: Store, n_rows: int, most_rows: int) -> Model:
             nodes, (nodes.n_children > 0) & (nodes.ids != nodes.ids[nodes.parent[thin[-1] + 1]])
         )
     return store.recipe.model(nodes)
+
+
+def _on_edges(nodes: Nodes, codebook: Codebook, binned: Collection[str]) -> Nodes:
+    """Lower a binned column's thresholds to its edges, as the values between were rounded up."""
+    edges = {
+        at: codebook.values[at] for at, each in enumerate(codebook.features) if each.name in binned
+    }
+    own, thresholds = np.isin(nodes.feature, list(edges)), nodes.threshold.copy()
+    no_rows = Matrix.of(np.empty((0, 0)))
+    thresholds[own] = snapped(
+        nodes.feature[own], thresholds[own], no_rows, Threads(1), codebook.dtypes, edges
+    )
+    return replace(nodes, threshold=thresholds)
 
 
 def _sample(share: float, seed: int, block: Block) -> Block:

@@ -72,10 +72,10 @@ def fit_on_cluster(
         raise OptionError("A cluster predicts only classes. Fit a quantity without client.")
     with workers_of(client) as workers:
         parts = open_partitions(workers, source, reading)
-        store, overview = _load(parts, target, roles, options, reading)
+        store, overview, binned = _load(parts, target, roles, options, reading)
         n_rows, n_columns = overview.n_rows, len(overview.features)
         if options.preset.pruner == "search":
-            model = compact_model(store, n_rows, rows_that_fit(workers, n_columns))
+            model = compact_model(store, n_rows, rows_that_fit(workers, n_columns), binned)
             return Fitted(model, overview, parts.paths)
         top, most_rows = TopLevels(store), rows_per_job(workers, n_rows, n_columns)
         top.grow(n_rows, most_rows)
@@ -88,8 +88,11 @@ def fit_on_cluster(
 
 def _load(
     parts: Partitions, target: Any, roles: Roles, options: Options, reading: ReadOptions
-) -> tuple[Store, Overview]:
-    """Read the partitions twice: to agree on what they hold, and to code them."""
+) -> tuple[Store, Overview, set[str]]:
+    """Read the partitions twice: to agree on what they hold, and to code them.
+
+    The names returned are those of the columns whose values were rounded up to edges.
+    """
     workers, header = parts.workers, header_of(parts, reading)
     reader = reader_for(parts, select_columns(header, target, roles), reading)
     quota, shared_reader = sample_quota(len(parts.pieces), len(header)), workers.shared(reader)
@@ -97,7 +100,7 @@ def _load(
         parts.map(partial(survey, quota), shared_reader), add, "Surveying"
     )
     notify_some(found.notices)
-    distinct = distinct_values(found, reader, header)
+    distinct = distinct_values(found, reader, header, options.preset.pruner == "search")
     dataset = build_dataset(distinct, options.preset.few_integers_are_categories)
     require_event(options, dataset.classes)
     grain = checked_grain(found.frequency)
@@ -126,7 +129,8 @@ def _load(
     )
     kept = (each for each in found.columns[:-1] if each.name not in distinct.left_out)
     gaps = {each.name: n_rows - each.n_known for each in kept}
-    return store, Overview(n_rows, dataset.features, gaps, distinct.left_out)
+    binned = {each.name for each in found.columns if each.has_too_many}
+    return store, Overview(n_rows, dataset.features, gaps, distinct.left_out), binned
 
 
 def _totals(n_classes: int, blocks: list[Block]) -> Floats:

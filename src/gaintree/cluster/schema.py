@@ -16,12 +16,14 @@ from gaintree.data.identifiers import NEARLY_ALL, identifier_as_target, is_blank
 from gaintree.data.selection import NO_ROWS
 from gaintree.data.task import check_not_continuous
 from gaintree.errors import DataError, listed, notify
-from gaintree.learn.round_thresholds import as_written
+from gaintree.learn.round_thresholds import as_written, round_thresholds
 
 _TAIL_RANKS = (0, 1, 2, 4, 8, 16, 32)
 
 
-def distinct_values(survey: Survey, reader: PartitionReader, header: list[str]) -> Examples:
+def distinct_values(
+    survey: Survey, reader: PartitionReader, header: list[str], has_round_edges: bool
+) -> Examples:
     """Return a column of distinct values for each feature, and tell the user what is left out."""
     if not survey.columns:
         raise DataError(NO_ROWS)
@@ -36,7 +38,8 @@ def distinct_values(survey: Survey, reader: PartitionReader, header: list[str]) 
     if target.name not in selection.categorical:
         check_not_continuous(labels, n_rows)
     labels.categories = [*labels.categories, *survey.known_classes.difference(labels.categories)]
-    distinct = Examples([_column(each, n_rows) for each in features], labels, None, header)
+    columns = [_column(each, n_rows, has_round_edges) for each in features]
+    distinct = Examples(columns, labels, None, header)
     distinct.readings = reader.readings
     distinct.requested = selection.requested
     distinct.left_out = selection.left_out(header)
@@ -78,11 +81,11 @@ def _is_identifier(values: ColumnSurvey, n_rows: int, header: list[str]) -> bool
     return is_identifier(column, frequencies, header)
 
 
-def _column(values: ColumnSurvey, n_rows: int) -> Column:
+def _column(values: ColumnSurvey, n_rows: int, has_round_edges: bool = False) -> Column:
     """Return a column with each value once, and a gap if any of `n_rows` rows has one."""
     has_gap = values.n_known < n_rows
     if values.kind not in ("category", "ordered"):
-        numbers = _bin_edges(values) if values.has_too_many else values.numbers
+        numbers = _bin_edges(values, has_round_edges) if values.has_too_many else values.numbers
         numbers = np.append(numbers, np.nan) if has_gap else numbers
         return Column(values.name, values.kind, numbers.astype(values.dtype))
     categories = values.order or sorted(values.categories, key=sort_key)
@@ -93,7 +96,7 @@ def _column(values: ColumnSurvey, n_rows: int) -> Column:
     return Column(values.name, values.kind, coded, categories, bool(values.order))
 
 
-def _bin_edges(values: ColumnSurvey) -> Floats:
+def _bin_edges(values: ColumnSurvey, are_round: bool) -> Floats:
     """Return the values that a column with too many is rounded up to."""
     drawn = np.concatenate([sample for sample, _ in values.samples])
     weights = np.concatenate([np.full(len(sample), each) for sample, each in values.samples])
@@ -106,6 +109,9 @@ def _bin_edges(values: ColumnSurvey) -> Floats:
     ranks = np.minimum(_TAIL_RANKS, len(distinct) - 1)
     edges = distinct[[*running.searchsorted(wanted), *ranks, *(-1 - ranks)]]
     edges = np.union1d(edges, values.numbers).astype(values.dtype)
+    if are_round and values.kind == "number":
+        numbers = edges.astype(np.float64)
+        edges[:-1] = round_thresholds("number", edges.dtype, numbers[:-1], numbers[1:])
     # A threshold must not stray from its edge, so each edge is a value that can be one as written.
     while (is_less := as_written(edges, values.dtype) < edges).any():
         edges[is_less] = np.nextafter(edges[is_less], np.inf)

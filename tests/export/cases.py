@@ -25,8 +25,21 @@ ALGORITHMS = ("id3", "c4.5", "compact")
 N_ROWS = 120
 
 
+def with_new_spellings_unseen(tree, columns):
+    """Return rows as an export sees them: it compares text exactly, where `predict` is lenient."""
+    columns = dict(columns)
+    for feature in tree.model.features:
+        if feature.categories:
+            columns[feature.name] = [
+                "never seen" if isinstance(value, str) and value not in feature.lookup else value
+                for value in columns[feature.name]
+            ]
+    return columns
+
+
 def expected(tree, columns):
     """Return the labels and probabilities to reproduce. Unseen categories are there on purpose."""
+    columns = with_new_spellings_unseen(tree, columns)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*not seen in training", gaintree.Notice)
         return tree.predict(columns).tolist(), tree.predict_proba(columns)
@@ -170,6 +183,10 @@ TYPED = {name: (table, {}) for name, table in TABLES.items()} | {
     "integer-categories": (
         repeated("shift y", (6, (-1, 3)), (6, (20, 7)), (7, (300, 11))),
         {"categorical": ["shift"]},
+    ),
+    "single-precision-categories": (
+        repeated("gauge y", *((6, (float(np.float32(x)), y)) for x, y in [(0.1, "p"), (0.7, "q")])),
+        {"categorical": ["gauge"]},
     ),
     "float-categories": (
         repeated("gauge y", (6, (0.1, "p")), (6, (1 / 3, "q")), (7, (2.5, "r"))),

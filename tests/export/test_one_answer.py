@@ -2,7 +2,9 @@
 
 import csv
 import json
+import sqlite3
 import warnings
+from contextlib import closing
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -113,3 +115,91 @@ def test_nanoseconds_on_the_threshold_pass_it(year, tmp_path):
     with duckdb.connect() as connection:
         connection.register("data", data)
         assert [row[0] for row in connection.sql(tree.to_sql()).fetchall()] == labels
+
+
+def answers_by_route(tree, frame, folder):
+    """Return the labels of a frame, of its files, and of the Python and ONNX exports."""
+    frame.to_csv(folder / "rows.csv", index=False)
+    frame.to_parquet(folder / "rows.parquet")
+    found = [tree.predict(data) for data in (frame, folder / "rows.csv", folder / "rows.parquet")]
+    found.append([module_of(tree)["predict"]({"x": x}) for x in frame["x"].to_numpy()])
+    found.append(run_onnx(tree, {"x": frame["x"].tolist()})[0])
+    return [list(labels) for labels in found]
+
+
+@pytest.mark.parametrize("trained", [np.float32, np.float64])
+@pytest.mark.parametrize("scored", [np.float32, np.float64])
+def test_decimal_categories_match_in_either_precision(trained, scored, database, tmp_path):
+    values, labels = [0.1, 0.7, 2.5] * 6, ["a", "b", "c"] * 6
+    tree = gaintree.fit({"x": np.array(values, trained)}, labels, categorical=["x"])
+    assert tree.model.features[0].categories == (0.1, 0.7, 2.5)
+    frame = pd.DataFrame({"x": np.array(values, scored)})
+    assert answers_by_route(tree, frame, tmp_path) == [labels] * 5
+    database.load({"x": frame["x"].tolist()})
+    rows = sorted(database.run(tree.to_sql(database.dialect, keep=["row"]))[1])
+    assert [row[1] for row in rows] == labels
+
+
+def test_a_marker_matches_in_single_precision(tmp_path):
+    values = np.array([1.5] * 6 + [2.5] * 12 + [-999.9] * 3, np.float32)
+    frame = pd.DataFrame({"x": values, "y": ["low"] * 6 + ["high"] * 15})
+    frame.to_parquet(tmp_path / "training.parquet")
+    tree = gaintree.fit(tmp_path / "training.parquet", missing=["-999.9"])
+    assert tree.model.features[0].had_missing
+    assert answers_by_route(tree, frame, tmp_path) == [frame["y"].tolist()] * 5
+
+
+def test_a_marker_does_not_blank_the_number_it_rounds_to(tmp_path):
+    (tmp_path / "rows.csv").write_text("x\n99999999\n100000000\n")
+    table = gaintree.read_table(tmp_path / "rows.csv", missing="99999999")
+    assert table["x"].to_list() == [None, 100_000_000]
+
+
+@pytest.mark.parametrize(
+    ("trained", "scored"),
+    [
+        (["fixed", "open"], ["FIXED", " Open"]),
+        (["2", "3"], [2, 3]),
+        ([True, False], ["true", "False"]),
+    ],
+)
+def test_a_frame_matches_new_spellings_as_its_file_does(trained, scored, tmp_path):
+    tree = gaintree.fit({"x": trained * 6}, ["a", "b"] * 6)
+    frame = pd.DataFrame({"x": scored})
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    with pytest.warns(Notice, match="were matched"):
+        assert tree.predict(frame).tolist() == ["a", "b"]
+    assert tree.predict(tmp_path / "rows.csv").tolist() == ["a", "b"]
+
+
+def test_sqlite_reads_booleans_that_were_imported_as_text():
+    tree = gaintree.fit({"x": [True, False] * 6}, ["yes", "no"] * 6)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("CREATE TABLE data (x)")
+        cells = ["true", "FALSE", " True", "0", "1", 0, 1.0]
+        connection.executemany("INSERT INTO data VALUES (?)", [[cell] for cell in cells])
+        rows = connection.execute(tree.to_sql("sqlite")).fetchall()
+    assert [row[1:] for row in rows] == [(0, 1), (1, 0)] * 3 + [(0, 1)]
+
+
+@pytest.mark.parametrize("last", ["Source: the survey\n", '1, "let",b\n'])
+def test_leading_spaces_are_remembered_in_an_irregular_file(last, tmp_path):
+    (tmp_path / "rows.csv").write_text("n,home,y\n" + "1, own, a\n1,  let, b\n" * 6 + last)
+    tree = gaintree.fit(tmp_path / "rows.csv")
+    assert tree.model.features[0].variants == {" own": "own", "  let": "let"}
+
+
+def test_a_pandas_category_of_numbers_stays_one_in_parquet(tmp_path):
+    frame = pd.DataFrame({"x": pd.Categorical([1, 2, 3] * 6), "y": ["a", "b", "a"] * 6})
+    frame.to_parquet(tmp_path / "rows.parquet")
+    assert str(gaintree.fit(tmp_path / "rows.parquet")) == str(gaintree.fit(frame))
+    as_numbers = gaintree.fit(tmp_path / "rows.parquet", numeric=["x"])
+    assert as_numbers.model.features[0].kind == "number"
+
+
+def test_json_texts_that_are_one_number_stay_apart(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    path.write_text('{"v": "1.10", "n": 1.10, "p": "2.50"}\n{"v": "1.1", "n": 1.1, "p": "3"}\n')
+    with pytest.warns(Notice, match="final zeros"):
+        assert gaintree.read_table(path).rows() == [("1.10", 1.1, 2.5), ("1.1", 1.1, 3.0)]
+    assert gaintree.read_table(path, numeric="v")["v"].to_list() == [1.1, 1.1]

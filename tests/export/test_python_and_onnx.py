@@ -11,7 +11,7 @@ import pytest
 import gaintree
 from gaintree import ModelError, Notice, Tree
 from gaintree.data import temporal
-from tests.export.cases import CASES
+from tests.export.cases import CASES, with_new_spellings_unseen
 from tests.tables import repeated
 
 pytestmark = pytest.mark.filterwarnings("ignore:Column .* not seen in training")
@@ -53,6 +53,7 @@ def test_the_python_module_agrees(case):
     tree, columns = case
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     module = module_of(tree)
+    columns = with_new_spellings_unseen(tree, columns)
     assert repr([module["predict"](row) for row in rows]) == repr(tree.predict(columns).tolist())
     if tree.model.target.is_counted:
         found = [[module["predict_proba"](row)[label] for label in tree.classes] for row in rows]
@@ -66,6 +67,7 @@ def test_the_onnx_model_agrees(case):
             tree.to_onnx()
         return
     labels, probabilities = run_onnx(tree, columns)
+    columns = with_new_spellings_unseen(tree, columns)
     assert list(map(str, labels.tolist())) == list(map(str, tree.predict(columns).tolist()))
     np.testing.assert_allclose(probabilities, tree.predict_proba(columns), rtol=0, atol=1e-9)
 

@@ -50,7 +50,7 @@ class PartitionReader:
             return as_table(piece)
         path, span = piece
         if not self.text_features:
-            return as_table(read_cells(path, self.options, span).typed(self.selection.used).frame)
+            return read_cells(path, self.options, span).typed(self.selection.used).table()
         batches = read_batches(path, self.text_features, self.options, span=span, is_scored=False)
         return as_table(pl.concat([batch.frame for batch in batches] or [pl.DataFrame()]))
 

@@ -13,6 +13,7 @@ from gaintree.data.column import MISSING, Column
 from gaintree.data.distinct import few_values
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
+from gaintree.data.precision import shortened_categories
 from gaintree.data.reading import Reading, with_reading
 from gaintree.data.schema import Feature, Value
 from gaintree.data.task import MAX_CLASSES
@@ -160,6 +161,7 @@ def _feature_of(column: Column, reading: Reading) -> tuple[Feature, Array]:
     elif kind == "datetime" and not (values % temporal.DAY > 0).any():
         kind, values = "date", values / temporal.DAY
     # One missing cell makes pandas store whole numbers as floats; they are the same categories.
+    categories = shortened_categories(categories)
     whole = (int(c) if isinstance(c, float) and c.is_integer() else c for c in categories)
     lowest = values.min() if kind == "category" or values.dtype.kind == "f" else 0
     had_missing = bool(lowest == MISSING if kind == "category" else lowest != lowest)

@@ -69,6 +69,8 @@ class Unseen:
     """By column, the count of new categories and the first of them."""
     gaps: dict[str, int] = field(default_factory=dict)
     """The missing values of columns that had none."""
+    matched: dict[str, tuple[Value, Value]] = field(default_factory=dict)
+    """By column, the first new spelling of a category, and that category."""
     n_rows: int = 0
 
     def add(self, name: str, count: int, example: Value) -> None:
@@ -83,6 +85,7 @@ class Unseen:
             self.add(name, count, example)
         for name, count in other.gaps.items():
             self.add_gaps(name, count)
+        self.matched = other.matched | self.matched
         self.n_rows += other.n_rows
 
     def notify(self) -> None:
@@ -93,6 +96,11 @@ class Unseen:
                     f"Column {name!r} had no missing values in training, but is missing in "
                     f"{count:,} of {self.n_rows:,} rows. Check that it was filled in."
                 )
+        for name, (spelling, category) in self.matched.items():
+            notify(
+                f"Column {name!r} has values that differ from the tree's only in case, spacing or "
+                f"form, and were matched to them, such as {spelling!r} to {category!r}."
+            )
         for name, (count, example) in self.found.items():
             notify(
                 f"Column {name!r} has {counted(count, 'value')} not seen in training, "
@@ -136,9 +144,22 @@ def _count_gaps(feature: Feature, is_unknown: Array, unseen: Unseen, n_new: int 
         unseen.add_gaps(feature.name, count)
 
 
+def _codes(column: Column, feature: Feature, unseen: Unseen) -> list[float | None]:
+    """Return the feature's code for each of a column's categories: None if missing, NaN if new."""
+    codes = [feature.lookup.get(category, np.nan) for category in column.categories]
+    if np.nan not in codes:
+        return codes
+    for at, value in enumerate(column.categories):
+        if codes[at] is np.nan and (near := feature.near_matches.find(str(value))) is not None:
+            codes[at] = feature.codes[near]
+            if feature.name not in unseen.matched and (column.values == at).any():
+                unseen.matched[feature.name] = value, near
+    return codes
+
+
 def respelt(column: Column, feature: Feature) -> Column:
     """Return a column of categories with the feature's own for variants, and gaps for markers."""
-    codes = [feature.lookup.get(category, np.nan) for category in column.categories]
+    codes = _codes(column, feature, Unseen())
     values = [
         None if code is None else category if code != code else feature.categories[int(code)]
         for category, code in zip(column.categories, codes, strict=True)
@@ -148,7 +169,7 @@ def respelt(column: Column, feature: Feature) -> Column:
 
 def _code_categories(column: Column, feature: Feature, out: Floats, unseen: Unseen) -> int:
     """Fill `out` with codes, and return how many rows have a category that training had not."""
-    codes = [feature.lookup.get(category, np.nan) for category in column.categories]
+    codes = _codes(column, feature, unseen)
     np.array([*codes, None], np.float64).take(column.values, out=out, mode="wrap")
     if np.nan not in codes:
         return 0

@@ -1,9 +1,12 @@
 """What a model knows about a column."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
+
+from gaintree.data.precision import in_both_forms, other_form
+from gaintree.data.variants import NearMatches
 
 Value = str | bool | int | float
 """A category or a class."""
@@ -48,9 +51,24 @@ class Feature:
         """Each category's position."""
         return {category: code for code, category in enumerate(self.categories)}
 
-    def variants_of(self, code: int) -> list[str]:
-        """Return a category's variants. One that is not text has none in a typed table."""
-        return self._texts.get(self.categories[code], [])
+    def variants_of(self, code: int) -> Sequence[Value]:
+        """Return what else a typed table may hold for a category."""
+        category = self.categories[code]
+        if category in self.other_forms:
+            return [self.other_forms[category]]
+        return self._texts.get(category, [])
+
+    @cached_property
+    def other_forms(self) -> dict[Value, float]:
+        """By decimal category, what it also arrives as if it is stored in single precision."""
+        if any(isinstance(each, str) for each in self.categories):
+            return {}
+        forms = {each: other_form(each) for each in self.categories if isinstance(each, float)}
+        return {each: form for each, form in forms.items() if form and form not in self.codes}
+
+    @cached_property
+    def near_matches(self) -> NearMatches:
+        return NearMatches(self.categories)
 
     @cached_property
     def _texts(self) -> dict[Value, list[str]]:
@@ -67,6 +85,7 @@ class Feature:
             text: None if category is None else self.codes[category]
             for text, category in self.variants.items()
         }
+        variants |= {form: self.codes[category] for category, form in self.other_forms.items()}
         return {**dict.fromkeys([*self.markers, *self.marked_numbers]), **variants, **self.codes}
 
     @cached_property
@@ -74,5 +93,7 @@ class Feature:
         """The markers that are values of the column's kind, as the numbers that tests compare."""
         from gaintree.data.reading import marked_number
 
-        numbers = {marked_number(self.kind, marker) for marker in self.markers}
-        return tuple(sorted(number for number in numbers if number is not None))
+        found = {marked_number(self.kind, marker) for marker in self.markers}
+        numbers = [number for number in found if number is not None]
+        is_numeric = self.kind in ("number", "category", "ordered")
+        return tuple(in_both_forms(numbers) if is_numeric else sorted(numbers))

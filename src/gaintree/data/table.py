@@ -1,7 +1,7 @@
 """Any in-memory table, seen as named columns that are converted only when asked for."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -30,6 +30,8 @@ class Table:
     """How each column was read, if the table came from a file."""
     weight: str | None = None
     """The column that a file declares to hold its rows' weights."""
+    coded: Collection[str] = ()
+    """The columns that a file declares to be categories."""
 
     def __post_init__(self) -> None:
         self.positions = {name: position for position, name in enumerate(self.names)}
@@ -38,7 +40,7 @@ class Table:
             raise DataError(f"{count} columns are named {name!r}. Give each its own name.")
 
     def column(self, name: str, categorical: bool = False) -> Column:
-        return to_column(name, self.source(self.positions[name]), categorical)
+        return to_column(name, self.source(self.positions[name]), categorical or name in self.coded)
 
     def require(self, names: Iterable[str]) -> None:
         if absent := [name for name in names if name not in self.positions]:

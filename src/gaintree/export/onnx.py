@@ -150,11 +150,10 @@ def _coded(graph: _Graph, name: str, feature: Feature) -> tuple[int, str]:
             numbers = graph("Where", graph("Equal", numbers, marked), np.nan, numbers)
         return DOUBLE, numbers
     is_text = any(isinstance(value, str) or abs(value) > 2**53 for value in feature.categories)
-    keys = _texts(feature.categories) if is_text else np.array(feature.categories, np.float64)
-    positions = list(range(len(keys)))
-    variants = {text: code for code in positions for text in feature.variants_of(code)}
-    if variants:
-        keys = np.append(keys, _texts(list(variants)))
+    positions = list(range(len(feature.categories)))
+    variants = {each: code for code in positions for each in feature.variants_of(code)}
+    known = [*feature.categories, *variants]
+    keys = _texts(known) if is_text else np.array(known, np.float64)
     codes = graph.looked_up(name, keys, np.array([*positions, *variants.values()], np.int64), -1)
     return STRING if is_text else DOUBLE, graph("Gather", np.append(positions, np.nan), codes)
 

@@ -38,7 +38,7 @@ def to_python(model: Model) -> str:
         "",
         "# Other spellings of categories, and with None the values that mean a missing one.",
         "READ_AS = {",
-        *(f"    {f.name!r}: {_read_as(f)}," for f in model.features if f.variants or f.markers),
+        *(f"    {f.name!r}: {text}," for f in model.features if (text := _read_as(f)) != "{}"),
         "}",
         "",
         "TREE = {",
@@ -63,6 +63,7 @@ def _unit(feature: Feature) -> str:
 
 def _read_as(feature: Feature) -> str:
     entries = {repr(text): category for text, category in feature.variants.items()}
+    entries |= {repr(form): category for category, form in feature.other_forms.items()}
     if not feature.categories:
         entries |= dict.fromkeys(map(repr, feature.markers))
         entries |= dict.fromkeys(_limit(feature, number) for number in feature.marked_numbers)

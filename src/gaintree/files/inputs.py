@@ -71,8 +71,8 @@ def training_table(
     selection = select_columns(cells.names, target, roles, weight)
     if weight and selection.weight == weight and roles.weight is None:
         report_declared_weight(weight)
-    frame, readings = cells.typed(selection.used, selection.as_categories, selection.target, task)
-    return replace(as_table(frame), readings=readings, weight=weight)
+    typed = cells.typed(selection.used, selection.as_categories, selection.target, task)
+    return replace(typed.table(), weight=weight)
 
 
 def file_tables(

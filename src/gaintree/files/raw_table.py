@@ -56,6 +56,10 @@ class RawTable:
     """The format tells a missing value from empty text."""
     native_numbers: Container[int] = ()
     """Positions at which the format wrote the numbers, so that 1.250 has no thousands point."""
+    quotes_text: bool = False
+    """Decimals at any other position were written as text on purpose, as in JSON."""
+    coded: Container[str] = ()
+    """The columns of a typed table whose values are categories, even if they are numbers."""
     headless: bool = False
     separator: str | None = None
     quote: str = '"'

@@ -10,6 +10,7 @@ from gaintree.algorithms import Task
 from gaintree.atomic import StrPath
 from gaintree.data.reading import Reading
 from gaintree.data.schema import Spelling
+from gaintree.data.table import Table, as_table
 from gaintree.data.variants import SPACES
 from gaintree.errors import DataError, notify, suggestion
 from gaintree.files.formats.dispatch import open_table
@@ -32,6 +33,11 @@ class FileTable(NamedTuple):
 
     frame: pl.DataFrame
     readings: dict[str, Reading]
+    coded: Collection[str] = ()
+    """The columns that are categories, which a Polars frame cannot say of numbers."""
+
+    def table(self) -> Table:
+        return replace(as_table(self.frame), readings=self.readings, coded=self.coded)
 
 
 class FileCells(NamedTuple):
@@ -80,7 +86,10 @@ class FileCells(NamedTuple):
             typed, spellings = type_columns(to_type, set(categorical), target, task)
         self.findings.report(self.names)
         as_text = {column.name: column.cells for column in self.columns}
-        return FileTable(pl.DataFrame(as_text | typed), readings_of(to_type, typed, spellings))
+        coded = {name for name in used if name in table.coded and name not in table.numeric}
+        return FileTable(
+            pl.DataFrame(as_text | typed), readings_of(to_type, typed, spellings), coded
+        )
 
 
 def read_table(

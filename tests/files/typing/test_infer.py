@@ -104,7 +104,7 @@ def test_a_misspelt_categorical_column_gets_a_suggestion(read):
 
 def test_an_unwanted_column_stays_text_and_raises_nothing(saved):
     path = saved("day;rate;start\n03/04/2026;1,5;1/31/2026\n")
-    frame, readings = read_cells(path, ReadOptions()).typed(["rate", "start"])
+    frame, readings, _ = read_cells(path, ReadOptions()).typed(["rate", "start"])
     assert frame.row(0) == ("03/04/2026", 1.5, JAN_31)
     spellings = {name: reading.spelling for name, reading in readings.items()}
     assert spellings == {"rate": "decimal-comma", "start": "month-first"}

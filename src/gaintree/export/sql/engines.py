@@ -23,6 +23,8 @@ class Engine:
     """Makes a constant of ISO 8601 text. Without an entry, a duration is microseconds."""
     readers: Mapping[Kind, str] = field(default_factory=lambda: {"date": "CAST({0} AS DATE)"})
     """Reads a temporal column that cannot be compared as it is."""
+    boolean: str = "{0}"
+    """Reads a column of booleans."""
     double: str = "{0}"
     """Makes a double of a number with an exponent."""
     result: str = "{0}"
@@ -87,6 +89,8 @@ ENGINES = {
         text="CAST({0} AS TEXT) COLLATE BINARY",
         # A CSV import leaves blanks and NA as text, which would be cast to 0.
         number="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
+        boolean="CASE LOWER(TRIM({0})) WHEN 'true' THEN 1 WHEN '1' THEN 1 "
+        "WHEN 'false' THEN 0 WHEN '0' THEN 0 ELSE {0} END",
         moments={"date": "'{0}'", "time": "'{0}'", "datetime": "'{0}'", "instant": "'{0}'"},
         readers={
             "date": "DATE(SUBSTR({0}, 1, 10))",

@@ -87,6 +87,8 @@ class Input:
             template = engine.text
         elif kind == "number" or float in types:
             template = engine.number
+        elif types == {bool}:
+            template = engine.boolean
         else:
             template = engine.readers.get(kind, "{0}")
         stored = column(self._writer.stored_name(self._feature.name), SOURCE)
@@ -112,7 +114,7 @@ class Input:
         """Return the categories, each followed by its variants."""
         values, end = [], self._writer.engine.text_end
         for code in sorted(codes):
-            variants = [text for text in self._feature.variants_of(code) if "\0" not in text]
+            variants = [each for each in self._feature.variants_of(code) if "\0" not in str(each)]
             values += [self._categories[code], *variants]
         return [self._writer.value(v + end if isinstance(v, str) else v) for v in values]
 

@@ -25,6 +25,8 @@ from gaintree.files.source import Source, Span
 from gaintree.files.typing.numbers import is_number
 
 _MOST_LINES_TO_CLOSE_A_QUOTE = 200
+_KEPT_SPACE = "\ud800"
+"""Stands for a cell's leading space while it is parsed. No decoded text has half a character."""
 
 
 def read(source: Source, opening: str, options: ReadOptions, span: Span | None = None) -> RawTable:
@@ -152,6 +154,11 @@ class _Body:
         return "".join(parts)
 
     def _read_irregular(self, text: str, first: int) -> tuple[Chunk, int]:
+        n_kept = 0
+        if self.separator != " ":
+            # The parser skips every leading space, but only those before a quote are padding.
+            leading = rf" (?<![^\n{re.escape(self.separator)}] )(?! *{self.quote})"
+            text, n_kept = re.subn(leading, _KEPT_SPACE, text)
         lines = [line + "\n" for line in text.removesuffix("\n").split("\n")]
         reader = records(
             chain(lines, iter(self.source.line, "")), self.separator, self.quote, strict=True
@@ -162,6 +169,8 @@ class _Body:
                 rows.append(next(reader))
         except csv.Error as error:
             raise _malformed(self.source, first + len(rows), error, self.quote) from None
+        if n_kept:
+            rows = [[cell.replace(_KEPT_SPACE, " ") for cell in row] for row in rows]
         n_rows = len(rows)
         following = self.source.line()
         self.source.put_back(following)

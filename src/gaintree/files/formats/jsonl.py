@@ -4,35 +4,51 @@ import json
 from collections.abc import Iterator
 from itertools import chain
 
+import polars as pl
+
 from gaintree.data.variants import SPACES, trimmed
 from gaintree.errors import DataError
-from gaintree.files.raw_table import EVERY_COLUMN, Chunk, RawTable, check_width
+from gaintree.files.raw_table import Chunk, RawTable, check_width
 from gaintree.files.source import Source
 
 # Numbers stay as they were written, so that no digit is lost before the column has a type.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+# Decimals are bytes, to tell them from quoted ones.
+_DECODER = json.JSONDecoder(parse_float=str.encode, parse_int=str, parse_constant=str, strict=False)
 
 
 def read(source: Source) -> RawTable:
     """Open a file of JSON objects. A key first seen in a later chunk is added to `names` then."""
     names: list[str] = []
-    chunks = _chunks(source, names)
+    native: set[int] = set()
+    chunks = _chunks(source, names, native)
     first = next(chunks)
     if not names:
         raise DataError(f"{source.name} has no columns. Check that it was saved in full.")
-    return RawTable(names, chain([first], chunks), has_null=True, native_numbers=EVERY_COLUMN)
+    return RawTable(
+        names, chain([first], chunks), has_null=True, native_numbers=native, quotes_text=True
+    )
 
 
-def _chunks(source: Source, names: list[str]) -> Iterator[Chunk]:
+def _chunks(source: Source, names: list[str], native: set[int]) -> Iterator[Chunk]:
     keys: dict[str, object] = {}
     for objects in _blocks(source):
         for each in objects.values():
             keys.update(each)
         check_width(len(keys), source.name)
         names[:] = map(trimmed, keys)
-        rows = {number: [_text(each.get(key)) for key in keys] for number, each in objects.items()}
+        columns = []
         try:
-            yield Chunk.of(rows, len(keys))
+            for position, key in enumerate(keys):
+                values = [each.get(key) for each in objects.values()]
+                types = set(map(type, values)) - {type(None)}
+                if bytes in types:
+                    native.add(position)
+                if types == {bytes}:
+                    columns.append(pl.Series(str(position), values, pl.Binary).cast(pl.String))
+                else:
+                    texts = values if types <= {str} else list(map(_text, values))
+                    columns.append(pl.Series(str(position), texts, pl.String))
+            yield Chunk(pl.DataFrame(columns), pl.Series(list(objects), dtype=pl.Int64))
         except UnicodeError:
             raise DataError(f"{source.name} has a \\u escape that is half a character.") from None
 
@@ -74,6 +90,8 @@ def _as_object(item: object, number: int, source: Source) -> dict[str, object]:
 
 
 def _text(value: object) -> str | None:
-    return (
-        value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    )
+    if isinstance(value, bytes):
+        return value.decode()
+    if value is None or isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False, default=bytes.decode)

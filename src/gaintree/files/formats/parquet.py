@@ -28,7 +28,8 @@ def read(source: Source, span: Span | None = None) -> RawTable:
         if retyped := _int96_columns(file, schema):
             scan = _scan(file, {**schema, **retyped})
         n_rows = scan.select(pl.len()).collect().item()
-        ordered = _ordered_columns(metadata)
+        categoricals = _categoricals(metadata)
+        ordered = [name for name, is_ordered in categoricals.items() if is_ordered]
         levels = _levels(file, ordered) if ordered and find_spec("pyarrow") else {}
     kept = [at for at, name in enumerate(stored) if not name.startswith(_UNNAMED_INDEXES)]
     indexes = _index_columns(metadata)
@@ -37,6 +38,7 @@ def read(source: Source, span: Span | None = None) -> RawTable:
         [stored[at] for at in kept],
         _chunks(scan.select(pl.nth(kept)), len(kept), source, span),
         declared={name: Feature(name, "ordered", levels.get(name, ())) for name in ordered},
+        coded=categoricals.keys() - ordered,
         typed=True,
         marks_missing=True,
         native_numbers=EVERY_COLUMN,
@@ -68,12 +70,16 @@ def _index_columns(metadata: dict[str, str]) -> list[object]:
         return []
 
 
-def _ordered_columns(metadata: dict[str, str]) -> list[str]:
+def _categoricals(metadata: dict[str, str]) -> dict[str, bool]:
+    """Return the columns that pandas held as categories, and whether each is ordered."""
     try:
-        columns = json.loads(metadata["pandas"])["columns"]
-        return [each["field_name"] for each in columns if (each["metadata"] or {}).get("ordered")]
+        return {
+            each["field_name"]: each["metadata"]["ordered"]
+            for each in json.loads(metadata["pandas"])["columns"]
+            if "ordered" in (each["metadata"] or {})
+        }
     except (KeyError, TypeError, ValueError):
-        return []
+        return {}
 
 
 def _levels(file: Path | bytes, names: list[str]) -> dict[str, tuple[str, ...]]:

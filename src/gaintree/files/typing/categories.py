@@ -7,14 +7,12 @@ from collections.abc import Collection, Mapping, Sequence
 import polars as pl
 
 from gaintree.data.schema import Value
-from gaintree.data.variants import folded, loose, trimmed
-from gaintree.files.typing.ascii_forms import narrow
+from gaintree.data.variants import BOOLEANS, NearMatches, folded, loose, trimmed
 from gaintree.files.typing.markers import SHEET_ERRORS
 from gaintree.files.typing.text_column import Finding, TextColumn, blanked, mapped
 
 MOST_COMPARED = 20_000
 """A column with more distinct values than this holds names or codes, which are only trimmed."""
-_BOOLEANS = {"true": True, "false": False}
 _IDLE_ZEROS = re.compile(r"(?<=-\d\d) 00:00:00(?:\.0+)?$|(?<=:\d\d:\d\d)\.0+\b")
 """What a file adds to a datetime, and a category made from one leaves off."""
 _REGIONS = {"EMEA", "APAC", "LATAM", "EU"}
@@ -41,8 +39,8 @@ def read_categories(column: TextColumn) -> pl.Series:
     variants = defaultdict(list)
     for label in set(kept.values()):
         variants[folded(label)].append(label)
-    if variants and variants.keys() <= _BOOLEANS.keys():
-        booleans = {text: _BOOLEANS[folded(text)] for text in kept}
+    if variants and variants.keys() <= BOOLEANS.keys():
+        booleans = {text: BOOLEANS[folded(text)] for text in kept}
         column.reading.labels = dict.fromkeys(labels) | booleans
         return mapped(column.cells, booleans, pl.Boolean)
     values = column.cells
@@ -123,21 +121,7 @@ class Matcher:
         self._is_mixed = str in kinds and len(kinds) > 1
         self._exact = {str(category): category for category in categories}
         self._variants = variants or {}
-        self._near: dict[Value, list[Value]] = defaultdict(list)
-        for category in categories:
-            self._near[self._key(str(category))].append(category)
-
-    def _key(self, text: str) -> Value:
-        """Return what spellings of one value share. Among texts, 1.1 and 1.10 are two values."""
-        key = folded(text)
-        if whole := re.fullmatch(r"([+-]?[0-9]{1,30})(?:[.,]0{1,2}|\.0+)?", key):
-            return int(whole[1])
-        if self.dtype == pl.String:
-            return key
-        try:
-            return _BOOLEANS[key] if key in _BOOLEANS else float(narrow(key).replace(",", "."))
-        except ValueError:
-            return key
+        self._near = NearMatches(categories)
 
     def read(self, column: TextColumn) -> pl.Series:
         """Return each cell's category. Unseen values are kept where the type can hold them."""
@@ -156,12 +140,12 @@ class Matcher:
                 continue
             elif (moment := _IDLE_ZEROS.sub("", label)) in self._exact:
                 found[text] = self._exact[moment]
-            elif len(near := self._near.get(key := self._key(label), [])) == 1:
-                found[text] = near[0]
-                if isinstance(near[0], str):
+            elif (near := self._near.find(label)) is not None:
+                found[text] = near
+                if isinstance(near, str):
                     respelt.append(text)
             elif label not in markers:
-                found[text] = self._unseen(label, key)
+                found[text] = self._unseen(label)
                 if found[text] is None:
                     unreadable.append(text)
         column.reading.labels = found
@@ -174,9 +158,10 @@ class Matcher:
             return pl.Series(list(map(found.get, column.cells.to_list())), dtype=pl.Object)
         return mapped(column.cells, found, self.dtype)
 
-    def _unseen(self, label: str, key: Value) -> Value | None:
+    def _unseen(self, label: str) -> Value | None:
         if self.dtype == pl.String:
             return label
+        key = self._near.key(label)
         if self.dtype == pl.Boolean:
             return bool(key) if key in (0, 1) else None
         if isinstance(key, str) or not abs(key) < 2**63:

@@ -102,6 +102,8 @@ def _read(column: TextColumn, is_categorical: bool) -> pl.Series | Readings:
         numbers = read_numbers(column, chosen(column, DECIMALS), one_unit=True)
         if are_codes(column, numbers.either):
             _note_codes(column)
+        elif versions := _quoted_versions(column):
+            versions.note(Finding.VERSIONS)
         elif _has_finite(column, numbers) and _is_clean_enough(column, numbers):
             return numbers
     if _mostly(is_moment, column.sample) and not all(map(_only_resembles_date, column.sample)):
@@ -118,6 +120,15 @@ def _is_number_or_infinity(text: str) -> bool:
 def _has_finite(column: TextColumn, numbers: Readings) -> bool:
     """Say whether there is a number beside any INF, which alone could be a category."""
     return any(map(is_number, column.sample)) or numbers.either.is_finite().any()
+
+
+def _quoted_versions(column: TextColumn) -> TextColumn | None:
+    """Return the texts such as "1.10" that would become the same number as another, "1.1"."""
+    if not column.table.quotes_text or column.position in column.table.native_numbers:
+        return None
+    padded = column.where(column.cells.str.contains(r"^\d+\.\d*[1-9]0+$"))
+    versions = padded.where(padded.cells.str.strip_chars_end("0").is_in(column.cells.implode()))
+    return versions if len(versions.cells) else None
 
 
 def _note_codes(column: TextColumn) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from gaintree.data.precision import in_both_forms
 from gaintree.data.reading import Reading
 from gaintree.data.variants import SPACES
 from gaintree.errors import counted, notify
@@ -36,6 +37,10 @@ class Finding(Enum):
     )
     CODES = (
         "Digits with leading zeros are read as categories: {}. "
+        "If they are amounts, name the columns with --numeric."
+    )
+    VERSIONS = (
+        "Quoted numbers that differ only in final zeros are read as categories: {}. "
         "If they are amounts, name the columns with --numeric."
     )
     LABELLED = (
@@ -142,7 +147,7 @@ class TextColumn:
         if not self.options.missing:
             return values
         marked = pl.Series(self.options.missing).cast(pl.Float64, strict=False).drop_nulls()
-        return blanked(values, values.cast(pl.Float64, strict=False).is_in(marked.to_list()))
+        return blanked(values, values.cast(pl.Float64, strict=False).is_in(in_both_forms(marked)))
 
     def unread(self, values: pl.Series) -> "TextColumn | None":
         """Return the cells that hold something but gave no value, if there are any."""

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from gaintree.learn.compact import classes, columns, goal, learner, search
+from gaintree.learn.compact import classes, columns, goal, search, stages
 from gaintree.learn.compact.binary_tree import BinaryTree
 from gaintree.learn.compact.grower import Grower
 from gaintree.learn.compact.loss import Loss
@@ -82,7 +82,7 @@ def three_blobs(n_rows, seed):
 
 def test_invented_rows_help_a_small_table(monkeypatch):
     with_them = log_loss(three_blobs, 120)
-    monkeypatch.setattr(learner, "_MOST_ROWS_HELPED", 0)
+    monkeypatch.setattr(stages, "_MOST_ROWS_HELPED", 0)
     assert with_them < log_loss(three_blobs, 120) - 0.02
 
 

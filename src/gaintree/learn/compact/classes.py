@@ -29,8 +29,14 @@ _PARENT_ROWS, _PARENT_ROWS_UNTAUGHT, _TEACHER_ROWS = 1, 4, 16
 
 class ClassGoal(Goal):
     def __init__(
-        self, target: ClassTarget, labels: Array, weights: Floats, cost_weights: Floats
+        self,
+        target: ClassTarget,
+        labels: Array,
+        weights: Floats,
+        cost_weights: Floats,
+        is_deciding: bool = False,
     ) -> None:
+        """If `is_deciding`, wrong decisions count in full however common one class is."""
         self.target, self._labels, self.weights = target, labels.astype(np.int64), weights
         self._n_classes, total = len(target.classes), float(weights.sum())
         self._counts = counts = np.bincount(self._labels, weights, self._n_classes).astype(float)
@@ -41,7 +47,7 @@ class ClassGoal(Goal):
 
         at_stake = counts * cost_weights
         minority = 1 - at_stake.max() / at_stake.sum()
-        contest = float(np.interp(minority, _CONTESTED_SHARES, (0, 1))) ** 2
+        contest = 1.0 if is_deciding else float(np.interp(minority, _CONTESTED_SHARES, (0, 1))) ** 2
         if self._n_classes == 2:
             # AUC counts the two classes alike, so a rare event's rows are weighted up to match.
             lift = np.maximum(at_stake, 1e-9) ** (contest - 1)

@@ -28,11 +28,11 @@ def significant(tree: BinaryTree, sizing: Sizing, plain: Grower) -> BinaryTree:
     right = np.where(left, left + 1, 0)
     gain = nodes["loss"] - nodes["loss"][left] - nodes["loss"][right]
     chi_squared = np.where(left, gain, 0) / np.maximum(nodes["chance_gain"], 1e-30)
-    bar, total = _critical_value(1), nodes["weight"][0]
+    bar, total = critical_value(1), nodes["weight"][0]
     n_tests_tried = int(np.maximum(plain.table.n_codes - 2, 1).sum())
-    strict_bar = _critical_value(n_tests_tried) if total >= _LEAST_ROWS_JUDGED else bar
+    strict_bar = critical_value(n_tests_tried) if total >= _LEAST_ROWS_JUDGED else bar
     n_degrees = max(plain.table.n_outcomes - 1, 1)
-    finding = _critical_value(n_tests_tried * len(nodes), n_degrees)
+    finding = critical_value(n_tests_tried * len(nodes), n_degrees)
     # With only a few rows a class, chance gives up to 1.4 times what the χ² distribution says.
     finding *= 1 + 0.4 * min(6 * n_degrees / total, 1)
     if total >= _LEAST_ROWS_JUDGED and chi_squared.max() < finding:
@@ -42,7 +42,7 @@ def significant(tree: BinaryTree, sizing: Sizing, plain: Grower) -> BinaryTree:
     return sizing.best_subtree(tree, chi_squared >= np.where(has_sliver, strict_bar, bar)).tree
 
 
-def _critical_value(n_tests: int, n_degrees: int = 1) -> float:
+def critical_value(n_tests: int, n_degrees: int = 1) -> float:
     """Return the χ² that chance rarely passes in any of that many tests (Bonferroni)."""
     if n_degrees == 1:
         return NormalDist().inv_cdf(_LEVEL / 2 / n_tests) ** 2

@@ -1,0 +1,76 @@
+"""From rules on codes to conditions on the table's own values, checked against the real rows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from gaintree.arrays import Array
+from gaintree.learn.compact.binning import BinnedColumn
+from gaintree.learn.compact.significance import critical_value
+from gaintree.learn.compact.training_set import TrainingSet
+from gaintree.learn.rule_list.conjunction import Conjunction
+from gaintree.model.classes import entropies
+from gaintree.model.conditions import Condition
+
+_LEAST_ROWS_JUDGED = 100
+
+
+class FoundRule(NamedTuple):
+    conditions: tuple[Condition, ...]
+    """Each has one limit, so a range is two."""
+    label: int
+    """The position of the class that the search meant it for."""
+
+
+def finished(
+    rules: list[Conjunction],
+    labels: list[int],
+    columns: list[BinnedColumn],
+    real: TrainingSet,
+    is_for_event: bool = False,
+) -> list[FoundRule]:
+    """Return the rules that decide some real row and, for an event, that really find it."""
+    found, left = [], np.arange(len(real.rows))
+    for rule, label in zip(rules, labels, strict=True):
+        every, first = (
+            rule.matches(real.codes, np.arange(len(real.rows))),
+            rule.matches(real.codes, left),
+        )
+        if not len(first) or (is_for_event and not _finds_event(real, every, first)):
+            continue
+        conditions = (
+            _condition(columns[column], allowed, real.codes[every, column])
+            for column, allowed in rule.conditions()
+        )
+        found.append(FoundRule(tuple(conditions), label))
+        left = np.setdiff1d(left, first, assume_unique=True)
+    return found
+
+
+def _finds_event(real: TrainingSet, every: Array, first: Array) -> bool:
+    """Say whether a rule's rate is clearly high by itself, and high in the rows that it adds."""
+    counts = np.column_stack([real.rows["total"], real.rows["weight"] - real.rows["total"]])
+    whole, inside, added = counts.sum(axis=0), counts[every].sum(axis=0), counts[first].sum(axis=0)
+    bits = [float(entropies(part) * part.sum()) for part in (whole, inside, whole - inside)]
+    chi_squared = 2 * math.log(2) * (bits[0] - bits[1] - bits[2])
+    n_tried = int(real.n_codes.sum()) ** 2 if whole.sum() >= _LEAST_ROWS_JUDGED else 1
+    is_high = all(part[0] * whole.sum() > whole[0] * part.sum() for part in (inside, added))
+    return is_high and chi_squared >= critical_value(n_tried)
+
+
+def _condition(column: BinnedColumn, allowed: Array, matched: Array) -> Condition:
+    """Return a condition that the same real rows meet. `matched` has their codes."""
+    feature, gap = column.feature, column.gap_code
+    has_gaps = bool((matched == gap).any())
+    if column.is_category:
+        is_allowed = allowed[column.code_of]
+        # A short list of exceptions reads best, and it has to admit what it does not list.
+        is_most = 2 * np.count_nonzero(is_allowed) > len(is_allowed)
+        or_missing = has_gaps or (is_most and not feature.had_missing)
+        codes = frozenset(np.flatnonzero(is_allowed).tolist())
+        return Condition(feature, codes=codes, or_missing=bool(or_missing), one_branch=True)
+    edges, n_allowed = [*column.edges.tolist(), math.inf], int(np.count_nonzero(allowed[:gap]))
+    if allowed[0]:
+        return Condition(feature, at_most=edges[n_allowed - 1], or_missing=has_gaps)
+    return Condition(feature, above=edges[gap - n_allowed - 1], or_missing=has_gaps)

@@ -42,6 +42,10 @@ class Model:
     label_variants: Mapping[str, Value | None] = field(default_factory=dict)
     label_markers: tuple[str, ...] = ()
     """These two are to the target what `variants` and `markers` are to a feature."""
+    edits: tuple[str, ...] = ()
+    """What was done to the tree after it was grown, in order and in whole sentences."""
+    broken: tuple[str, ...] = ()
+    """A sentence for each constraint among the `options` that the edited tree does not meet."""
 
     def label_feature(self, name: str) -> Feature:
         """Return how to read a column of true labels."""

@@ -106,6 +106,8 @@ def _model_of(file: FileRecord) -> Model:
         options=file.options,
         label_variants=variants,
         label_markers=file.target.markers,
+        edits=tuple(file.edits),
+        broken=tuple(file.broken),
     )
 
 

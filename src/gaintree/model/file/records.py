@@ -81,6 +81,8 @@ class FileRecord(Stamp, forbid_unknown_fields=True):
     features: list[FeatureRecord]
     next_id: Index
     nodes: list[NodeRecord]
+    edits: list[str] = []
+    broken: list[str] = []
 
 
 class InconsistentError(Exception):

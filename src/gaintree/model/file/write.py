@@ -34,6 +34,8 @@ def to_json(model: Model) -> bytes:
         features=[FeatureRecord(*(getattr(f, name) for name in names)) for f in model.features],
         next_id=model.nodes.next_id,
         nodes=_node_records(model.nodes),
+        edits=list(model.edits),
+        broken=list(model.broken),
     )
     encode, lines = msgspec.json.Encoder().encode, []
     for name, value in msgspec.structs.asdict(file).items():

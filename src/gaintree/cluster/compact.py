@@ -11,7 +11,7 @@ from gaintree.cluster.codebook import Block, Codebook
 from gaintree.cluster.store import Store
 from gaintree.data.matrix import Matrix
 from gaintree.errors import notify
-from gaintree.learn.compact.learner import learn_compact
+from gaintree.learn.compact.learner import CompactLearner
 from gaintree.learn.grow.thresholds import snapped
 from gaintree.learn.recipe import Recipe, tested
 from gaintree.model.edit import cut, recounted
@@ -78,9 +78,11 @@ def _sample(share: float, seed: int, block: Block) -> Block:
 
 def _search(blocks: list[Block], codebook: Codebook, recipe: Recipe, share: float) -> Nodes:
     block = Block.joined(blocks)
-    return learn_compact(
-        codebook.dataset(block), block.row_weights, recipe, Threads(1), share
-    ).nodes
+    return (
+        CompactLearner(codebook.dataset(block), block.row_weights, recipe, Threads(1), share)
+        .learn(recipe.options.max_leaves)
+        .nodes
+    )
 
 
 def _count(blocks: list[Block], nodes: Nodes, codebook: Codebook, recipe: Recipe) -> Floats:

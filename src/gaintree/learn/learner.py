@@ -92,10 +92,12 @@ class Learner(Recipe):
         return work
 
     def search(self) -> "CompactTree":
-        from gaintree.learn.compact.learner import learn_compact
+        from gaintree.learn.compact.learner import CompactLearner
 
         with self._threads(_SEARCH_EFFORT) as threads:
-            return learn_compact(self.dataset, self.true_weights, self, threads)
+            return CompactLearner(self.dataset, self.true_weights, self, threads).learn(
+                self.options.max_leaves
+            )
 
     def recounted(self, draft: Draft, matrix: Matrix) -> Draft:
         """Return the tree with its true counts, where costs have weighted it."""

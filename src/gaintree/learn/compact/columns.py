@@ -81,13 +81,12 @@ def _sharp_edges(
             continue
         values = dataset.columns[column.index][rows]
         first_right = np.count_nonzero(test[: column.gap_code])
-        is_near = np.isin(
-            scout.table.codes[rows, node["column"]], range(first_right - 2, first_right + 2)
-        )
+        codes = scout.table.codes[rows, node["column"]]
+        is_near = (first_right - 2 <= codes) & (codes < first_right + 2)
         nearby = values[is_near & ~np.isnan(values)]
         gain, threshold = _best_cut(column, values, nearby, scout.table.rows[rows], scout)
         # Where a test gains much, the rows that a new cut moves can add much by luck alone.
-        is_moved = (values <= threshold) != test[scout.table.codes[rows, node["column"]]]
+        is_moved = (values <= threshold) != test[codes]
         moved = scout.table.rows["weight"][rows[is_moved & ~np.isnan(values)]].sum()
         luck = math.sqrt(moved / node["weight"] * node["gain"] * node["chance_gain"])
         if gain > node["gain"] + max(bar, _CLEAR_CHI_SQUARED * luck):

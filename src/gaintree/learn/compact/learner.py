@@ -32,36 +32,59 @@ class CompactTree(NamedTuple):
     """By node."""
 
 
-def learn_compact(
-    dataset: Dataset, weights: Floats, recipe: Recipe, threads: Threads, sampled: float = 1.0
-) -> CompactTree:
-    """Return a compact tree, sized for a table of which these rows are a `sampled` share."""
-    goal = _goal(dataset, np.array(weights), recipe)
-    options, n_rows = recipe.options, float(weights.sum()) / sampled
-    rng = np.random.default_rng(options.random_state or 0)
-    progress.report("Searching", 0)
-    columns, real = search_columns(dataset, goal, recipe.constraints.first_feature, rng, threads)
-    constraints = SearchConstraints(recipe.constraints, goal.sign, columns, dataset.features)
-    tree, taught = BinaryTree.leaf(real), None
-    if columns:
-        stages = Stages(real, goal, rng, threads)
-        criteria = stages.criteria(options.max_leaves)._replace(
-            min_leaf=options.least_leaf_weight(n_rows) * sampled,
-            max_depth=min(recipe.settings.max_depth, goal.criteria.max_depth),
-        )
-        tree = stages.tree(criteria, stages.sizing(options.max_leaves, n_rows), constraints)
-        taught = stages.taught
+class CompactLearner:
+    """Finds trees of any size, all from one binning and one teacher.
 
-    nodes, sources = finished(tree, columns, real)
-    constraints.check_root(nodes)
-    position = np.empty(tree.size, np.int64)
-    position[sources] = np.arange(len(nodes))
-    nodes = goal.counted(nodes, position[tree.leaf_of(real.codes)])
-    if taught:
-        opinions = np.zeros((len(nodes), taught.opinions.shape[1]))
-        np.add.at(opinions, position[tree.leaf_of(taught.codes)], taught.opinions)
-        nodes = constraints.smoothed(goal, nodes, nodes.summed_up(opinions))
-    return CompactTree(nodes, columns, real, [tree.rows_at(source) for source in sources])
+    They are sized for a table of which these rows are a `sampled` share.
+    """
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        weights: Floats,
+        recipe: Recipe,
+        threads: Threads,
+        sampled: float = 1.0,
+    ) -> None:
+        self._recipe, self._sampled = recipe, sampled
+        self._goal = goal = _goal(dataset, np.array(weights), recipe)
+        rng, first = (
+            np.random.default_rng(recipe.options.random_state or 0),
+            recipe.constraints.first_feature,
+        )
+        progress.report("Searching", 0)
+        self._columns, self._real = search_columns(dataset, goal, first, rng, threads)
+        self._constraints = SearchConstraints(
+            recipe.constraints, goal.sign, self._columns, dataset.features
+        )
+        self._stages = Stages(self._real, goal, rng, threads) if self._columns else None
+
+    def learn(self, max_leaves: int | None) -> CompactTree:
+        tree, real = self._searched(max_leaves), self._real
+        nodes, sources = finished(tree, self._columns, real)
+        self._constraints.check_root(nodes)
+        position = np.empty(tree.size, np.int64)
+        position[sources] = np.arange(len(nodes))
+        nodes = self._goal.counted(nodes, position[tree.leaf_of(real.codes)])
+        if self._stages:
+            taught = self._stages.taught
+            opinions = np.zeros((len(nodes), taught.opinions.shape[1]))
+            np.add.at(opinions, position[tree.leaf_of(taught.codes)], taught.opinions)
+            nodes = self._constraints.smoothed(self._goal, nodes, nodes.summed_up(opinions))
+        return CompactTree(nodes, self._columns, real, [tree.rows_at(node) for node in sources])
+
+    def _searched(self, max_leaves: int | None) -> BinaryTree:
+        if not self._stages:
+            return BinaryTree.leaf(self._real)
+        n_rows = float(self._goal.weights.sum()) / self._sampled
+        criteria = self._stages.criteria(max_leaves)
+        criteria = criteria._replace(
+            min_leaf=self._recipe.options.least_leaf_weight(n_rows) * self._sampled,
+            max_depth=min(self._recipe.settings.max_depth, criteria.max_depth),
+        )
+        return self._stages.tree(
+            criteria, self._stages.sizing(max_leaves, n_rows), self._constraints
+        )
 
 
 def _goal(dataset: Dataset, weights: Floats, recipe: Recipe) -> Goal:

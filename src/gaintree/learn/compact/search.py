@@ -49,6 +49,13 @@ class Search:
         grower = self._priced(found)
         return self._sizing.best_subtree(grower.refined(grower.counted(found.tree)))
 
+    def recounted(self, found: Sized) -> Sized:
+        """Like `adopted`, but refine the tree only if these rows would cost it a leaf."""
+        counted = self._priced(found).counted(found.tree)
+        if len(counted.leaves()) < found.n_leaves:
+            return self.adopted(found)
+        return self._sizing.best_subtree(counted)
+
     def improved(self, best: Sized) -> Sized:
         """Trade the weakest leaves for better ones elsewhere, and refine, while that helps."""
         for _ in range(_ROUNDS):

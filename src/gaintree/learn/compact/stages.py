@@ -1,6 +1,7 @@
 """The stages of the search, in order: teach the rows, then find a tree on them."""
 
 import math
+from copy import deepcopy
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from gaintree.threads import Threads
 # much as those, and at most as much as `_INVENTED_WEIGHT` rows.
 _MOST_ROWS_HELPED, _INVENTED_SHARE, _INVENTED_WEIGHT = 8_000, 2.0, 3_000
 _INVENTED_ROWS, _INVENTED_PER_ROW, _INVENTED_CELLS = 8_000, 40, 8_000_000
-_ROWS_SEARCHED = 20_000
+_ROWS_SEARCHED, _ROWS_REFINED = 20_000, 120_000
 # Charges in units of χ², for a table in which half the variation is noise. Raw labels add to them,
 # since they have noise that a teacher would have smoothed away.
 _PER_TEST, _PER_THRESHOLD_BIT, _PER_GROUPING_BIT = 0.5, 0.2, 0.5
@@ -63,19 +64,28 @@ class Stages:
     def tree(
         self, criteria: Criteria, sizing: Sizing, constraints: SearchConstraints
     ) -> BinaryTree:
-        """Return the best tree found, on the real rows. A large table starts on a sample."""
+        """Return the best tree found, on the real rows. A large table is searched on samples."""
         table, plain = self.taught.table, self.plain
         criteria, sizing = constraints.criteria(criteria), constraints.sizing(sizing, plain)
-        whole = search = Search(table, criteria, sizing)
-        if len(table.rows) > 1.5 * _ROWS_SEARCHED:
-            sample = table.sample(table.rows["weight"], _ROWS_SEARCHED, self._rng)
-            judge = Grower(sample, plain.criteria)
-            search = Search(sample, criteria, constraints.sizing(sizing, judge))
-        best = search.improved(search.greedy())
-        best = search.hoisted(search.restarted(best, self._rng, self._threads))
-        if search is not whole:
-            best = whole.adopted(best)
-        return plain.counted(significant(whole.overgrown(whole.improved(best)), sizing, plain))
+        rng, whole = deepcopy(self._rng), Search(table, criteria, sizing)
+
+        def on_sample(size: int) -> Search:
+            if len(table.rows) <= 1.5 * size:
+                return whole
+            sample = table.sample(table.rows["weight"], size, rng)
+            return Search(
+                sample, criteria, constraints.sizing(sizing, Grower(sample, plain.criteria))
+            )
+
+        outline = on_sample(_ROWS_SEARCHED)
+        best = outline.hoisted(
+            outline.restarted(outline.improved(outline.greedy()), rng, self._threads)
+        )
+        detail = on_sample(_ROWS_REFINED)
+        best = detail.improved(best if detail is outline else detail.adopted(best))
+        if detail is not whole:
+            best = whole.recounted(best)
+        return plain.counted(significant(whole.overgrown(best), sizing, plain))
 
 
 def _invented(real: TrainingSet, goal: Goal, rng: np.random.Generator) -> tuple[Array, Floats]:

@@ -24,6 +24,7 @@ from gaintree.options.docstrings import add_section, help_for_any_algorithm, par
 from gaintree.tree import Tree
 
 if TYPE_CHECKING:
+    from gaintree.evaluation.quantity_report import QuantityReport
     from gaintree.evaluation.report import Report
     from gaintree.explain.steps import Steps
 
@@ -123,10 +124,12 @@ def steps(data: Any, target: Any = None, *, depth: int | None = None, **options:
     The arguments are those of `fit`. `depth` is how deep to show it; by default, as deep as stays
     readable. `to_frame()` has every node.
     """
+    from gaintree.explain.quantity_steps import QuantitySteps
     from gaintree.explain.steps import Steps
     from gaintree.learn.trace import trace_learning
 
-    worked = Steps(trace_learning(_learner(data, target, **options)), depth)
+    trace = trace_learning(_learner(data, target, **options))
+    worked = (Steps if trace.final.target.classes else QuantitySteps)(trace, depth)
     worked.sources = source_paths(data)
     return worked
 
@@ -139,7 +142,7 @@ def evaluate(
     seed: int = 0,
     sizes: bool | Sequence[int] = False,
     **options: Any,
-) -> "Report":
+) -> "Report | QuantityReport":
     """Return how well the tree that `fit` would grow does on new rows, by cross-validation.
 
     The arguments are those of `fit`. The folds are stratified, and shuffled by `seed`. `sizes`

@@ -25,6 +25,7 @@ from gaintree.options import Options
 from gaintree.wording import printable
 
 if TYPE_CHECKING:
+    from gaintree.evaluation.quantity_report import QuantityReport
     from gaintree.evaluation.report import Report
     from gaintree.explain.document import Document
     from gaintree.explain.reasons import Explanation
@@ -117,7 +118,7 @@ class Tree:
         return self._sourced(Explanation(self._predictor, matrix, strangers))
 
     def rules(self) -> "Rules":
-        """Return one rule per leaf, with its support, confidence and the event's rate."""
+        """Return one rule per leaf, with its support and its rates, or its mean and spread."""
         from gaintree.explain.rules import Rules
 
         return self._sourced(Rules(self.model))
@@ -131,12 +132,14 @@ class Tree:
         frequency: str | None = None,
         columns: Sequence[str] | None = None,
         **reading: Any,
-    ) -> "Report":
+    ) -> "Report | QuantityReport":
         """Return how well the tree does on labelled rows, which it should not have been grown on.
 
         `target` is the column of labels, by default named as in training. `weight` and `frequency`
         name columns, as in `gaintree.fit`.
         """
+        from gaintree.evaluation.quantity_report import QuantityReport
+        from gaintree.evaluation.quantity_trials import quantity_trial_on_tables
         from gaintree.evaluation.report import Report
         from gaintree.evaluation.trials import column_named, try_on
 
@@ -145,11 +148,18 @@ class Tree:
         weight = None if weight is None else column_named("weight", weight, model)
         frequency = None if frequency is None else column_named("frequency", frequency, model)
         needed = [*model.features, model.label_feature(target)]
-        needed += [Feature(name, "number") for name in (weight, frequency) if name]
+        needed += [
+            Feature(name, "number") for name in (weight, frequency, model.target.exposure) if name
+        ]
         layouts = [(*model.columns, target), model.header]
         tables = tables_to_score(data, needed, layouts, columns, reading, "")
-        trial = try_on(self._predictor, tables, target, weight, frequency)
-        report = Report([trial], f"Test of the tree for {printable(target)}")
+        test = self._predictor, tables, target, weight, frequency
+        title = f"Test of the tree for {printable(target)}"
+        report = (
+            Report([try_on(*test)], title)
+            if self.classes
+            else QuantityReport([quantity_trial_on_tables(*test)], title)
+        )
         report.sources = (*self._sources, *source_paths(data))
         return report
 
@@ -179,7 +189,7 @@ class Tree:
             file.write(content)
 
     def to_sql(self, dialect: str = "duckdb", table: str = "data", keep: Sequence[str] = ()) -> str:
-        """Return a SELECT of the `keep` columns, `prediction` and a `p_<class>` for each class."""
+        """Return a SELECT of the `keep` columns, `prediction` and any class's `p_<class>`."""
         from gaintree.export.sql.query import to_sql
 
         return to_sql(self.model, dialect, table, keep)

@@ -67,7 +67,7 @@ def amount_text(number: float, scale: float, unit: str = "") -> str:
 
 
 def _digits(number: float, scale: float, is_money: bool) -> str:
-    if not (scale and number):
+    if not (0 < scale < math.inf and number):
         return f"{number:z,.15g}"
     size = math.floor(math.log10(abs(number)))
     decimals = min(2 - math.floor(math.log10(scale)), 15 - size)

@@ -108,7 +108,7 @@ def predict(
     cluster: str | None,
     **flags: Any,
 ) -> None:
-    """Write MODEL's prediction and a probability per class for each row of DATA, in order.
+    """Write MODEL's prediction, and any probabilities of classes, for each row of DATA, in order.
 
     \b
     gaintree predict loans.json next-month.csv --keep loan_id -o decisions.csv

@@ -46,7 +46,9 @@ def _legend(scene: Scene, width: float) -> Canvas:
         for label, colour in zip(scene.model.target.classes, scene.colours, strict=True)
         if colour != OTHER
     ]
-    if n_others := len(scene.colours) - len(keys):
+    if scene.axis:
+        keys = scene.axis.legend()
+    elif n_others := len(scene.colours) - len(keys):
         keys.append((OTHER, counted(n_others, "other class", "other classes")))
     legend, x = Canvas(0, _KEY_HEIGHT), 0.0
     for colour, text in keys:
@@ -73,6 +75,12 @@ def _notes(scene: Scene) -> list[str]:
         notes.append(f"{MISSING_SIGN} marks a branch's share of a row whose value is missing.")
     if len(filled) < len(leaves):
         notes.append("No training row took a dashed branch; it predicts as its parent would.")
+    if scene.axis:
+        return [
+            *notes,
+            "A bar marks the mean, and a standard deviation on each side.",
+            *model.quantity_values.notes(),
+        ]
     rates = model.class_values.rates[filled]
     if (model.class_values.confidence[filled] < rates.max(axis=1) - EPSILON).any():
         notes.append(

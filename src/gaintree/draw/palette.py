@@ -11,6 +11,8 @@ OTHER = "#999999"
 
 def class_colours(model: Model) -> list[str]:
     """Return a colour per class. Beyond the palette, the rarest classes share grey."""
+    if not model.target.classes:
+        return []
     weights = model.nodes.stats[0] if model.target.is_counted else model.nodes.stats.sum(axis=0)
     commonest = np.sort(np.argsort(-weights, kind="stable")[: len(COLOURS)]).tolist()
     colour_of = dict(zip(commonest, COLOURS, strict=False))

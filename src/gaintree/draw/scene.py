@@ -8,6 +8,7 @@ import numpy as np
 from gaintree.arrays import EPSILON, Floats
 from gaintree.draw.canvas import BODY, INK, LINE, NAME, PAPER, RULE, Canvas, tint
 from gaintree.draw.folding import Item, visible_items
+from gaintree.draw.mean_axis import MeanAxis
 from gaintree.draw.palette import OTHER, class_colours
 from gaintree.errors import counted
 from gaintree.model.conditions import branch_condition
@@ -20,7 +21,7 @@ _MOST_LINES = 3
 _NAME_WIDTH, _ANSWER_WIDTH, _LINE_WIDTH = 190, 210, 270
 _MOST_CATEGORIES = 12
 _THINNEST, _THICKEST = 1.2, 12
-_HIGHLIGHT = "#44546A"
+_HIGHLIGHT, _BAND = "#44546A", "#7FA6D1"
 
 
 class Scene:
@@ -30,6 +31,7 @@ class Scene:
         self.model, self.reach = model, reach
         self.items = visible_items(model, reach, max_depth)
         self.colours = class_colours(model)
+        self.axis = None if model.target.classes else MeanAxis(model.quantity_values)
         self.names = {item: self._name(item) for item in self.items}
         """The lines that say what an item tests, predicts or hides."""
         self.answers = {item: self._answer(item) for item in self.items}
@@ -40,7 +42,7 @@ class Scene:
         return [item for item in self.items if not item.children]
 
     def counts(self, item: Item) -> Floats:
-        return np.asarray(self.model.nodes.stats[self._tops(item)].sum(axis=0))
+        return self.model.target.total(self.model.nodes.stats[self._tops(item)])
 
     def weight(self, item: Item) -> float:
         return float(self.model.nodes.weight[self._tops(item)].sum())
@@ -49,7 +51,19 @@ class Scene:
         return self.model.target.is_counted and self.weight(item) < EPSILON
 
     def colour(self, leaf: Item) -> str:
+        if self.axis:
+            return self.axis.colour(leaf.node)
         return self.colours[int(self.model.class_values.decisions[leaf.node])]
+
+    def figures(self, item: Item) -> dict[str, str]:
+        """Return by name what a table of leaves says of an item, after its rows."""
+        if self.axis:
+            figures = self.model.values.figures(item.node)
+            return dict.fromkeys(figures, "") if item.kind == "others" else figures
+        is_shown = item.kind == "leaf" and not self.is_empty(item)
+        return {
+            "correct": percent(self.model.class_values.confidence[item.node]) if is_shown else ""
+        }
 
     def reached(self, item: Item) -> float:
         """Return the share of the highlighted row that comes to an item."""
@@ -100,10 +114,14 @@ class Scene:
     def draw_card(
         self, canvas: Canvas, item: Item, corner: tuple[float, float], size: tuple[float, float]
     ) -> None:
-        """Draw the box of an item: white for a test, and in its class's colour for a leaf."""
+        """Draw the box of an item: white for a test, and in its prediction's colour for a leaf."""
         fill, outline = PAPER, tint(INK, 0.65)
         if item.kind == "leaf":
-            fill = PAPER if self.is_empty(item) else tint(self.colour(item), 0.87)
+            fill = (
+                PAPER
+                if self.is_empty(item)
+                else tint(self.colour(item), 0.65 if self.axis else 0.87)
+            )
             outline = tint(self.colour(item), 0.3)
         is_open = item.kind in ("test", "leaf") and not self.is_empty(item)
         outline, thickness = (_HIGHLIGHT, 2) if self.reached(item) else (outline, 1)
@@ -114,11 +132,17 @@ class Scene:
     def draw_bar(
         self, canvas: Canvas, item: Item, corner: tuple[float, float], size: tuple[float, float]
     ) -> None:
-        """Draw each class's share of an item's rows."""
+        """Draw each class's share of an item's rows, or their mean and spread."""
         if self.is_empty(item):
             canvas.box(corner, size, RULE)
             return
         counts, (x, y) = self.counts(item), corner
+        if self.axis:
+            low, mean, high = (x + size[0] * place for place in self.axis.band(counts))
+            canvas.box(corner, size, RULE)
+            canvas.box((low, y), (high - low, size[1]), _BAND)
+            canvas.box((mean - 1, y), (2, size[1]), INK)
+            return
         widths = dict.fromkeys(sorted(self.colours, key=lambda colour: colour == OTHER), 0.0)
         for label in counts.nonzero()[0].tolist():
             widths[self.colours[label]] += size[0] * counts[label] / counts.sum()

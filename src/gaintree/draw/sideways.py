@@ -4,13 +4,13 @@ from gaintree.draw.canvas import BODY, LINE, MUTED, NAME, PAPER, SMALL, Canvas, 
 from gaintree.draw.folding import Item
 from gaintree.draw.lettering import Style
 from gaintree.draw.scene import Scene
-from gaintree.wording import count_text, percent
+from gaintree.wording import count_text
 
 _CURVE, _PADDING, _COLUMN_GAP = 34, 7, 20
 _HALF_ROW, _HEADER = 14, 26
 _DOT, _BAR_WIDTH, _BAR_HEIGHT, _SLIM_BAR = 17, 96, 9, 3
 _QUIET = Style(BODY.size, MUTED)
-_PREDICTS, _CLASSES, _ROWS, _CORRECT = "prediction", "class shares", "rows", "correct"
+_PREDICTS, _CLASSES, _SPREAD, _ROWS = "prediction", "class shares", "mean ± sd", "rows"
 
 
 def sideways(scene: Scene) -> Canvas:
@@ -37,7 +37,12 @@ class _Layout:
         if scene.model.target.is_counted:
             rows = BODY.width(_ROWS, *(count_text(scene.weight(end)) for end in scene.ends))
             self.rows_end = self.bars + _BAR_WIDTH + _COLUMN_GAP + rows
-            self.width = self.rows_end + _COLUMN_GAP + BODY.width(">99.9%")
+            self.width, self.figure_ends = self.rows_end, dict[str, float]()
+            figures = [scene.figures(end) for end in scene.ends]
+            for name in figures[0]:
+                texts = [">99.9%", *(own[name] for own in figures)]
+                self.width += _COLUMN_GAP + BODY.width(*texts)
+                self.figure_ends[name] = self.width
 
     def draw(self) -> Canvas:
         scene, canvas = self.scene, Canvas(self.width, self.height)
@@ -82,9 +87,10 @@ class _Layout:
     def _draw_header(self, canvas: Canvas) -> None:
         canvas.text(self.table + _DOT, 7, _PREDICTS, SMALL)
         if self.scene.model.target.is_counted:
-            canvas.text(self.bars, 7, _CLASSES, SMALL)
+            canvas.text(self.bars, 7, _SPREAD if self.scene.axis else _CLASSES, SMALL)
             canvas.text(self.rows_end, 7, _ROWS, SMALL, "end")
-            canvas.text(self.width, 7, _CORRECT, SMALL, "end")
+            for name, end in self.figure_ends.items():
+                canvas.text(end, 7, name, SMALL, "end")
         canvas.line(["M", self.table, 20.5, "H", self.width], LINE)
 
     def _draw_branch(self, canvas: Canvas, item: Item, x: float, start: float) -> None:
@@ -135,6 +141,6 @@ class _Layout:
         scene.draw_bar(canvas, item, (self.bars, y - _BAR_HEIGHT / 2), (_BAR_WIDTH, _BAR_HEIGHT))
         rows = count_text(scene.weight(item))
         canvas.text(self.rows_end, y, rows, _QUIET if is_empty else BODY, "end")
-        if is_leaf and not is_empty:
-            rate = scene.model.class_values.confidence[item.node]
-            canvas.text(self.width, y, percent(rate), _QUIET, "end")
+        for name, text in scene.figures(item).items():
+            if text:
+                canvas.text(self.figure_ends[name], y, text, _QUIET, "end")

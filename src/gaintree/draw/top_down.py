@@ -98,6 +98,10 @@ class _Layout:
             return []
         if self.scene.is_empty(item):
             return [(None, "no rows")]
+        if self.scene.axis:
+            mean, spread, *_ = self.scene.figures(item).values()
+            rows = rows_text(self.scene.weight(item))
+            return [(None, f"{mean} ± {spread} · {rows}" if mean else rows)]
         counts = self.scene.counts(item)
         present = [(self.scene.colours[c], counts[c]) for c in counts.nonzero()[0].tolist()]
         if len(present) > _MOST_COUNTS or any(colour == OTHER for colour, _ in present):

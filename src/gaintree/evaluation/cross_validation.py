@@ -1,20 +1,26 @@
 """The report of a cross-validation, which may also compare trees of several sizes."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gaintree.data.examples import Examples
 from gaintree.data.many_valued import report_many_valued
 from gaintree.errors import OptionError
+from gaintree.evaluation.base_report import BaseReport
+from gaintree.evaluation.folds import checked_folds, grown_folds
+from gaintree.evaluation.quantity_report import QuantityReport
+from gaintree.evaluation.quantity_trials import quantity_trial_on_fold
 from gaintree.evaluation.report import Report
 from gaintree.evaluation.trials import Trial, cross_validate
 from gaintree.options import Options
 from gaintree.options.checks import whole_number
 from gaintree.wording import printable
+
+R = TypeVar("R", bound=BaseReport)
 
 _LEAVES_WORTH_SEARCHING = 32
 """A search chooses a small tree itself, so larger ones are shown beside it."""
@@ -22,18 +28,34 @@ _LEAVES_WORTH_SEARCHING = 32
 
 def cross_validation_report(
     examples: Examples, options: Options, n_folds: int, seed: int, sizes: bool | Sequence[int]
-) -> Report:
+) -> Report | QuantityReport:
     """Return the report, with one more in its `by_size` for each of `sizes`."""
-    given = _checked_sizes(sizes)
-    trials = cross_validate(examples, options, n_folds, seed)
-    n_folds_used = len(trials)
-    _report_left_out(trials)
+    given, n_folds = _checked_sizes(sizes), checked_folds(examples, n_folds, seed)
     subject = f"{options.preset.title} for {printable(examples.labels.name)}"
-    report = Report(trials, f"{n_folds_used}-fold cross-validation of {subject}")
-    budgets = _usual_budgets(options, report.n_leaves) if given is None else given
-    for budget in budgets:
-        limited = cross_validate(examples, replace(options, max_leaves=budget), n_folds_used, seed)
-        report.by_size[budget] = Report(limited, f"{report.title}, max_leaves={budget}")
+    title = f"{n_folds}-fold cross-validation of {subject}"
+
+    def of_classes(own: Options, own_title: str) -> Report:
+        trials = cross_validate(examples, own, n_folds, seed)
+        if own is options:
+            _report_left_out(trials)
+        return Report(trials, own_title)
+
+    def of_quantity(own: Options, own_title: str) -> QuantityReport:
+        folds = grown_folds(examples, own, n_folds, seed)
+        return QuantityReport([*map(quantity_trial_on_fold, folds)], own_title)
+
+    if options.task == "regression":
+        return _with_sizes(of_quantity, options, title, given)
+    return _with_sizes(of_classes, options, title, given)
+
+
+def _with_sizes(
+    report_for: Callable[[Options, str], R], options: Options, title: str, sizes: list[int] | None
+) -> R:
+    report = report_for(options, title)
+    for size in _usual_budgets(options, report.n_leaves) if sizes is None else sizes:
+        limited = replace(options, max_leaves=size)
+        report.by_size[size] = report_for(limited, f"{title}, max_leaves={size}")
     return report
 
 

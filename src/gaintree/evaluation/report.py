@@ -1,36 +1,24 @@
-"""The report of an evaluation."""
+"""The report of an evaluation of classes."""
 
-import json
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from statistics import NormalDist, fmean, mode, stdev
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.data.schema import Value
-from gaintree.errors import OptionError
-from gaintree.evaluation.size_plot import size_plot
+from gaintree.evaluation.base_report import BaseReport, Measure, score_text
 from gaintree.evaluation.trials import Trial
-from gaintree.explain.document import Block, Document, Grid, Heading, to_html
+from gaintree.explain.document import Block, Grid, Heading
 from gaintree.wording import count_text, percent, rows_text, value_text
 
 _MOST_CONFUSED_CLASSES = 30
-_BAR_WIDTH = 30
 _CHANCE_AUC, _USEFUL_AUC = 0.5, 0.55
 
 
-class _Measure(NamedTuple):
-    """What sizes are compared by."""
-
-    name: str
-    values: list[float]
-    baseline: float
-    is_lower_better: bool = False
-
-
-class Report(Document):
+class Report(BaseReport):
     """How well trees did on rows that they were not grown on.
 
     Attributes
@@ -62,7 +50,7 @@ class Report(Document):
     def __init__(self, trials: Sequence[Trial], title: str) -> None:
         confusion = np.sum([trial.confusion for trial in trials], axis=0)
         total = float(confusion.sum())
-        self.title = title
+        super().__init__(title, [each.n_leaves for each in trials], [each.depth for each in trials])
         self.classes = trials[0].classes
         self.confusion = confusion
         self.n_rows = total
@@ -90,16 +78,12 @@ class Report(Document):
         if trials[0].cost is not None:
             self.cost = sum(trial.cost or 0 for trial in trials) / total
             self.baseline_cost = sum(trial.baseline_cost or 0 for trial in trials) / total
-        self.by_size: dict[int, Report] = {}
-        self.n_leaves = fmean(trial.n_leaves for trial in trials)
-        self.depth = fmean(trial.depth for trial in trials)
 
     def _ratios(self, parts: Any, wholes: Any) -> dict[Value, float | None]:
         triples = zip(self.classes, parts.tolist(), wholes.tolist(), strict=True)
         return {label: part / whole if whole > 0 else None for label, part, whole in triples}
 
-    def to_dict(self) -> dict[str, Any]:
-        """Return every figure. `precision`, `recall` and `confusion` follow `classes`."""
+    def _figures(self) -> dict[str, Any]:
         return {
             "n_rows": self.n_rows,
             "accuracy": self.accuracy,
@@ -119,38 +103,18 @@ class Report(Document):
             "confusion": self.confusion.tolist(),
             "cost": self.cost,
             "baseline_cost": self.baseline_cost,
-            "by_size": [
-                {"max_leaves": size} | each.to_dict() for size, each in self.by_size.items()
-            ],
         }
 
-    def to_json(self) -> str:
-        return json.dumps(self.to_dict(), ensure_ascii=False) + "\n"
-
-    def _formats(self) -> dict[str, Callable[[], Any]]:
-        return super()._formats() | {".json": self.to_json, ".svg": self._plot}
-
-    def _plot(self) -> str:
-        if not self.by_size:
-            raise OptionError("A report has a plot only of sizes. Give --sizes, or sizes=True.")
-        measure = self._size_measure()
-        leaves = [each.n_leaves for each in self.by_size.values()]
-        points = list(zip(leaves, measure.values, strict=True))
-        return size_plot(points, measure.name, measure.baseline)
-
-    def _size_measure(self) -> _Measure:
+    def _size_measure(self) -> Measure:
         reports = self.by_size.values()
         if self.cost is not None:
             costs = [each.cost or 0 for each in reports]
-            return _Measure("Cost per row", costs, self.baseline_cost or 0, is_lower_better=True)
+            return Measure("Cost per row", costs, self.baseline_cost or 0, is_lower_better=True)
         if self.event_auc is not None:
             areas = [each.event_auc or 0 for each in reports]
-            return _Measure(f"AUC for {value_text(self.event)}", areas, _CHANCE_AUC)
+            return Measure(f"AUC for {value_text(self.event)}", areas, _CHANCE_AUC)
         accuracies = [100 * each.accuracy for each in reports]
-        return _Measure("Accuracy, %", accuracies, 100 * self.baseline)
-
-    def _repr_html_(self) -> str:
-        return to_html(self.blocks(), self._plot() if self.by_size else "")
+        return Measure("Accuracy, %", accuracies, 100 * self.baseline)
 
     def blocks(self) -> list[Block]:
         is_weighted = (self.confusion % 1).any()
@@ -162,9 +126,7 @@ class Report(Document):
             self._classes_grid(),
             self._confusion_block(),
         ]
-        if self.by_size:
-            blocks += [Heading("By size", 2), self._sizes_grid()]
-        return blocks
+        return blocks + self._size_blocks()
 
     def _measures_grid(self) -> Grid:
         baseline_note = "always the commonest class"
@@ -177,27 +139,27 @@ class Report(Document):
         ]
         ranking = self._ranking_rows()
         rows = labelling + ranking if self.event_auc is None else ranking + labelling
-        size_note = "mean of the folds' trees" if len(self.fold_accuracies) > 1 else ""
-        rows += [
-            ["Leaves", _mean_count(self.n_leaves), size_note],
-            ["Depth", _mean_count(self.depth), size_note],
-        ]
+        rows += self._shape_rows()
         if self.cost is not None:
-            cost_note = f"per row; one class: {_score(self.baseline_cost)}"
-            rows.insert(0, ["Cost", _score(self.cost), cost_note])
+            cost_note = f"per row; one class: {score_text(self.baseline_cost)}"
+            rows.insert(0, ["Cost", score_text(self.cost), cost_note])
         return Grid(["Measure", "Value", ""], rows, "lrl")
 
     def _ranking_rows(self) -> list[list[str]]:
         scale = "0.5 is chance, 1 is perfect"
         loss_note = "lower is better"
         if self.baseline_log_loss is not None:
-            loss_note += f"; the overall rates alone get {_score(self.baseline_log_loss)}"
+            loss_note += f"; the overall rates alone get {score_text(self.baseline_log_loss)}"
         rows = [
-            ["AUC", _score(self.auc), "needs two classes in a fold" if self.auc is None else scale],
-            ["Log-loss", _score(self.log_loss), loss_note],
+            [
+                "AUC",
+                score_text(self.auc),
+                "needs two classes in a fold" if self.auc is None else scale,
+            ],
+            ["Log-loss", score_text(self.log_loss), loss_note],
         ]
         if self.event_auc is not None and len(self.classes) > 2:
-            rows.insert(0, [f"AUC for {value_text(self.event)}", _score(self.event_auc), scale])
+            rows.insert(0, [f"AUC for {value_text(self.event)}", score_text(self.event_auc), scale])
             rows[1][2] = "mean of the classes"
         return rows
 
@@ -226,26 +188,13 @@ class Report(Document):
         ]
         return Grid(["True ↓ predicted →", *names], rows, "l" + "r" * len(names))
 
-    def _sizes_grid(self) -> Grid:
-        measure = self._size_measure()
-        sign = -1 if measure.is_lower_better else 1
-        merits = [sign * value for value in measure.values]
-        bars = _bars(merits, sign * measure.baseline)
-        cells = [report._size_cells() for report in self.by_size.values()]
-        rows = [
-            [f"{size:,}", *own.values(), bar]
-            for size, own, bar in zip(self.by_size, cells, bars, strict=True)
-        ]
-        header = ["max_leaves", *cells[0], f"{measure.name.removesuffix(', %')}: longer is better"]
-        return Grid(header, rows, "r" * (len(header) - 1) + "l", marked=[int(np.argmax(merits))])
-
     def _size_cells(self) -> dict[str, str]:
-        cells = {"Leaves": _mean_count(self.n_leaves)}
+        cells = {}
         if self.event_auc is not None:
-            cells["AUC"] = _score(self.event_auc)
-        cells |= {"Log-loss": _score(self.log_loss), "Accuracy": f"{self.accuracy:.1%}"}
+            cells["AUC"] = score_text(self.event_auc)
+        cells |= {"Log-loss": score_text(self.log_loss), "Accuracy": f"{self.accuracy:.1%}"}
         if self.cost is not None:
-            cells["Cost"] = _score(self.cost)
+            cells["Cost"] = score_text(self.cost)
         return cells
 
 
@@ -253,23 +202,8 @@ def _accuracy(confusion: Floats) -> float:
     return float(confusion.trace() / confusion.sum())
 
 
-def _bars(merits: Sequence[float], baseline: float) -> list[str]:
-    """Return a bar per merit, measured from the worst of them and the baseline."""
-    worst = min(*merits, baseline)
-    scale = _BAR_WIDTH / (max(merits) - worst or 1)
-    return ["█" * round((merit - worst) * scale) for merit in merits]
-
-
-def _mean_count(mean: float) -> str:
-    return count_text(round(mean, 1))
-
-
 def _share(share: float | None) -> str:
     return "–" if share is None else percent(share)
-
-
-def _score(score: float | None) -> str:
-    return "–" if score is None else f"{score:.3f}"
 
 
 def _wilson(share: float, count: float) -> tuple[float, float]:

@@ -20,7 +20,9 @@ def _round_steps(low: float, high: float) -> list[float]:
     return [at * step for at in range(math.floor(low / step), math.floor(high / step) + 2)]
 
 
-def size_plot(points: Sequence[tuple[float, float]], measure: str, baseline: float) -> str:
+def size_plot(
+    points: Sequence[tuple[float, float]], measure: str, baseline: float, baseline_name: str
+) -> str:
     """Return an SVG of (leaves, value) points, with leaves on a logarithmic axis."""
     values = [baseline, *(value for _, value in points)]
     ticks = _round_steps(min(values), max(values))
@@ -40,15 +42,14 @@ def size_plot(points: Sequence[tuple[float, float]], measure: str, baseline: flo
     for power in range(0, doublings + 1, 1 + doublings // _MOST_LEAF_LABELS):
         canvas.text(x_of(2**power), _BOTTOM + 16, f"{2**power:,}", SMALL, "middle")
     canvas.text((_LEFT + _RIGHT) / 2, _BOTTOM + 38, "Leaves", BODY, "middle")
-    _draw_baseline(canvas, y_of(baseline))
+    _draw_baseline(canvas, y_of(baseline), baseline_name)
     _draw_curve(canvas, [(x_of(leaves), y_of(value)) for leaves, value in sorted(points)])
     return canvas.svg(f"{measure} by number of leaves")
 
 
-def _draw_baseline(canvas: Canvas, y: float) -> None:
+def _draw_baseline(canvas: Canvas, y: float, label: str) -> None:
     """Draw the level that needs no tree, and its key beside the heading."""
     canvas.line(["M", _LEFT, y, "H", _RIGHT], MUTED, dashed=True)
-    label = "always one class"
     label_x = _RIGHT - SMALL.width(label)
     canvas.line(["M", label_x - 27, _HEADING_Y, "h", 21], MUTED, dashed=True)
     canvas.text(label_x, _HEADING_Y, label, SMALL)

@@ -1,4 +1,4 @@
-"""Measuring trees on rows that they were not grown on."""
+"""Measuring trees of classes on rows that they were not grown on."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -6,20 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from gaintree import progress
 from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
 from gaintree.data.dataset import sort_key
 from gaintree.data.examples import Examples
 from gaintree.data.labelled_rows import LabelledRows
-from gaintree.data.many_valued import many_valued_names, without_many_valued
 from gaintree.data.matrix import Unseen, encode, respelt
 from gaintree.data.schema import Value
 from gaintree.data.table import Table
-from gaintree.errors import DataError, OptionError, listed, notify
-from gaintree.evaluation.folds import split_examples
+from gaintree.errors import DataError, listed, notify
+from gaintree.evaluation.folds import grown_folds
 from gaintree.learn.costs import cost_matrix
-from gaintree.learn.learner import Learner
 from gaintree.learn.recipe import require_event
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
@@ -54,39 +51,20 @@ class Trial:
 
 
 def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int) -> list[Trial]:
-    """Return a trial per fold. Columns, tests and pruning are chosen on its training rows."""
-    if isinstance(n_folds, bool) or not isinstance(n_folds, int | np.integer) or n_folds < 2:
-        raise OptionError(f"folds must be a whole number, 2 or more, not {n_folds!r}.")
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise OptionError(f"seed must be a whole number, 0 or more, not {seed!r}.")
-    n_rows = (
-        examples.n_rows
-        if examples.frequencies is None
-        else int(np.ceil(examples.frequencies).sum())
-    )
-    if n_rows < 2:
-        raise DataError("Cross-validation needs at least two rows.")
-    if n_rows < n_folds:
-        notify(f"There are only {n_rows} rows, so {n_rows} folds were used in place of {n_folds}.")
-        n_folds = n_rows
+    """Return a trial per fold."""
     classes = _classes_in(examples.labels)
     require_event(options, classes)
     trials: list[Trial] = []
     costs = (
         cost_matrix(options.costs, classes, examples.labels.categories) if options.costs else None
     )
-    for training, test in split_examples(examples, n_folds, seed):
-        progress.report("Cross-validating", len(trials) / n_folds)
-        screened = without_many_valued(training, options)
-        with progress.watching(None):
-            predictor = Predictor(Learner(screened, options).learn())
-        names = [column.name for column in test.columns]
-        table = Table(names, test.n_rows, test.columns.__getitem__)
+    for fold in grown_folds(examples, options, n_folds, seed):
+        predictor, test = fold.predictor, fold.test
         # Categories that one fold lacks are a fact of cross-validation, not worth a notice.
-        scored = _score(predictor, table, Unseen())
+        scored = _score(predictor, fold.table, Unseen())
         truth = _codes(test.labels, classes)
         trial = _trial(predictor.model, classes, truth, test.weights, *scored, costs)
-        trial.many_valued = many_valued_names(screened)
+        trial.many_valued = fold.many_valued
         trials.append(trial)
     return trials
 

@@ -40,10 +40,15 @@ def advice(model: Model, dataset: Dataset | None, spell: Spell) -> list[str]:
         if not _was_searched_for(model):
             tips.insert(0, f"{spell('algorithm', 'compact')} searches for a small one")
         return [f"That is a large tree to read: {', and '.join(tips)}."]
-    if not model.target.classes:
-        return []
-    decisions = model.class_values.decisions[model.nodes.leaves]
     is_leaf_asked_for = model.options.get("max_depth") == 0 or model.options.get("max_leaves") == 1
+    if not model.target.classes:
+        if len(model.nodes) > 1 or is_leaf_asked_for or not model.quantity_values.spreads[0]:
+            return []
+        return [
+            f"The tree is a single leaf, which always predicts {model.values.prediction_text(0)}.",
+            "No test that the options allow clearly changes the mean.",
+        ]
+    decisions = model.class_values.decisions[model.nodes.leaves]
     if len(model.target.classes) == 1 or is_leaf_asked_for or len(np.unique(decisions)) > 1:
         return []
     return _on_one_decision(model, dataset, spell)

@@ -1,4 +1,4 @@
-"""Columns that tell the class so well that they may have been recorded after the outcome."""
+"""Columns that tell the target so well that they may have been recorded after the outcome."""
 
 import math
 
@@ -21,24 +21,26 @@ _MOST_NAMED = 3
 
 def leak_warnings(model: Model, dataset: Dataset | None) -> list[str]:
     """Return a line for each suspect column. Gaps are judged only if the rows are at hand."""
-    if not model.target.classes:
-        return []
-    signs = _giving_the_class_away(model) | (_filled_for_one_class(dataset) if dataset else {})
+    signs = _giving_the_target_away(model)
+    if dataset and dataset.classes:
+        signs |= _filled_for_one_class(dataset)
     return [
         f"Possible leak: {printable(name)} {sign}. Check that it is known before the outcome."
         for name, sign in list(signs.items())[:_MOST_NAMED]
     ]
 
 
-def _giving_the_class_away(model: Model) -> dict[str, str]:
+def _giving_the_target_away(model: Model) -> dict[str, str]:
     nodes, impurity = model.nodes, model.values.impurity
-    if nodes.weight[0] < _LEAST_ROWS or not model.features:
+    if nodes.weight[0] < _LEAST_ROWS or not model.features or impurity[0] <= 0:
         return {}
     name, share = next(iter(importances(model).items()))
     gained = share * (impurity[0] - impurity[nodes.leaves].sum())
     if gained < _NEARLY_ALL_INFORMATION * impurity[0]:
         return {}
-    return {name: "by itself all but gives the class away"}
+    return {
+        name: f"by itself all but gives the {'class' if model.target.classes else 'value'} away"
+    }
 
 
 def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:

@@ -53,7 +53,11 @@ def prediction_frames(
         table = Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
         matrix = encode(table, model.features, unseen)
         stops = predictor.stops(matrix)
-        columns = [*batch.kept, labels.gather(predictor.decisions(matrix, stops))]
+        if model.target.classes:
+            predictions = labels.gather(predictor.decisions(matrix, stops))
+        else:
+            predictions = pl.Series("prediction", predictor.predictions(matrix, stops))
+        columns = [*batch.kept, predictions]
         if p_names:
             columns += map(pl.Series, p_names, predictor.outputs(matrix, stops).T)
         if writer:

@@ -27,7 +27,7 @@ class ReachedLeaf:
     conditions: tuple[Condition, ...]
     prediction: Value
     counts: dict[Value, float]
-    """The leaf's training rows by class."""
+    """The leaf's training rows by class; empty for a quantity."""
     node: int
     """The leaf's id."""
 
@@ -46,8 +46,8 @@ class Explanation(Document):
 
     Attributes
     ----------
-    prediction : the label, as `predict` gives it
-    probabilities : dict by class, as `predict_proba` gives them; None for a tree from a dict
+    prediction : the class or quantity, as `predict` gives it
+    probabilities : dict by class, as `predict_proba` gives them; None if it has none
     branches : list of ReachedLeaf, the largest share first
     values : dict of the row's values as text, for the columns that its path tests
     """
@@ -56,9 +56,10 @@ class Explanation(Document):
 
     def __init__(self, predictor: Predictor, matrix: Matrix, unseen: dict[str, Value]) -> None:
         self._model = model = predictor.model
-        self.prediction = model.target.classes[predictor.decisions(matrix)[0]]
+        self.prediction: Value = predictor.predictions(matrix).tolist()[0]
+        has_counts = model.target.is_counted and bool(model.target.classes)
         self.probabilities: dict[Value, float] | None = None
-        if model.target.is_counted:
+        if has_counts:
             self.probabilities = self._by_class(predictor.outputs(matrix)[0].tolist())
         paths = Paths(model)
         reached = sorted(predictor.reach(matrix).items(), key=lambda item: -item[1])
@@ -69,7 +70,7 @@ class Explanation(Document):
                 share,
                 tuple(paths[node]),
                 model.values.prediction(node),
-                self._by_class(model.nodes.stats[node].tolist()) if model.target.is_counted else {},
+                self._by_class(model.nodes.stats[node].tolist()) if has_counts else {},
                 int(model.nodes.ids[node]),
             )
             for node, share in shares.items()
@@ -87,7 +88,10 @@ class Explanation(Document):
         return dict(zip(self._model.target.classes, numbers, strict=True))
 
     def blocks(self) -> list[Block]:
-        verdict = f"{printable(self._model.target.name)}: {value_text(self.prediction)}"
+        target, text = self._model.target, value_text(self.prediction)
+        if not target.classes:
+            text = self._model.values.prediction_text(self._leaves[0])
+        verdict = f"{printable(target.name)}: {text}"
         if self.probabilities:
             verdict += f", with probability {percent(self.probabilities[self.prediction])}"
             event = self._model.target.event
@@ -112,6 +116,8 @@ class Explanation(Document):
 
     def _probability_notes(self) -> list[str]:
         """Say how the probability follows from the leaves, wherever it is not one leaf's rate."""
+        if not self._model.target.classes:
+            return list(self._model.quantity_values.notes())
         if not self.probabilities:
             return []
         model, label, notes = self._model, value_text(self.prediction), []

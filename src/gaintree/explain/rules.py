@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from gaintree.arrays import Floats
 from gaintree.console import legible
 from gaintree.data.schema import Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
 from gaintree.model.conditions import Condition, Paths, missing_note
 from gaintree.model.model import Model
-from gaintree.wording import count_text, percent, printable, rows_text, value_text
+from gaintree.wording import count_text, printable, rows_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -25,14 +24,18 @@ class Rule:
     prediction: Value
     support: float | None
     """The training rows in the leaf; None in a tree made from a dict."""
-    confidence: float | None
-    """The share of them that has the predicted class; None if there are none."""
     node: int
     """The leaf's id."""
+    confidence: float | None = None
+    """The share of its rows that has the predicted class; None if there are none."""
     rate: float | None = None
     """The share of its rows that has the event; None if there are none, or there is no event."""
-    shares: tuple[tuple[str, float], ...] = field(default=(), repr=False)
-    """The named shares that are printed after the support."""
+    mean: float | None = None
+    sd: float | None = None
+    """These two are of a quantity, among its rows."""
+    prediction_text: str = field(default="", repr=False)
+    figures: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """The named figures that are printed after the support."""
 
     def premise(self, most: int | None = 30) -> str:
         """Return the conditions in words, listing at most `most` categories in each."""
@@ -43,13 +46,13 @@ class Rule:
 
     def to_text(self) -> str:
         start = f"if {self.premise()} then" if self.conditions else "always"
-        text = f"{start} {value_text(self.prediction)}"
-        if self.confidence is None:
+        text = f"{start} {self.prediction_text}"
+        if not self.figures:
             return text if self.support is None else f"{text}  (no rows; as its parent)"
-        # Where the event is what is predicted, its rate is the confidence.
-        shown = self.shares[-1:] if self.rate == self.confidence else self.shares
-        shares = ", ".join(f"{name} {percent(share)}" for name, share in shown)
-        return f"{text}  (support {rows_text(self.support or 0)}, {shares})"
+        is_event_predicted = self.rate is not None and self.rate == self.confidence
+        shown = self.figures[-1:] if is_event_predicted else self.figures
+        figures = ", ".join(f"{name} {figure}" for name, figure in shown)
+        return f"{text}  (support {rows_text(self.support or 0)}, {figures})"
 
 
 def joined(conditions: Sequence[str]) -> str:
@@ -61,16 +64,6 @@ def joined(conditions: Sequence[str]) -> str:
     )
 
 
-def _shares_shown(model: Model) -> dict[str, Floats]:
-    """Return by name the shares to print. Of two classes, the event's rate says it all."""
-    values, shares = model.class_values, {}
-    if values.shown_event is None or len(model.target.classes) > 2:
-        shares["confidence"] = values.confidence
-    if values.shown_event is not None:
-        shares[f"rate of {value_text(model.target.event)}"] = values.rates[:, values.shown_event]
-    return shares
-
-
 class Rules(Document):
     """One rule per leaf that holds training rows, in the tree's order. It acts as a list."""
 
@@ -78,8 +71,7 @@ class Rules(Document):
 
     def __init__(self, model: Model) -> None:
         nodes, paths = model.nodes, Paths(model)
-        self._model, self._shares = model, _shares_shown(model)
-        event = model.target.event_position
+        self._model, values = model, model.values
         self._rules: list[Rule] = []
         self._leaves: list[int] = []
         self.fallbacks: list[Rule] = []
@@ -88,17 +80,14 @@ class Rules(Document):
             if nodes.n_children[node]:
                 continue
             has_rows = model.target.is_counted and not nodes.is_empty[node]
-            shares = tuple((name, float(own[node])) for name, own in self._shares.items())
             rule = Rule(
                 conditions=tuple(paths[node]),
-                prediction=model.values.prediction(node),
+                prediction=values.prediction(node),
                 support=float(nodes.weight[node]) if model.target.is_counted else None,
-                confidence=float(model.class_values.confidence[node]) if has_rows else None,
                 node=int(nodes.ids[node]),
-                rate=float(model.class_values.rates[node, event])
-                if has_rows and event is not None
-                else None,
-                shares=shares if has_rows else (),
+                prediction_text=values.prediction_text(node),
+                figures=tuple(values.figures(node).items()) if has_rows else (),
+                **(values.measures(node) if has_rows else {}),
             )
             if nodes.is_empty[node]:
                 self.fallbacks.append(rule)
@@ -118,25 +107,30 @@ class Rules(Document):
     def to_frame(self) -> "pl.DataFrame":
         """Return a row per rule: `rule`, `conditions`, `prediction`, `support`, `confidence`.
 
-        If the tree has an event, its `rate` follows.
+        If the tree has an event, its `rate` follows. A quantity has `mean` and `sd` in place of
+        both.
         """
         import polars as pl
 
         from gaintree.explain.predictions import label_series
 
-        decisions = self._model.class_values.decisions[self._leaves]
-        frame = pl.DataFrame(
+        model = self._model
+        if model.target.classes:
+            predictions = label_series(model).gather(model.class_values.decisions[self._leaves])
+        else:
+            predictions = pl.Series("prediction", model.values.outputs[self._leaves, 0])
+        numbers = [
+            pl.Series(name, [getattr(rule, name) for rule in self], pl.Float64)
+            for name in ("support", *model.values.measures(0))
+        ]
+        return pl.DataFrame(
             [
                 pl.Series("rule", range(1, len(self) + 1)),
                 pl.Series("conditions", [rule.premise(None) for rule in self]),
-                label_series(self._model).gather(decisions),
-                pl.Series("support", [rule.support for rule in self], pl.Float64),
-                pl.Series("confidence", [rule.confidence for rule in self], pl.Float64),
+                predictions,
+                *numbers,
             ]
         )
-        if self._model.target.event_position is None:
-            return frame
-        return frame.with_columns(pl.Series("rate", [rule.rate for rule in self], pl.Float64))
 
     def to_text(self) -> str:
         width = len(str(len(self)))
@@ -153,20 +147,20 @@ class Rules(Document):
 
     def blocks(self) -> list[Block]:
         header = ["", "If", f"Then {printable(self._model.target.name)}", "Support"]
-        header += [name[0].upper() + name[1:] for name in self._shares]
+        header += [name[0].upper() + name[1:] for name in self._model.values.figures(0)]
         rows = [
             [
                 str(number),
                 rule.premise(),
-                value_text(rule.prediction),
+                rule.prediction_text,
                 "" if rule.support is None else count_text(rule.support),
-                *([percent(share) for _, share in rule.shares] or [""]),
+                *([figure for _, figure in rule.figures] or [""]),
             ]
             for number, rule in enumerate(self, 1)
         ]
         blocks: list[Block] = [Grid(header, rows, "rll" + "r" * (len(header) - 3))]
         if self.fallbacks:
-            others = [[rule.premise(), value_text(rule.prediction)] for rule in self.fallbacks]
+            others = [[rule.premise(), rule.prediction_text] for rule in self.fallbacks]
             blocks += [self._fallback_heading(), Grid(header[1:3], others, "ll")]
         return [*blocks, *self._notes()]
 

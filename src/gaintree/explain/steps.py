@@ -45,6 +45,13 @@ class Steps(Document):
     Nodes are numbered level by level in the tree as grown, the root being 0.
     """
 
+    _scores: tuple[tuple[str, str], ...] = (
+        ("gain", "Gain"),
+        ("split_info", "Split info"),
+        ("gain_ratio", "Gain ratio"),
+    )
+    """The field and the heading of each of a candidate's scores."""
+
     def __init__(self, trace: Trace, depth: int | None = None) -> None:
         self._trace, self._model = trace, trace.grown
         self._row_of = {node: row for row, node in enumerate(trace.scored.tolist())}
@@ -69,6 +76,12 @@ class Steps(Document):
         `gain` is what the learner compared, after subtracting `penalty`. `threshold` is a number
         of the kind that the model file holds. Scores are null where no test could be made.
         """
+        frame = self._score_frame()
+        return frame.with_columns(
+            entropy=entropies(self._model.nodes.stats)[frame["node"].to_numpy()]
+        )
+
+    def _score_frame(self) -> "pl.DataFrame":
         import polars as pl
 
         trace, features = self._trace, self._model.features
@@ -86,14 +99,13 @@ class Steps(Document):
         columns = {
             "node": node,
             "feature": pl.Series([each.name for each in features]).gather(feature),
-            **{name: figures[name] for name in ("gain", "split_info", "gain_ratio")},
+            **{name: figures[name] for name, _ in self._scores},
             "chosen": self._model.nodes.feature[node] == feature,
             "admissible": np.isin(candidates["verdict"], (ADMISSIBLE, BELOW_AVERAGE)),
             "threshold": np.where(is_numeric, trace.values.ravel(), np.nan),
             "penalty": figures["penalty"],
             "depth": self._model.nodes.depth[node],
             "rows": self._model.nodes.weight[node],
-            "entropy": entropies(self._model.nodes.stats)[node],
         }
         return pl.DataFrame(columns, nan_to_null=True)
 
@@ -104,7 +116,7 @@ class Steps(Document):
     def blocks(self) -> list[Block]:
         nodes, final = self._model.nodes, self._trace.final
         blocks: list[Block] = [Heading(self.title)]
-        blocks.append("Entropies and gains are in bits. Nodes are numbered level by level.")
+        blocks.append(f"{self._units()} Nodes are numbered level by level.")
         blocks += self._method()
         shown = list(islice(nodes.depth_first(self.depth), _MOST_NODES))
         for node in shown:
@@ -127,6 +139,12 @@ class Steps(Document):
         lines = tree_text(final, self.depth + 1).split("\n")
         most = len(shown) + _READABLE_NODES
         return [*blocks, Lines(lines if len(lines) <= most else [*lines[:most], "…"])]
+
+    def _units(self) -> str:
+        return "Entropies and gains are in bits."
+
+    def _figure(self, score: float) -> str:
+        return figure(score)
 
     def _method(self) -> list[Block]:
         trace = self._trace
@@ -184,14 +202,14 @@ class Steps(Document):
         )
         best = np.argsort(-candidates["gain"], kind="stable")[:_MOST_ATTRIBUTES]
         shown = sorted({*best.tolist(), int(chosen)} - {-1})
-        header = ["Attribute", "Test", "Gain", "Split info", "Gain ratio", "Outcome"]
+        header = ["Attribute", "Test", *(heading for _, heading in self._scores), "Outcome"]
         rows = [self._score_row(node, feature) for feature in shown]
-        if is_charged := candidates["penalty"].any():
+        if candidates["penalty"].any():
             header.insert(2, "Charge")
             for row, charge in zip(rows, candidates["penalty"][shown], strict=True):
                 row.insert(2, figure(charge) if charge else "")
         marked = [shown.index(chosen)] if chosen >= 0 else []
-        blocks: list[Block] = [Grid(header, rows, "llrrrrl" if is_charged else "llrrrl", marked)]
+        blocks: list[Block] = [Grid(header, rows, "ll" + "r" * (len(header) - 3) + "l", marked)]
         if n_hidden := len(candidates) - len(shown):
             blocks.append(f"Not shown: {counted(n_hidden, 'attribute')} of lower gain.")
         if self._by_ratio and not math.isnan(average := average_gain(candidates)):
@@ -210,9 +228,9 @@ class Steps(Document):
         elif not math.isnan(value):
             one = Condition(feature, codes=frozenset([int(value)])) if test else None
             test = (one or Condition(feature, at_most=float(value))).answer()
-        figures = [figure(candidate[name]) for name in ("gain", "split_info", "gain_ratio")]
+        figures = [self._figure(candidate[name]) for name, _ in self._scores]
         if not self._is_scored(candidate, np.bool_(feature.kind != "category")):
-            test, figures = "", [""] * 3
+            test, figures = "", [""] * len(figures)
         return [printable(feature.name), test, *figures, self._outcome(node, index)]
 
     def _outcome(self, node: int, index: int) -> str:

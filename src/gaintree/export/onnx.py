@@ -30,7 +30,6 @@ DOUBLE, INT64, BOOL, STRING = (
     TensorProto.BOOL,
     TensorProto.STRING,
 )
-_OUTPUTS = ("label", "probabilities")
 _ML = "ai.onnx.ml"
 _UNITS = {
     "category": "a category",
@@ -100,6 +99,20 @@ def to_onnx(model: Model) -> bytes:
     entries = [rows, graph.filled(n_rows, np.int64(0)), graph.filled(n_rows, 1.0)]
     if columns:
         entries = _descend(graph, model, graph("Concat", *columns, axis=0), n_rows, entries)
+    outputs_of = _class_outputs if model.target.classes else _quantity_outputs
+    outputs = outputs_of(graph, model, n_rows, entries)
+    whole = helper.make_graph(graph.nodes, "gaintree", inputs, outputs, graph.constants)
+    versions = [helper.make_opsetid("", 18), helper.make_opsetid(_ML, 4)]
+    proto = helper.make_model(whole, opset_imports=versions, ir_version=9, producer_name="gaintree")
+    return bytes(proto.SerializeToString())
+
+
+def _quantity_outputs(graph: _Graph, model: Model, n_rows: str, entries: list[str]) -> list[Any]:
+    graph("Squeeze", _mixed(graph, model.values.outputs, n_rows, entries), [1], out=["prediction"])
+    return [helper.make_tensor_value_info("prediction", DOUBLE, ["rows"])]
+
+
+def _class_outputs(graph: _Graph, model: Model, n_rows: str, entries: list[str]) -> list[Any]:
     merits = probabilities = _mixed(graph, model.values.outputs, n_rows, entries)
     if model.class_values.merits is not model.values.outputs:
         merits = _mixed(graph, model.class_values.merits, n_rows, entries)
@@ -114,21 +127,18 @@ def to_onnx(model: Model) -> bytes:
         else _texts(model.target.classes)
     )
     graph("Gather", labels, decisions, out=["label"])
-    outputs = [
+    return [
         helper.make_tensor_value_info("label", graph.constants[-1].data_type, ["rows"]),
         helper.make_tensor_value_info("probabilities", DOUBLE, ["rows", len(labels)]),
     ]
-    whole = helper.make_graph(graph.nodes, "gaintree", inputs, outputs, graph.constants)
-    versions = [helper.make_opsetid("", 18), helper.make_opsetid(_ML, 4)]
-    proto = helper.make_model(whole, opset_imports=versions, ir_version=9, producer_name="gaintree")
-    return bytes(proto.SerializeToString())
 
 
 def _input_names(model: Model) -> list[str]:
     names = [feature.name for feature in model.features]
+    reserved = ("", "label", "probabilities") if model.target.classes else ("", "prediction")
     for at, name in enumerate(names):
-        if name in ("", *_OUTPUTS):
-            while names[at] in ("", *_OUTPUTS) or names.count(names[at]) > 1:
+        if name in reserved:
+            while names[at] in reserved or names.count(names[at]) > 1:
                 names[at] += "_"
             notify(f"An ONNX input cannot be named {name!r} here, so it is {names[at]!r}.")
     return names

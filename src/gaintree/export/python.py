@@ -18,17 +18,31 @@ from gaintree.wording import printable, rows_text
 _TYPES = {"number": "float", "instant": "datetime", "duration": "timedelta"}
 _DOCSTRING = '''"""A decision tree, exported by gaintree. It needs only the standard library.
 
-Call predict(row) or predict_proba(row) with a dict that has a value for each of COLUMNS.
+Call {} with a dict that has a value for each of COLUMNS.
 """
 '''
+_FOR_A_QUANTITY = (
+    "@dataclass\nclass Leaf:\n    prediction: float\n\n\n",
+    '''def predict(row: Row) -> float:
+    """Return the prediction for a dict of values. None and NaN are missing."""
+    return sum(part * leaf.prediction for part, leaf in _leaves(row))
+
+
+''',
+)
 
 
 def to_python(model: Model) -> str:
     template = files("gaintree.export").joinpath("standalone.py").read_text("utf-8")
-    before, _, after = template.partition("# start\n")[2].split("# tree\n")
+    parts, calls = template.partition("# start\n")[2].split("# classes\n"), "predict(row)"
+    if classes := list(model.target.classes):
+        calls += " or predict_proba(row)"
+    else:
+        parts[1::2] = _FOR_A_QUANTITY
+    before, _, after = "".join(parts).split("# tree\n")
     lines = [
         f"# The tree predicts {printable(model.target.name)}.",
-        f"CLASSES = {list(model.target.classes)!r}",
+        *([f"CLASSES = {classes!r}"] if classes else []),
         f"HAS_COUNTS = {model.target.is_counted}",
         "",
         "# Each column's type, or the categories seen in training. Any other counts as missing.",
@@ -48,7 +62,7 @@ def to_python(model: Model) -> str:
             f"    # {_comment(model, node)}",
             f"    {model.nodes.ids[node]}: {_node(model, node)},",
         ]
-    return "\n".join([_DOCSTRING, before + "\n".join(lines), "}", after])
+    return "\n".join([_DOCSTRING.format(calls), before + "\n".join(lines), "}", after])
 
 
 def _kind(feature: Feature) -> str:
@@ -88,6 +102,8 @@ def _tuple(items: Iterable[object]) -> str:
 def _node(model: Model, node: int) -> str:
     nodes = model.nodes
     if not nodes.n_children[node]:
+        if not model.target.classes:
+            return f"Leaf({model.values.prediction(node)!r})"
         probabilities, merits = (
             model.values.outputs[node].tolist(),
             model.class_values.merits[node].tolist(),

@@ -1,4 +1,7 @@
-"""The fixed part of an exported Python module. `python.py` puts a tree between the two markers."""
+"""The fixed part of an exported Python module.
+
+`python.py` puts a tree between its two markers and, for a quantity, replaces the parts for classes.
+"""
 
 # start
 from dataclasses import dataclass
@@ -30,12 +33,14 @@ class Categories:
     branches: list[Branch]
 
 
+# classes
 @dataclass
 class Leaf:
     probabilities: tuple[float, ...]
     merits: tuple[float, ...] = ()  # what the class is chosen by, if not the probabilities
 
 
+# classes
 # tree
 CLASSES: list[Any] = []
 HAS_COUNTS = True
@@ -45,6 +50,7 @@ TREE: dict[int, Threshold | Categories | Leaf] = {}
 # tree
 
 
+# classes
 def predict(row: Row) -> Any:
     """Return the class for a dict of values. None and NaN are missing."""
     merits = _mix([(part, leaf.merits or leaf.probabilities) for part, leaf in _leaves(row)])
@@ -64,6 +70,7 @@ def _mix(parts: list[tuple[float, tuple[float, ...]]]) -> list[float]:
     return [sum(part * each[at] for part, each in parts) for at in range(len(CLASSES))]
 
 
+# classes
 def _leaves(row: Row) -> list[tuple[float, Leaf]]:
     """Return the leaves that a row reaches, and the part of the row that reaches each."""
     values = {column: _value(row, column) for column in COLUMNS}

@@ -52,7 +52,7 @@ def _trace_of_search(learner: Learner) -> Trace:
     from gaintree.learn.compact.trace import scores_by_node
 
     tree = learner.search()
-    candidates, values = scores_by_node(tree, learner.dataset, learner.settings)
+    candidates, values = scores_by_node(tree, learner.dataset, learner.target, learner.settings)
     return Trace(
         algorithm=learner.algorithm,
         settings=learner.settings,

@@ -61,6 +61,7 @@ class ClassTarget:
     """Whether the user chose the event."""
 
     task: ClassVar[Task] = "classification"
+    exposure: ClassVar[None] = None
 
     @cached_property
     def event_position(self) -> int | None:
@@ -69,7 +70,14 @@ class ClassTarget:
     def values(self, nodes: Nodes) -> "ClassValues":
         return ClassValues(self, nodes)
 
-    def statistics(self, groups: Array, n_groups: int, labels: Array, weights: Floats) -> Floats:
+    def statistics(
+        self,
+        groups: Array,
+        n_groups: int,
+        labels: Array,
+        weights: Floats,
+        exposure: Floats | None = None,
+    ) -> Floats:
         """Return the statistics of each group of rows. Those of a union are their sum."""
         n_classes = len(self.classes)
         counts = np.bincount(groups * n_classes + labels, weights, n_groups * n_classes)
@@ -219,6 +227,22 @@ class ClassValues:
 
     def summary_text(self, node: int) -> str:
         return self.target.summary_text(self.evidence[node])
+
+    def figures(self, node: int) -> dict[str, str]:
+        """Return by name, in words, a rule's shares. Of two classes, the event's rate says all."""
+        shares = {}
+        if self.shown_event is None or len(self.target.classes) > 2:
+            shares["confidence"] = self.confidence[node]
+        if self.shown_event is not None:
+            shares[f"rate of {value_text(self.target.event)}"] = self.rates[node, self.shown_event]
+        return {name: percent(share) for name, share in shares.items()}
+
+    def measures(self, node: int) -> dict[str, float]:
+        """Return by name the numbers that a rule has beside its support."""
+        measures = {"confidence": float(self.confidence[node])}
+        if (event := self.target.event_position) is not None:
+            measures["rate"] = float(self.rates[node, event])
+        return measures
 
     def evidence_text(self, leaf: int) -> str:
         """Return a leaf's class, with the real count and rate of the event, or else its own."""

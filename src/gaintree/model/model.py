@@ -75,6 +75,13 @@ class Model:
         )
 
     @property
+    def quantity_values(self) -> QuantityValues:
+        """The values, for what only a tree of a quantity can do."""
+        if isinstance(self.values, QuantityValues):
+            return self.values
+        raise ModelError(f"This tree predicts the classes of {self.target.name!r}, not a quantity.")
+
+    @property
     def shares_missing(self) -> bool:
         return self.missing == "shared"
 

@@ -49,6 +49,11 @@ def pooled(groups: Array, n_groups: int, means: Floats, spreads: Floats, sizes: 
     )
 
 
+def root_mean_square(values: Floats, weights: Floats) -> float:
+    groups, zeros = np.zeros(len(values), int), np.zeros(len(values))
+    return float(pooled(groups, 1, zeros, np.abs(values), weights)[0, 1])
+
+
 def _largest(groups: Array, n_groups: int, sizes: Floats) -> Floats:
     largest = np.zeros(n_groups)
     np.maximum.at(largest, groups, sizes)

@@ -90,14 +90,14 @@ class QuantityTarget:
             return ""
         return f"A prediction is {printable(self.name)} per unit of {printable(self.exposure)}."
 
-    def summary_text(self, statistics: Floats, scale: float | None = None) -> str:
-        """Return the mean and spread, in enough digits to show a small part of `scale`."""
-        mean, spread, exposure = statistics.tolist()
-        scale = spread if scale is None else scale
-        mean_text, spread_text = (amount_text(each, scale, self.unit) for each in (mean, spread))
-        if self.exposure is None:
-            return f"mean {mean_text}, sd {spread_text}"
-        return f"rate {mean_text}, sd {spread_text}, exposure {count_text(exposure)}"
+    def gain(self, weight: float, parent: Floats, branches: Floats) -> float:
+        """Return how much a test lowers the loss per row, given the statistics at a node."""
+        means, exposures = branches[:, MEAN], branches[:, EXPOSURE] / weight
+        if self.loss == "poisson":
+            ratios = np.where(means > 0, means / (parent[MEAN] or 1), 1)
+            return max(float(2 * (exposures * means) @ np.log(ratios)), 0)
+        with np.errstate(over="ignore"):
+            return float(exposures @ (means - parent[MEAN]) ** 2)
 
 
 def _pooled_up(nodes: Nodes, weight: Floats, stats: Floats) -> Nodes:
@@ -178,7 +178,19 @@ class QuantityValues:
         return self.number_text(self.prediction(node), node)
 
     def summary_text(self, node: int) -> str:
-        return self.target.summary_text(self.evidence[node], self._scale(node))
+        return ", ".join(f"{name} {text}" for name, text in self.figures(node).items())
+
+    def figures(self, node: int) -> dict[str, str]:
+        """Return by name, in words, the statistics that a node predicts from."""
+        mean, spread, exposure = self.evidence[node].tolist()
+        mean_text, spread_text = self.number_text(mean, node), self.number_text(spread, node)
+        if self.target.exposure is None:
+            return {"mean": mean_text, "sd": spread_text}
+        return {"rate": mean_text, "sd": spread_text, "exposure": count_text(exposure)}
+
+    def measures(self, node: int) -> dict[str, float]:
+        """Return by name the numbers that a rule has beside its support."""
+        return {"mean": float(self.means[node]), "sd": float(self.spreads[node])}
 
     def evidence_text(self, leaf: int) -> str:
         """Return a leaf's prediction, with the rows behind it and their mean and spread."""
@@ -195,11 +207,15 @@ class QuantityValues:
         biases = (self.outputs[:, 0] - self.means) / spread
         left = float((self._squared_errors + exposure * biases**2)[leaves].sum() / exposure[0])
         error = amount_text(spread * left**0.5, spread, self.target.unit)
-        lines = [
+        fit = (
             f"On the training rows its R² is {1 - left:.3f} and its RMSE {error}; "
-            f"the mean alone gets {self.number_text(spread)}.",
-            self.target.decision_note(),
-        ]
+            f"the mean alone gets {self.number_text(spread)}."
+        )
+        return [fit, *self.notes()]
+
+    def notes(self) -> list[str]:
+        """Return sentences on what a prediction is, wherever it is not simply a leaf's mean."""
+        notes = [self.target.decision_note()] if self.target.exposure else []
         if self.is_smoothed:
-            lines.append("A leaf's prediction is smoothed, so it can differ from its mean.")
-        return list(filter(None, lines))
+            notes.append("A leaf's prediction is smoothed, so it can differ from its mean.")
+        return notes

@@ -1,4 +1,4 @@
-"""How well probabilities fit rows, whether those are counted one by one or leaf by leaf."""
+"""How well predictions fit rows, whether those are counted one by one or leaf by leaf."""
 
 import numpy as np
 
@@ -6,6 +6,13 @@ from gaintree.arrays import Array, Floats
 
 LEAST_PROBABILITY = 1e-6
 """Log-loss counts any lower probability as this, so that one pure leaf cannot make it infinite."""
+LEAST_SHARE_OF_RATE = 1e-6
+"""For the same reason, deviance counts any rate as at least this share of the overall one."""
+
+
+def poisson_deviances(counts: Floats, expected: Floats) -> Floats:
+    ratios = np.where(counts > 0, counts / expected, 1)
+    return np.asarray(2 * (counts * np.log(ratios) - counts + expected))
 
 
 def total_log_loss(probabilities: Array, weights: Floats) -> float:

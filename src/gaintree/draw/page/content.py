@@ -9,6 +9,7 @@ import numpy as np
 
 from gaintree.arrays import EPSILON, Floats
 from gaintree.data.schema import Feature
+from gaintree.draw.mean_axis import MeanAxis
 from gaintree.draw.palette import class_colours
 from gaintree.errors import counted
 from gaintree.explain.summary import tree_summary
@@ -24,8 +25,11 @@ _MOST_ON_EDGE = 4
 def page_content(model: Model, case: Sequence[float] | None, max_depth: int | None) -> Json:
     """Return the tree and how to open it, as plain JSON values."""
     paths, outputs = Paths(model), _Outputs()
+    axis = None if model.target.classes else MeanAxis(model.quantity_values)
     nodes = [
-        _branch(model, paths, node) | _outcome(model, outputs, node) | _counts(model, node)
+        _branch(model, paths, node)
+        | _outcome(model, outputs, node, axis)
+        | _counts(model, node, axis)
         for node in range(len(model.nodes))
     ]
     classes = zip(model.target.classes, class_colours(model), strict=True)
@@ -36,9 +40,10 @@ def page_content(model: Model, case: Sequence[float] | None, max_depth: int | No
         "missingNote": missing_note(model),
         "hasCounts": model.target.is_counted,
         "hasCosts": model.target.costs is not None,
-        "isSmoothed": not np.array_equal(model.values.outputs, model.class_values.rates),
+        "isSmoothed": model.values.is_smoothed,
         "epsilon": EPSILON,
         "classes": [{"name": value_text(label), "colour": colour} for label, colour in classes],
+        "scale": axis and [{"name": name, "colour": colour} for colour, name in axis.legend()],
         "features": [_feature(feature) for feature in model.features],
         "nodes": nodes,
         "ids": model.nodes.ids.tolist(),
@@ -102,9 +107,13 @@ def _branch(model: Model, paths: Paths, node: int) -> Json:
     return branch
 
 
-def _outcome(model: Model, outputs: _Outputs, node: int) -> Json:
+def _outcome(model: Model, outputs: _Outputs, node: int, axis: MeanAxis | None) -> Json:
     """Return a leaf's prediction, or any other node's test."""
     nodes = model.nodes
+    if not nodes.n_children[node] and axis:
+        return {
+            "label": {"name": model.values.prediction_text(node), "colour": axis.colour(node)},
+        }
     if not nodes.n_children[node]:
         return {
             "decision": int(model.class_values.decisions[node]),
@@ -121,18 +130,26 @@ def _outcome(model: Model, outputs: _Outputs, node: int) -> Json:
     return test
 
 
-def _counts(model: Model, node: int) -> Json:
-    """Return a node's rows and, commonest first, each class's [index, rate, count, percentage]."""
+def _counts(model: Model, node: int, axis: MeanAxis | None) -> Json:
+    """Return a node's rows, and its classes or its mean and spread."""
     nodes = model.nodes
     if not model.target.is_counted or nodes.is_empty[node]:
         return {}
-    counts, rates = nodes.stats[node], model.class_values.rates[node]
-    present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
-    return {
+    counts: Json = {
         "weight": float(f"{nodes.weight[node] / nodes.weight[0]:.3g}"),
         "rows": rows_text(nodes.weight[node]),
-        "tally": [
-            (label, round(float(rates[label]), 4), count_text(counts[label]), percent(rates[label]))
-            for label in present
-        ],
     }
+    if not axis:
+        return counts | {"tally": _tally(model, node)}
+    band = [round(place, 3) for place in axis.band(nodes.stats[node])]
+    return counts | {"figures": list(model.values.figures(node).items()), "band": band}
+
+
+def _tally(model: Model, node: int) -> list[tuple[int, float, str, str]]:
+    """Return, commonest first, each class's index, rate, count and percentage."""
+    counts, rates = model.nodes.stats[node], model.class_values.rates[node]
+    present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
+    return [
+        (label, round(float(rates[label]), 4), count_text(counts[label]), percent(rates[label]))
+        for label in present
+    ]

@@ -26,7 +26,7 @@ _MOST_UNFENCED = 1000
 def to_sql(
     model: Model, dialect: str = "duckdb", table: str = "data", keep: Sequence[str] = ()
 ) -> str:
-    """Return a SELECT of the `keep` columns, `prediction`, and a probability per class."""
+    """Return a SELECT of the `keep` columns, `prediction`, and a probability for any classes."""
     keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
     return _Query(model, dialect_named(dialect), table, keep).text()
 
@@ -68,8 +68,10 @@ class _Query:
 
     def _constant_results(self) -> list[exp.Expr]:
         numbers = map(self._writer.double, self._model.values.outputs[0].tolist())
-        label = self._label(int(self._model.class_values.decisions[0]))
-        return [label, *(self._as_double(verbatim(number)) for number in numbers)]
+        results = [self._as_double(verbatim(number)) for number in numbers]
+        if self._labels:
+            results.insert(0, self._label(int(self._model.class_values.decisions[0])))
+        return results
 
     def _whole_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer
@@ -78,17 +80,20 @@ class _Query:
         leaf = writer.fresh_name("leaf")
         self._add_step("leaves", {leaf: finder.expression()}, is_large)
 
-        by_class = defaultdict(list)
         ids = [str(leaf_id) for leaf_id in model.nodes.ids[finder.leaves].tolist()]
-        for node, leaf_id in zip(finder.leaves, ids, strict=True):
-            by_class[int(model.class_values.decisions[node])].append(verbatim(leaf_id))
-        arms = ((among(column(leaf), by_class[at]), self._label(at)) for at in sorted(by_class))
-        results = [writer.case(arms)]
+        results = [self._class_of(leaf, finder.leaves, ids)] if self._labels else []
         if model.target.is_counted:
             for rates in model.values.outputs[finder.leaves].T.tolist():
                 lookup = zip(ids, map(writer.double, rates), strict=True)
                 results.append(self._as_double(writer.case(lookup, column(leaf))))
         return results
+
+    def _class_of(self, leaf: str, leaves: Sequence[int], ids: list[str]) -> exp.Expr:
+        by_class = defaultdict(list)
+        for node, leaf_id in zip(leaves, ids, strict=True):
+            by_class[int(self._model.class_values.decisions[node])].append(verbatim(leaf_id))
+        arms = ((among(column(leaf), by_class[at]), self._label(at)) for at in sorted(by_class))
+        return self._writer.case(arms)
 
     def _shared_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer

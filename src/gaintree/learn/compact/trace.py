@@ -8,17 +8,19 @@ from gaintree.learn.compact.binary_tree import BinaryTree
 from gaintree.learn.compact.finish import model_test, weight_by_code
 from gaintree.learn.compact.grower import Grower
 from gaintree.learn.compact.learner import CompactTree
-from gaintree.learn.compact.loss import Loss
+from gaintree.learn.compact.loss import SQUARED_ERROR, Loss
 from gaintree.learn.compact.training_set import Criteria
-from gaintree.learn.criteria.candidates import CANDIDATE, TOO_FEW_CASES
+from gaintree.learn.criteria.candidates import ADMISSIBLE, CANDIDATE, TOO_FEW_CASES
 from gaintree.learn.criteria.count_tables import score_table
 from gaintree.learn.settings import BRANCH_EACH, GrowthSettings
+from gaintree.model.model import Target
+from gaintree.model.quantity import QuantityTarget
 
 _ANY_SHARE = 1e-9
 
 
 def scores_by_node(
-    tree: CompactTree, dataset: Dataset, settings: GrowthSettings
+    tree: CompactTree, dataset: Dataset, target: Target, settings: GrowthSettings
 ) -> tuple[Array, Floats]:
     """Return for each test, by feature, the best test on the real rows there, and its threshold.
 
@@ -30,10 +32,16 @@ def scores_by_node(
     candidates, values = np.zeros(shape, CANDIDATE), np.full(shape, np.nan)
     candidates["verdict"] = TOO_FEW_CASES
     settings = settings._replace(categories=BRANCH_EACH, min_cases=1e-3)
-    grower = Grower(real, Criteria(Loss(0.0, 1.0, 0.0, n_classes == 2), np.ones(n_classes)))
+    if isinstance(target, QuantityTarget):
+        loss = SQUARED_ERROR if target.loss == "squared" else Loss(0.0, 1.0, 0.0, False)
+    else:
+        loss = Loss(0.0, 1.0, 0.0, n_classes == 2)
+    grower = Grower(real, Criteria(loss, np.ones(n_classes)))
 
     def counts(rows: Array) -> Floats:
-        return np.bincount(dataset.labels[rows], real.rows["real"][rows], n_classes).astype(float)
+        exposure = None if dataset.exposure is None else dataset.exposure[rows]
+        labels, weights = dataset.labels[rows], real.rows["real"][rows]
+        return np.asarray(target.statistics(np.zeros_like(rows), 1, labels, weights, exposure)[0])
 
     for at, node in enumerate(tests):
         leaf = BinaryTree.leaf(real, tree.rows_at[node])
@@ -46,6 +54,11 @@ def scores_by_node(
                 threshold = model_test(column, best.goes_left[0], by_code).threshold
             else:
                 continue
-            score_table(settings, nodes.stats[node], branches, True, candidates[at, column.index :])
+            own, parent = candidates[at, column.index :], nodes.stats[node]
+            if isinstance(target, QuantityTarget):
+                own["gain"][0] = target.gain(nodes.weight[node], parent, branches)
+                own["verdict"][0] = ADMISSIBLE
+            else:
+                score_table(settings, parent, branches, True, own)
             values[at, column.index] = threshold
     return candidates, values

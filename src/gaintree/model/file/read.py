@@ -81,6 +81,7 @@ def _model_of(file: FileRecord) -> Model:
     else:
         target, variants = _quantity_target(file.target), {}
         _check_moments(file.nodes, target)
+        require(file.missing == "one-branch", "it shares the rows of a quantity among branches")
     by_id = {node.id: node for node in file.nodes}
     for node in file.nodes:
         if node.feature is not None:

@@ -90,7 +90,7 @@ function blockOf(node, padding = 0) {
 
 function paintBlock(node) {
   pen.globalAlpha = isEmpty(node) || isMissed(node) ? 0.25 : 1;
-  pen.fillStyle = node.isLeaf ? classes[node.decision].colour : INKS.edge;
+  pen.fillStyle = node.isLeaf ? labelOf(node).colour : INKS.edge;
   pen.fillRect(...blockOf(node));
   pen.globalAlpha = 1;
 }

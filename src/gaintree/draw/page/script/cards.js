@@ -39,7 +39,7 @@ function makeCard(node) {
   );
   card.classList.toggle("leaf", node.isLeaf);
   card.classList.toggle("empty", isEmpty(node));
-  if (node.isLeaf) card.style.setProperty("--colour", classes[node.decision].colour);
+  if (node.isLeaf) card.style.setProperty("--colour", labelOf(node).colour);
   return withAttributes(card, {
     id: `node-${node.id}`,
     role: "treeitem",
@@ -57,6 +57,7 @@ function describe(node) {
 }
 
 function shareBar(node) {
+  if (node.band) return spreadBar(node.band);
   if (!node.tally) return null;
   let end = 0;
   const stops = node.tally
@@ -64,6 +65,16 @@ function shareBar(node) {
     .map(([label, rate]) => `${classes[label].colour} ${end}% ${(end += 100 * rate)}%`);
   const bar = element("div.bar");
   bar.style.background = `linear-gradient(90deg, ${stops})`;
+  return bar;
+}
+
+/** A mean and a standard deviation on each side of it, on the scale of the whole tree. */
+function spreadBar(band) {
+  const [low, mean, high] = band.map((place) => `${100 * place}%`);
+  const tick = `var(--ink) 0 calc(${mean} + 1px)`;
+  const spread = `#7fa6d1 0 calc(${mean} - 1px), ${tick}, #7fa6d1 0 ${high}`;
+  const bar = element("div.bar");
+  bar.style.background = `linear-gradient(90deg, var(--rule) ${low}, ${spread}, var(--rule) 0)`;
   return bar;
 }
 

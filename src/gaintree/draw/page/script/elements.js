@@ -29,8 +29,14 @@ function swatch(colour) {
   return made;
 }
 
-function classLabel(label) {
-  return [swatch(classes[label].colour), classes[label].name];
+function colouredName({ colour, name }) {
+  return [swatch(colour), name];
+}
+
+function figureTable(figures) {
+  const heading = (name) => withAttributes(element("th", name), { scope: "row" });
+  const lines = figures.map(([name, text]) => element("tr", heading(name), element("td", text)));
+  return element("table", element("tbody", lines));
 }
 
 function ruleList(node) {
@@ -43,7 +49,7 @@ function classTable(rows) {
     const gauge = element("div.gauge");
     const { colour } = classes[label];
     gauge.style.background = `linear-gradient(90deg, ${colour} ${100 * share}%, var(--rule) 0)`;
-    const name = withAttributes(element("th", classLabel(label)), { scope: "row" });
+    const name = withAttributes(element("th", colouredName(classes[label])), { scope: "row" });
     return element("tr", name, [gauge, ...cells].map((cell) => element("td", cell)));
   });
   return element("table", element("tbody", lines));

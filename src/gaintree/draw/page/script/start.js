@@ -2,8 +2,9 @@
 
 /** One entry per colour, as the rarest of many classes share one. */
 function showLegend() {
-  const namesByColour = new Map(classes.map(({ colour }) => [colour, []]));
-  for (const { name, colour } of classes) namesByColour.get(colour).push(name);
+  const keys = tree.scale ?? classes;
+  const namesByColour = new Map(keys.map(({ colour }) => [colour, []]));
+  for (const { name, colour } of keys) namesByColour.get(colour).push(name);
   const entries = [...namesByColour].sort((a, b) => a[1].length - b[1].length);
   const items = entries.map(([colour, names]) => {
     const text = names.length > 1 ? `${names.length.toLocaleString("en")} other classes` : names[0];
@@ -42,6 +43,7 @@ function followResize() {
 linkNodes();
 byId("subtitle").textContent = tree.summary[0];
 byId("counts-help").hidden = !tree.hasCounts;
+if (tree.scale) byId("bar-meaning").textContent = "their mean and a standard deviation on each side";
 showLegend();
 showTab("details-tab");
 showDetails(root);

@@ -46,13 +46,19 @@ function isEmpty(node) {
   return tree.hasCounts && !node.rows;
 }
 
-function titleOf(node) {
-  return node.isLeaf ? classes[node.decision].name : features[node.feature].name;
+/** The name and colour of what a leaf, or a case, is predicted to be. */
+function labelOf({ label, decision }) {
+  return label ?? classes[decision];
 }
 
-/** A node's rows and, at a leaf, how many of them are of the class it predicts. */
+function titleOf(node) {
+  return node.isLeaf ? labelOf(node).name : features[node.feature].name;
+}
+
+/** A node's rows with their mean and spread or, at a leaf, the share of the class it predicts. */
 function noteOf(node) {
   if (!node.rows) return isEmpty(node) ? "no rows" : "";
+  if (node.figures) return `${node.rows} · ${node.figures[0][1]} ± ${node.figures[1][1]}`;
   if (!node.isLeaf) return node.rows;
   const [, , , share] = node.tally.find(([label]) => label === node.decision) ?? [];
   return `${node.rows} · ${share ?? percent(0)}`;

@@ -75,9 +75,10 @@ function showUnplaced(node, values) {
   fill(byId("reasons"), element("p", reason));
 }
 
-function showPrediction({ decision, probabilities, leaves, portions, unanswered }) {
+function showPrediction(result) {
+  const { decision, probabilities, leaves, portions, unanswered } = result;
   const caption = element("p.caption", `Predicted ${tree.target}`);
-  fill(byId("verdict"), caption, element("h2", classLabel(decision)));
+  fill(byId("verdict"), caption, element("h2", colouredName(labelOf(result))));
   const unknown = [...new Set(unanswered.map(titleOf))];
   const names = unknown.slice(0, 4).join(", ") + (unknown.length > 4 ? " and others" : "");
   const listed = leaves.slice(0, MOST_LEAVES_LISTED).filter((leaf) => leaf.parent);
@@ -86,8 +87,9 @@ function showPrediction({ decision, probabilities, leaves, portions, unanswered 
   const heading = isShared ? `Shared among ${leaves.length.toLocaleString("en")} leaves` : "Why";
   fill(
     byId("reasons"),
-    decisionNote(decision, probabilities),
-    tree.hasCounts && [element("h3", "Probabilities"), probabilityTable(probabilities)],
+    probabilities && decisionNote(decision, probabilities),
+    tree.hasCounts &&
+      probabilities && [element("h3", "Probabilities"), probabilityTable(probabilities)],
     listed.length && element("h3", heading),
     names && element("p", `No usable value for ${names}. ${tree.missingNote}`),
     listed.flatMap((leaf) => [leafLink(leaf, isShared && portions.get(leaf)), ruleList(leaf)]),
@@ -99,7 +101,7 @@ function leafLink(leaf, portion) {
   const link = element(
     "button.leaf-link",
     portion && [element("b", percent(portion)), " → "],
-    classLabel(leaf.decision),
+    colouredName(labelOf(leaf)),
     noteOf(leaf) && ` (${noteOf(leaf)})`,
   );
   link.addEventListener("click", () => goTo(leaf));

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gaintree
-from gaintree import C45Classifier, CompactTreeClassifier, ID3Classifier
+from gaintree import C45Classifier, CompactTreeClassifier, CompactTreeRegressor, ID3Classifier
 
 
 @pytest.fixture
@@ -24,12 +24,12 @@ def loans(examples):
 
 def expected_failures(estimator):
     reason = "the search draws rows at random, so a weight of 2 is not two rows"
-    is_compact = isinstance(estimator, CompactTreeClassifier)
+    is_compact = isinstance(estimator, CompactTreeClassifier | CompactTreeRegressor)
     return {"check_sample_weight_equivalence_on_dense_data": reason} if is_compact else {}
 
 
 @parametrize_with_checks(
-    [ID3Classifier(), C45Classifier(), CompactTreeClassifier()],
+    [ID3Classifier(), C45Classifier(), CompactTreeClassifier(), CompactTreeRegressor()],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_conventions(estimator, check):

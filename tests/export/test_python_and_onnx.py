@@ -32,7 +32,7 @@ def onnx_input(values, kind, is_text):
     return np.array([None if v is None else temporal.to_number(v)[1] / unit for v in values], float)
 
 
-def run_onnx(tree, columns):
+def run_onnx(tree, columns, outputs=("label", "probabilities")):
     model = tree.to_onnx()
     onnx.checker.check_model(model)
     session = onnxruntime.InferenceSession(model)
@@ -40,7 +40,7 @@ def run_onnx(tree, columns):
         given.name: onnx_input(columns[feature.name], feature.kind, "string" in given.type)
         for given, feature in zip(session.get_inputs(), tree.model.features, strict=True)
     }
-    return session.run(["label", "probabilities"], feed)
+    return session.run(outputs, feed)
 
 
 @pytest.fixture(params=CASES)

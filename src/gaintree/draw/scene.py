@@ -120,7 +120,7 @@ class Scene:
             fill = (
                 PAPER
                 if self.is_empty(item)
-                else tint(self.colour(item), 0.65 if self.axis else 0.87)
+                else tint(self.colour(item), 0.78 if self.axis else 0.87)
             )
             outline = tint(self.colour(item), 0.3)
         is_open = item.kind in ("test", "leaf") and not self.is_empty(item)

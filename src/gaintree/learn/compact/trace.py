@@ -36,7 +36,7 @@ def scores_by_node(
         loss = SQUARED_ERROR if target.loss == "squared" else Loss(0.0, 1.0, 0.0, False)
     else:
         loss = Loss(0.0, 1.0, 0.0, n_classes == 2)
-    grower = Grower(real, Criteria(loss, np.ones(n_classes)))
+    grower = Grower(real, Criteria(loss, np.ones(n_classes), variance=1.0))
 
     def counts(rows: Array) -> Floats:
         exposure = None if dataset.exposure is None else dataset.exposure[rows]

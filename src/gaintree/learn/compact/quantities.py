@@ -10,13 +10,13 @@ from gaintree.learn.compact.loss import CHI_SQUARED_PER_BIT, SQUARED_ERROR, Loss
 from gaintree.learn.compact.teacher import boosted_scores, forest_means, trial_rows
 from gaintree.learn.compact.training_set import ROW, Criteria, TrainingSet
 from gaintree.model.nodes import Nodes
-from gaintree.model.quantity import QuantityTarget
+from gaintree.model.quantity import MEAN, SPREAD, QuantityTarget
 from gaintree.threads import Threads
 
 _N_GROUPS = 6
 _BOOSTED_ROWS = 40_000
 # How many rows' worth of say the teacher has in a node's prediction.
-_TEACHER_ROWS = 8.0
+_TEACHER_ROWS, _MOST_DEVIATIONS = 8.0, 2.0
 _POISSON = Loss(0.0, 1.0, 0.0, False)
 
 
@@ -108,6 +108,9 @@ class QuantityGoal(Goal):
         """Pull each node's mean a little towards the teacher's there."""
         mass, totals = opinions.T
         means = self._offset + self._scale * (totals / np.maximum(mass, 1e-300))
+        # Where a node's own rows agree, the teacher's error must not move it far from them.
+        reach = _MOST_DEVIATIONS * nodes.stats[:, SPREAD] * (1 + _TEACHER_ROWS / 2 / nodes.weight)
+        means = np.clip(means, nodes.stats[:, MEAN] - reach, nodes.stats[:, MEAN] + reach)
         rows = np.where(mass > 0, strength * _TEACHER_ROWS * self._unit_exposure, 0)
         rows[0] = 0
         return replace(nodes, prior=np.column_stack([rows, means]))

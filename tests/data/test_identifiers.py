@@ -94,3 +94,10 @@ def test_real_identifiers_are_left_out(shared, name, target, identifiers, algori
 def test_an_identifier_is_not_the_default_target(last):
     with pytest.raises(gaintree.DataError, match="--target"):
         gaintree.fit({"x": [1, 2] * 6, "y": ["a", "b"] * 6} | last)
+
+
+def test_amounts_held_as_text_are_named_as_such_when_left_out():
+    table = {"total": [" ", *(f"{n}.25" for n in range(99))], "x": [0, 1] * 50, "y": [0, 1] * 50}
+    with pytest.warns(gaintree.Notice) as notices:
+        gaintree.fit(table)
+    assert any("'total' holds amounts as text" in str(each.message) for each in notices)

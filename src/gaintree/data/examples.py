@@ -7,7 +7,12 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats
 from gaintree.data.column import Column
-from gaintree.data.identifiers import check_default_target, is_identifier, report_identifiers
+from gaintree.data.identifiers import (
+    check_default_target,
+    is_identifier,
+    report_identifiers,
+    report_numbers_as_text,
+)
 from gaintree.data.labelled_rows import LabelledRows, label_column
 from gaintree.data.reading import Reading
 from gaintree.data.selection import NO_ROWS, Selection, select_columns
@@ -57,6 +62,9 @@ class Examples:
     def leave_out_identifiers(self, names: list[str]) -> None:
         if names:
             report_identifiers(names, len(self.columns))
+            for column in self.columns:
+                if column.name in names:
+                    report_numbers_as_text(column)
             self.left_out |= dict.fromkeys(names, "identifier")
             self.columns = [column for column in self.columns if column.name not in names]
 

@@ -29,6 +29,7 @@ _ID_HEADER = re.compile(
     """,
     re.VERBOSE,
 )
+_DECIMAL, _ROWS_SAMPLED = re.compile(r"\s*-?\d+\.\d+\s*"), 200
 _CODE_HEADER = re.compile(r"\b(zip|postal|plz|fips)\b|(code|phone|码|碼|邮编)s?$")
 
 
@@ -85,6 +86,17 @@ def identifier_as_target(name: str) -> DataError:
 
 def way_to_include(name: str) -> str:
     return f"To use one anyway, give --include COL, or include=[{name!r}] in Python."
+
+
+def report_numbers_as_text(column: Column) -> None:
+    """Say so if a column only looks like an identifier because its amounts are held as text."""
+    sample = column.categories[:_ROWS_SAMPLED]
+    n_amounts = sum(isinstance(each, str) and bool(_DECIMAL.fullmatch(each)) for each in sample)
+    if 2 * n_amounts > len(sample) and not names_a_code(column.name):
+        notify(
+            f"Column {column.name!r} holds amounts as text, perhaps because some cells are blank. "
+            "Convert it to numbers, or give the file's path, which gaintree reads itself."
+        )
 
 
 def report_identifiers(names: list[str], n_features: int) -> None:

@@ -58,7 +58,11 @@ def _collapse_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> l
         f"Collapsed into a leaf: {n_subtrees} that made no fewer training errors than one."
     ]
     header = ["Node", "Where", "Errors as a subtree", "As a leaf"]
-    return [*blocks, Grid(header, rows, "rlrr")] if rows else blocks
+    if rows:
+        blocks.append(Grid(header, rows, "rlrr"))
+    if n_hidden := len(trace.collapsed) - len(rows):
+        blocks.append(f"Not shown: {counted(n_hidden, 'subtree')} below depth {depth}.")
+    return blocks
 
 
 def _errors(trace: Trace, node: int) -> float:

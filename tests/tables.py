@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 
 import gaintree
 
@@ -60,3 +61,20 @@ def with_shuffled_ids(tree, seed=0):
     ids = np.array([2 * size, *np.random.default_rng(seed).permutation(2 * size)[: size - 1]])
     nodes = replace(tree.model.nodes, ids=ids, next_id=2 * size + 1)
     return gaintree.Tree(replace(tree.model, nodes=nodes))
+
+
+def random_cart_case(seed, n_rows=200):
+    """Return a frame whose `y` is classes, a quantity or counts, and options for CART."""
+    table, rng = random_table(seed, n_rows), np.random.default_rng([seed, 2])
+    options = {"algorithm": "cart", "features": [name for name in table if name not in "yn"]}
+    options |= {"frequency": "n"} | ({"min_leaf": 4} if rng.random() < 0.4 else {})
+    options |= [{}, {"ccp_alpha": 0}, {"ccp_alpha": 0.003, "max_leaves": 9}][seed // 3 % 3]
+    levels = np.array([int(label[1:]) for label in table["y"]])
+    if seed % 3 == 0:
+        options |= {"costs": {"k0": 3}} if seed % 2 else {}
+    elif seed % 3 == 1:
+        table["y"] = levels + rng.normal(0, 0.3, n_rows)
+    else:
+        table["years"] = rng.uniform(0.1, 3, n_rows)
+        table["y"], options["exposure"] = rng.poisson(table["years"] * (levels + 0.3)), "years"
+    return pl.DataFrame(table), options

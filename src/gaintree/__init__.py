@@ -7,6 +7,7 @@ from gaintree.errors import ClusterError, DataError, GaintreeError, ModelError, 
 
 if TYPE_CHECKING:
     from gaintree.api import evaluate, fit, steps
+    from gaintree.cart_estimators import CARTClassifier, CARTRegressor
     from gaintree.estimators import (
         C45Classifier,
         CompactTreeClassifier,
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "C45Classifier",
+    "CARTClassifier",
+    "CARTRegressor",
     "ClusterError",
     "CompactTreeClassifier",
     "CompactTreeRegressor",
@@ -41,6 +44,8 @@ __all__ = [
 # Imported on first use, so that `gaintree --help` loads no heavy library.
 _MODULE_BY_NAME = {
     "C45Classifier": "estimators",
+    "CARTClassifier": "cart_estimators",
+    "CARTRegressor": "cart_estimators",
     "CompactTreeClassifier": "estimators",
     "CompactTreeRegressor": "estimators",
     "ID3Classifier": "estimators",

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-AlgorithmName = Literal["id3", "c4.5", "compact"]
+AlgorithmName = Literal["id3", "c4.5", "cart", "compact"]
 
 Task = Literal["classification", "regression"]
 LossName = Literal["squared", "poisson"]
@@ -21,7 +21,7 @@ class Algorithm:
     """What picks a node's test. A gain ratio competes only with at least the average gain."""
     categories: Literal["branch each", "two groups"]
     missing: MissingValues
-    pruner: Literal["none", "error-based", "search"]
+    pruner: Literal["none", "error-based", "cost-complexity", "search"]
     """A search chooses the size together with the tests, in `learn/compact`."""
     takes_useless_tests: bool = False
     """Whether a test that gains nothing is still made, as XOR needs."""
@@ -53,6 +53,15 @@ ALGORITHMS: dict[AlgorithmName, Algorithm] = {
         missing="shared",
         pruner="error-based",
         scales_least_side=True,
+    ),
+    "cart": Algorithm(
+        title="CART",
+        choice="gain",
+        categories="two groups",
+        missing="one-branch",
+        pruner="cost-complexity",
+        takes_useless_tests=True,
+        charges_thresholds=False,
     ),
     "compact": Algorithm(
         title="Compact",

@@ -14,11 +14,12 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 
 from gaintree.algorithms import AlgorithmName, Task
 from gaintree.data.containers import library_of, to_column
-from gaintree.data.examples import select_examples
+from gaintree.data.examples import Examples, select_examples
 from gaintree.data.table import Table, as_table
 from gaintree.data.weights import checked_weights, exact_sum, scaled_to_total
 from gaintree.errors import DataError
 from gaintree.learn.learner import Learner
+from gaintree.model.model import Model
 from gaintree.options import OPTIONS, ROLES, Options, Roles, option
 from gaintree.options.declare import option_group
 from gaintree.options.docstrings import add_section, parameter_entry
@@ -98,13 +99,13 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         1 they are scaled up to that, so weights that add up to 1 work too.
         """
         roles = Roles(categorical=cast(Any, self.categorical))
-        options = self._options()
+        options = Options.of(algorithm=self._algorithm, task=self._task, **self._given_options())
         table, labels = self._table(X), self._labels(y)
         frequencies = _frequencies(sample_weight, table.n_rows)
         examples, options = select_examples(
             table, labels, roles, options, frequencies, as_given=True
         )
-        self.tree_ = Tree(Learner(examples, options).learn())
+        self.tree_ = Tree(self._learn(examples, options, table.n_rows))
         self._describe_target(labels)
         self.n_features_in_ = len(table.names)
         self.__dict__.pop("feature_names_in_", None)
@@ -129,13 +130,17 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.string = True
         return tags
 
-    def _options(self) -> Options:
+    def _given_options(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in OPTIONS if hasattr(self, name)}
         if isinstance(generator := given.get("random_state"), np.random.RandomState):
             given["random_state"] = generator.randint(2**31)
         if given.get("min_cases") is None:
             given.pop("min_cases", None)
-        return Options.of(algorithm=self._algorithm, task=self._task, **given)
+        return given
+
+    def _learn(self, examples: Examples, options: Options, n_rows: int) -> Model:
+        """Return the model. `n_rows` includes those that were left out of the examples."""
+        return Learner(examples, options).learn()
 
     def _describe_target(self, labels: Any) -> None:
         """Set the fitted attributes that depend on the task."""

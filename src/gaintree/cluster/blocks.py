@@ -2,16 +2,28 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.kernel import kernel
+from gaintree.learn.cart.grower import leaves_of
 from gaintree.learn.draft import Draft
 from gaintree.learn.prune.route_rows import Traversal, spans_below
 from gaintree.learn.recipe import Recipe, tested
+from gaintree.model.nodes import Nodes
+
+
+class Routing(Protocol):
+    """What says where a block's rows go."""
+
+    place_of: dict[int, int]
+
+    def arrivals(
+        self, block: Block, codebook: Codebook, recipe: Recipe
+    ) -> Iterator[tuple[int, Array, Floats]]: ...
 
 
 @dataclass
@@ -88,6 +100,16 @@ def tally(
     return total
 
 
+def count(blocks: list[Block], nodes: Nodes, codebook: Codebook, recipe: Recipe) -> Nodes:
+    """Return a binary tree with the weights and statistics of some blocks' rows."""
+
+    def counted(block: Block) -> Nodes:
+        leaves = leaves_of(nodes, codebook.matrix(block, tested(nodes.feature)))
+        return recipe.target.counted(nodes, leaves, block.labels, block.row_weights, block.exposure)
+
+    return recipe.target.merged(*map(counted, blocks))
+
+
 class JobRows(NamedTuple):
     """The rows of one block that go to one job, node after node."""
 
@@ -96,17 +118,15 @@ class JobRows(NamedTuple):
     sizes: Array
 
     def by_node(self) -> Iterator[tuple[int, Block]]:
-        (codes, labels, weights, _), ends = self.block, self.sizes.cumsum().tolist()
+        ends = self.sizes.cumsum().tolist()
         for node, start, stop in zip(self.nodes.tolist(), [0, *ends], ends, strict=False):
             own = slice(start, stop)
-            yield (
-                node,
-                Block(codes[:, own], labels[own], weights if weights is None else weights[own]),
-            )
+            by_row = (None if each is None else each[own] for each in self.block[2:])
+            yield node, Block(self.block.codes[:, own], self.block.labels[own], *by_row)
 
 
 def shuffle(
-    n_jobs: int, blocks: list[Block], destinations: Destinations, codebook: Codebook, recipe: Recipe
+    n_jobs: int, blocks: list[Block], destinations: Routing, codebook: Codebook, recipe: Recipe
 ) -> list[list[JobRows]]:
     """Return the rows for each job."""
     job_rows: list[list[JobRows]] = [[] for _ in range(n_jobs)]

@@ -8,13 +8,12 @@ import numpy as np
 
 from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.partitions import Place
-from gaintree.cluster.reading import PartitionReader, labelled_rows
+from gaintree.cluster.reading import PartitionReader
 from gaintree.data.column import MISSING, Column
 from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.ranks import ranks_among
 from gaintree.data.schema import Feature
-from gaintree.data.selection import Selection
 from gaintree.data.table import Table
 from gaintree.errors import DataError
 from gaintree.kernel import kernel
@@ -35,13 +34,20 @@ class Block(NamedTuple):
     weights: Floats | None
     frequencies: Floats | None = None
     """Only a whole partition's block has them. `weights` includes them."""
+    exposure: Floats | None = None
+    spans: Floats | None = None
+    """What deals the rows into CART's folds."""
 
     @classmethod
     def joined(cls, blocks: list["Block"]) -> "Block":
         codes = np.concatenate([block.codes for block in blocks], axis=1)
         is_weighted = any(block.weights is not None for block in blocks)
         weights = np.concatenate([block.row_weights for block in blocks]) if is_weighted else None
-        return cls(codes, np.concatenate([block.labels for block in blocks]), weights)
+        exposures = [block.exposure for block in blocks if block.exposure is not None]
+        labels = np.concatenate([block.labels for block in blocks])
+        return cls(
+            codes, labels, weights, exposure=np.concatenate(exposures) if exposures else None
+        )
 
     @property
     def row_weights(self) -> Floats:
@@ -50,7 +56,8 @@ class Block(NamedTuple):
     def take(self, rows: Array, weights: Floats) -> "Block":
         """Return some of the rows, with new weights."""
         kept = None if (weights == 1).all() else weights.copy()
-        return Block(self.codes.take(rows, axis=1), self.labels.take(rows), kept)
+        exposure = None if self.exposure is None else self.exposure.take(rows)
+        return Block(self.codes.take(rows, axis=1), self.labels.take(rows), kept, exposure=exposure)
 
 
 @kernel
@@ -68,6 +75,7 @@ class Codebook:
     """By feature, in order, as a tree's tests see them."""
     dtypes: list[np.dtype[Any]]
     target: Feature
+    """Its categories are the classes. A quantity has none, and is kept as it is."""
     scale: float
     """Rescales relative weights to mean 1."""
     grain: float
@@ -86,13 +94,15 @@ class Codebook:
         """Where each feature's codes start, if all stand side by side; then where they end."""
         return np.cumsum([0, *(len(values) + 1 for values in self.values)])
 
-    def block(self, table: Table, selection: Selection) -> Block:
+    def block(self, table: Table, reader: PartitionReader) -> Block:
         """Return a partition's usable rows, coded."""
         dtype = np.uint16 if max(map(len, self.values)) < 1 << 16 else np.uint32
         if not table.n_rows:
-            return Block(np.empty((len(self.features), 0), dtype), np.empty(0, np.uint16), None)
-        rows = labelled_rows(table, selection)
-        labels = _numbers(rows.labels.take(rows.usable), self.target).astype(np.uint16)
+            no_labels = np.empty(0, np.float64 if reader.loss else np.uint16)
+            return Block(np.empty((len(self.features), 0), dtype), no_labels, None)
+        rows, selection = reader.labelled_rows(table), reader.selection
+        column = rows.labels.take(rows.usable)
+        labels = column.values if reader.loss else _numbers(column, self.target).astype(np.uint16)
         codes = np.empty((len(self.features), len(labels)), dtype)
         for feature, values, out in zip(self.features, self.values, codes, strict=True):
             numbers = _numbers(selection.feature(table, feature.name).take(rows.usable), feature)
@@ -105,7 +115,8 @@ class Codebook:
         if (weights := rows.unscaled_weights) is not None:
             weights = on_grain(weights[rows.usable] * self.scale, self.grain)
         frequencies = None if rows.frequencies is None else rows.frequencies[rows.usable]
-        return Block(codes, labels, weights, frequencies)
+        exposure = None if rows.exposure is None else rows.exposure[rows.usable]
+        return Block(codes, labels, weights, frequencies, exposure)
 
     def matrix(self, block: Block, wanted: Array) -> Matrix:
         """Return a matrix in which the `wanted` features may be read."""
@@ -131,7 +142,8 @@ class Codebook:
             gap = MISSING if feature.kind == "category" else np.nan
             values = np.append(self.values[at], gap).astype(self.dtypes[at])
             columns.append(values[block.codes[at]])
-        return Dataset(self.features, columns, self.target.categories, block.labels, block.weights)
+        classes, labels = self.target.categories, block.labels
+        return Dataset(self.features, columns, classes, labels, block.weights, None, block.exposure)
 
 
 def _numbers(column: Column, feature: Feature) -> Floats:
@@ -144,4 +156,4 @@ def _numbers(column: Column, feature: Feature) -> Floats:
 
 
 def code_partition(_: Place, piece: Any, reader: PartitionReader, codebook: Codebook) -> Block:
-    return codebook.block(reader(piece), reader.selection)
+    return codebook.block(reader(piece), reader)

@@ -6,18 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from gaintree.arrays import EPSILON, Floats
+from gaintree.arrays import EPSILON
 from gaintree.cluster.codebook import Block, Codebook
 from gaintree.cluster.store import Store
 from gaintree.data.matrix import Matrix
 from gaintree.errors import notify
 from gaintree.learn.compact.learner import CompactLearner
 from gaintree.learn.grow.thresholds import snapped
-from gaintree.learn.recipe import Recipe, tested
-from gaintree.model.edit import cut, recounted
+from gaintree.learn.recipe import Recipe
+from gaintree.model.edit import cut
 from gaintree.model.model import Model
 from gaintree.model.nodes import Nodes
-from gaintree.model.predict import Predictor
 from gaintree.threads import Threads
 
 _MOST_SAMPLED = 4_000_000
@@ -39,11 +38,7 @@ def compact_model(store: Store, n_rows: int, most_rows: int, binned: Collection[
     nodes = _on_edges(nodes, store.codebook, binned)
     if share == 1:
         return store.recipe.model(nodes)
-    tasks = workers.near(
-        store.blocks, _count, workers.shared(nodes), store.shared_codebook, store.shared_recipe
-    )
-    stats = workers.combined(tasks, np.add, "Counting")
-    nodes = recounted(nodes, stats.sum(axis=1), stats)
+    nodes = store.counted(nodes)
     least = store.recipe.options.least_leaf_weight(nodes.weight[0])
     # A leaf that held enough of the sample can fall short on all the rows.
     while len(thin := np.flatnonzero(nodes.weight[1:] < least - EPSILON)):
@@ -69,8 +64,9 @@ def _on_edges(nodes: Nodes, codebook: Codebook, binned: Collection[str]) -> Node
 def _sample(share: float, seed: int, block: Block) -> Block:
     """Return that share of each class's rows. Rounding up keeps rare classes, at less weight."""
     rng, rows, weights = np.random.default_rng(seed), [np.empty(0, int)], [np.empty(0)]
-    for label in np.unique(block.labels):
-        own = np.flatnonzero(block.labels == label)
+    classes = np.zeros(len(block.labels)) if block.labels.dtype.kind == "f" else block.labels
+    for label in np.unique(classes):  # a quantity is sampled as one class
+        own = np.flatnonzero(classes == label)
         rows.append(np.sort(rng.choice(own, int(np.ceil(share * len(own))), replace=False)))
         weights.append(block.row_weights[rows[-1]] * min(share * len(own), 1.0))
     return block.take(np.concatenate(rows), np.concatenate(weights))
@@ -83,13 +79,3 @@ def _search(blocks: list[Block], codebook: Codebook, recipe: Recipe, share: floa
         .learn(recipe.options.max_leaves)
         .nodes
     )
-
-
-def _count(blocks: list[Block], nodes: Nodes, codebook: Codebook, recipe: Recipe) -> Floats:
-    predictor = Predictor(recipe.model(nodes, every_feature=True))
-    stats = np.zeros_like(nodes.stats)
-    for block in blocks:
-        matrix = codebook.matrix(block, tested(nodes.feature))
-        leaves = predictor.main_leaves(matrix, np.arange(len(block.labels)), 1)[0][:, 0]
-        stats += recipe.target.statistics(leaves, len(nodes), block.labels, block.row_weights)
-    return stats

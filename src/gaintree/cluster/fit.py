@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gaintree.arrays import Floats
+from gaintree.cluster.cart import cart_model
 from gaintree.cluster.codebook import CHANGED, Block, Codebook, code_partition
 from gaintree.cluster.compact import compact_model
 from gaintree.cluster.many_valued import harmful_features, without_features
 from gaintree.cluster.partitions import Partitions, notify_some, open_partitions
-from gaintree.cluster.reading import header_of, reader_for, sample_quota
-from gaintree.cluster.schema import distinct_values
+from gaintree.cluster.reading import PartitionReader, header_of, reader_for, sample_quota
+from gaintree.cluster.schema import distinct_values, with_task
 from gaintree.cluster.store import Store
 from gaintree.cluster.subtree_jobs import finished_tree
 from gaintree.cluster.survey import Survey, survey
@@ -27,8 +28,8 @@ from gaintree.data.many_valued import (
     without_columns,
 )
 from gaintree.data.matrix import Matrix
-from gaintree.data.selection import select_columns
-from gaintree.errors import DataError, OptionError
+from gaintree.data.selection import Selection, select_columns
+from gaintree.errors import DataError, OptionError, holding_notices
 from gaintree.files.options import ReadOptions
 from gaintree.learn.grow.thresholds import snapped
 from gaintree.learn.recipe import Recipe, require_event
@@ -67,23 +68,33 @@ def fit_on_cluster(
 ) -> Fitted:
     if not isinstance(target, str | int | np.integer | None):
         raise OptionError("With client, target names a column. Add the labels to the table as one.")
-    options = options.for_task(options.implied_task or "classification")
-    if options.task == "regression":
-        raise OptionError("A cluster predicts only classes. Fit a quantity without client.")
     with workers_of(client) as workers:
         parts = open_partitions(workers, source, reading)
         store, overview, binned = _load(parts, target, roles, options, reading)
         n_rows, n_columns = overview.n_rows, len(overview.features)
-        if options.preset.pruner == "search":
+        pruner = store.recipe.algorithm.pruner
+        if pruner == "search":
             model = compact_model(store, n_rows, rows_that_fit(workers, n_columns), binned)
             return Fitted(model, overview, parts.paths)
-        top, most_rows = TopLevels(store), rows_per_job(workers, n_rows, n_columns)
+        most_rows = rows_per_job(workers, n_rows, n_columns)
+        if pruner == "cost-complexity":
+            return Fitted(cart_model(store, most_rows, binned), overview, parts.paths)
+        top = TopLevels(store)
         top.grow(n_rows, most_rows)
         draft = finished_tree(top, store, most_rows)
     values, no_rows = dict(enumerate(store.codebook.values)), Matrix.of(np.empty((0, 0)))
     dtypes = store.codebook.dtypes
     snap = partial(snapped, matrix=no_rows, threads=Threads(1), dtypes=dtypes, values=values)
     return Fitted(store.recipe.finished(draft, snap), overview, parts.paths)
+
+
+def _surveyed(
+    parts: Partitions, selection: Selection, n_columns: int, options: Options, reading: ReadOptions
+) -> tuple[PartitionReader, Survey]:
+    workers, quota = parts.workers, sample_quota(len(parts.pieces), n_columns)
+    reader = reader_for(parts, selection, reading, options)
+    tasks = parts.map(partial(survey, quota), workers.shared(reader))
+    return reader, workers.combined(tasks, add, "Surveying")
 
 
 def _load(
@@ -94,13 +105,14 @@ def _load(
     The names returned are those of the columns whose values were rounded up to edges.
     """
     workers, header = parts.workers, header_of(parts, reading)
-    reader = reader_for(parts, select_columns(header, target, roles), reading)
-    quota, shared_reader = sample_quota(len(parts.pieces), len(header)), workers.shared(reader)
-    found: Survey = workers.combined(
-        parts.map(partial(survey, quota), shared_reader), add, "Surveying"
-    )
+    selection = select_columns(header, target, roles)
+    reader, found = _surveyed(parts, selection, len(header), options, reading)
+    options = with_task(found, reader, options)
+    if options.task == "regression" and not reader.loss:  # it was surveyed as classes
+        with holding_notices():
+            reader, found = _surveyed(parts, selection, len(header), options, reading)
     notify_some(found.notices)
-    distinct = distinct_values(found, reader, header, options.preset.pruner == "search")
+    distinct = distinct_values(found, reader, header, options.preset.missing == "one-branch")
     dataset = build_dataset(distinct, options.preset.few_integers_are_categories)
     require_event(options, dataset.classes)
     grain = checked_grain(found.frequency)
@@ -108,7 +120,7 @@ def _load(
     if options.preset.pruner != "search":
         _check_table_size(codebook)
 
-    blocks = parts.map(code_partition, shared_reader, workers.shared(codebook))
+    blocks = parts.map(code_partition, workers.shared(reader), workers.shared(codebook))
     workers.wait(blocks, "Coding")
     tasks = workers.near(blocks, partial(_totals, len(dataset.classes)))
     totals = workers.combined(tasks, np.add, "Counting")
@@ -135,7 +147,9 @@ def _load(
 
 def _totals(n_classes: int, blocks: list[Block]) -> Floats:
     """Return the number of rows, then each class's weight."""
-    counts = sum(np.bincount(block.labels, block.weights, n_classes) for block in blocks)
+    counts = np.zeros(n_classes)
+    for block in blocks if n_classes else ():
+        counts += np.bincount(block.labels, block.weights, n_classes)
     return np.append(float(sum(len(block.labels) for block in blocks)), counts)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from gaintree.algorithms import LossName
 from gaintree.cluster.partitions import FilePiece, Partitions, Place, no_rows
 from gaintree.data.containers import to_column
 from gaintree.data.labelled_rows import LabelledRows
@@ -19,6 +20,7 @@ from gaintree.data.reading import Reading, with_reading
 from gaintree.data.schema import Feature
 from gaintree.data.selection import Selection
 from gaintree.data.table import Table, as_table
+from gaintree.data.task import settled_options
 from gaintree.errors import holding_notices, notify
 from gaintree.files.batches import read_batches
 from gaintree.files.options import ReadOptions
@@ -27,6 +29,7 @@ from gaintree.files.typing.categories import MOST_COMPARED
 from gaintree.files.typing.infer import type_columns
 from gaintree.files.typing.readings import readings_of
 from gaintree.files.typing.text_column import Finding, Findings, TextColumn
+from gaintree.options import Options
 
 SAMPLE_ROWS, _LEAST_SAMPLE_ROWS, _SAMPLE_CELLS = 200_000, 5_000, 4_000_000
 _RARE_VALUES = 20
@@ -44,6 +47,8 @@ class PartitionReader:
     text_features: Sequence[Feature] = ()
     """The types chosen for text files. Parquet files and frames have their own."""
     readings: dict[str, Reading] = field(default_factory=dict)
+    loss: LossName | None = None
+    """With one, the target is read as a quantity."""
 
     def __call__(self, piece: Any) -> Table:
         if not isinstance(piece, FilePiece):
@@ -54,11 +59,13 @@ class PartitionReader:
         batches = read_batches(path, self.text_features, self.options, span=span, is_scored=False)
         return as_table(pl.concat([batch.frame for batch in batches] or [pl.DataFrame()]))
 
-
-def labelled_rows(table: Table, selection: Selection) -> LabelledRows:
-    """Return a partition's labels and weights."""
-    table.require(selection.used)
-    return LabelledRows.of(table, selection.target, selection.weight, selection.frequency)
+    def labelled_rows(self, table: Table) -> LabelledRows:
+        """Return a partition's labels and weights."""
+        roles = self.selection
+        table.require(roles.used)
+        return LabelledRows.of(
+            table, roles.target, roles.weight, roles.frequency, self.loss, roles.exposure
+        )
 
 
 def sample_quota(n_pieces: int, n_columns: int) -> int:
@@ -81,10 +88,15 @@ def _header(_: Place, piece: FilePiece, options: ReadOptions) -> list[str]:
     return read_cells(piece.path, options, piece.span).names
 
 
-def reader_for(parts: Partitions, selection: Selection, options: ReadOptions) -> PartitionReader:
+def reader_for(
+    parts: Partitions, selection: Selection, options: ReadOptions, growing: Options
+) -> PartitionReader:
+    """Return a reader. Its target is classes unless the options or a sample show a quantity."""
+    task = growing.implied_task
+    loss = growing.loss if task == "regression" else None
     if not parts.is_text:
         reading = Reading(markers=tuple(filter(None, options.missing)))
-        return PartitionReader(selection, options, (), dict.fromkeys(selection.used, reading))
+        return PartitionReader(selection, options, (), dict.fromkeys(selection.used, reading), loss)
     sample_size = sample_quota(len(parts.pieces), len(selection.used))
     tasks = parts.map(partial(_sample, PartitionReader(selection, options), sample_size))
     samples = parts.workers.results(tasks, "Sampling")
@@ -95,16 +107,23 @@ def reader_for(parts: Partitions, selection: Selection, options: ReadOptions) ->
             columns.append(replace(own[0], cells=cells, rows=rows, findings=findings))
     as_written = selection.as_categories
     with Place("a sample of the files").locating() as notices:
-        typed, spellings = type_columns(columns, as_written, selection.target)
+        typed, spellings = type_columns(columns, as_written, selection.target, task)
         findings.report(selection.used, _FOUND_ONLY_BY_TYPING)
     for message in notices:
         notify(message)
     readings = dict.fromkeys(selection.used, Reading()) | readings_of(columns, typed, spellings)
+    if task is None and selection.target in typed:
+        with holding_notices():  # the task is settled, with any notice, on all the rows
+            is_listed = selection.target in as_written
+            labels = to_column(selection.target, typed[selection.target], is_listed)
+            task = settled_options(growing, labels, len(labels.values), is_listed).task
+        loss = growing.loss if task == "regression" else None
+    categorical = {*as_written} - {selection.target} if loss else {*as_written, selection.target}
     features = [
-        _feature(name, typed.get(name, []), name in {*as_written, selection.target}, readings[name])
+        _feature(name, typed.get(name, []), name in categorical, readings[name])
         for name in selection.used
     ]
-    return PartitionReader(selection, options, features, readings)
+    return PartitionReader(selection, options, features, readings, loss)
 
 
 def _sample(

@@ -14,32 +14,48 @@ from gaintree.data.dataset import sort_key
 from gaintree.data.examples import Examples
 from gaintree.data.identifiers import NEARLY_ALL, identifier_as_target, is_blank, is_identifier
 from gaintree.data.selection import NO_ROWS
-from gaintree.data.task import check_not_continuous
+from gaintree.data.task import settled_options
 from gaintree.errors import DataError, listed, notify
 from gaintree.learn.round_thresholds import as_written, round_thresholds
+from gaintree.options import Options
 
 _TAIL_RANKS = (0, 1, 2, 4, 8, 16, 32)
+
+
+def with_task(survey: Survey, reader: PartitionReader, options: Options) -> Options:
+    """Return the options with the task that the target's values call for."""
+    if not survey.columns:
+        raise DataError(NO_ROWS)
+    target, n_rows = survey.columns[-1], survey.counts.n_usable
+    if not target.n_known:
+        return options.for_task(options.implied_task or "classification")
+    labels = _column(target, target.n_known)
+    if labels.is_coded and target.type_nouns == {"numbers"} and not target.order:
+        numbers = np.array([*(target.categories or survey.known_classes)], np.float64)
+        labels = Column(target.name, "number", numbers)
+    # Where only some of the values were kept, they are judged as if they were all the rows.
+    n_rows = len(labels.values) if target.has_too_many else n_rows
+    return settled_options(options, labels, n_rows, target.name in reader.selection.as_categories)
 
 
 def distinct_values(
     survey: Survey, reader: PartitionReader, header: list[str], has_round_edges: bool
 ) -> Examples:
     """Return a column of distinct values for each feature, and tell the user what is left out."""
-    if not survey.columns:
-        raise DataError(NO_ROWS)
     selection, n_rows = reader.selection, survey.counts.n_usable
     *features, target = survey.columns
     survey.counts.notify_of_zeros()
     survey.counts.check(target.name)
     if selection.is_default_target and _is_identifier(target, n_rows, header):
         raise identifier_as_target(target.name)
-    _check_few_enough(target)
+    if not reader.loss:
+        _check_few_enough(target)
     labels = _column(target, n_rows)
-    if target.name not in selection.categorical:
-        check_not_continuous(labels, n_rows)
     labels.categories = [*labels.categories, *survey.known_classes.difference(labels.categories)]
     columns = [_column(each, n_rows, has_round_edges) for each in features]
     distinct = Examples(columns, labels, None, header)
+    if selection.exposure is not None:
+        distinct.exposure = Column(selection.exposure, "number", np.empty(0))
     distinct.readings = reader.readings
     distinct.requested = selection.requested
     distinct.left_out = selection.left_out(header)

@@ -1,14 +1,15 @@
-"""The coded table on the workers, and the two things that are asked of it."""
+"""The coded table on the workers, and what is asked of it."""
 
 from collections.abc import Callable
 from functools import partial
 from operator import getitem
 from typing import Any
 
-from gaintree.cluster.blocks import Destinations, Tally, added, shuffle, tally
+from gaintree.cluster.blocks import Destinations, Routing, Tally, added, count, shuffle, tally
 from gaintree.cluster.codebook import Codebook
 from gaintree.cluster.workers import Future, Workers
 from gaintree.learn.recipe import Recipe
+from gaintree.model.nodes import Nodes
 
 
 class Store:
@@ -23,7 +24,7 @@ class Store:
             self._send_to(destinations, partial(tally, n_tables)), added, stage
         )
 
-    def shuffle(self, destinations: Destinations, n_jobs: int) -> list[list[Future]]:
+    def shuffle(self, destinations: Routing, n_jobs: int) -> list[list[Future]]:
         """Return for each job its lists of `JobRows`, or nothing if no row moves."""
         if not destinations.place_of:
             return []
@@ -33,6 +34,12 @@ class Store:
         ]
         return [list(own) for own in zip(*shuffled, strict=True)]
 
-    def _send_to(self, destinations: Destinations, work: Callable[..., Any]) -> list[Future]:
+    def counted(self, nodes: Nodes) -> Nodes:
+        """Return a binary tree, one of whose branches takes the gaps, counted on every row."""
+        shared = self.workers.shared(nodes), self.shared_codebook, self.shared_recipe
+        tasks = self.workers.near(self.blocks, count, *shared)
+        return self.workers.combined(tasks, self.recipe.target.merged, "Counting")
+
+    def _send_to(self, destinations: Routing, work: Callable[..., Any]) -> list[Future]:
         shared = self.workers.shared(destinations), self.shared_codebook, self.shared_recipe
         return self.workers.near(self.blocks, work, *shared)

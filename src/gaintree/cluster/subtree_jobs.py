@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ class Subtree(NamedTuple):
     """Of its errors on new rows, as pruned."""
 
 
-def _by_node(job_rows: list[list[JobRows]]) -> Iterator[tuple[int, Block]]:
+def blocks_by_node(job_rows: list[list[JobRows]]) -> Iterator[tuple[int, Block]]:
     pieces = defaultdict(list)
     for part in (part for own in job_rows for part in own):
         for node, block in part.by_node():
@@ -51,7 +51,7 @@ def _grow_subtrees(
     recipe: Recipe,
 ) -> dict[int, Subtree]:
     subtrees = {}
-    for node, block in _by_node(job_rows):
+    for node, block in blocks_by_node(job_rows):
         draft = _grown(block, depths[node], total, codebook, recipe)
         matrix = codebook.matrix(block, tested(draft.trimmed().nodes["feature"]))
         look_up_values(draft, matrix)
@@ -67,7 +67,7 @@ def _recount_subtrees(
     job_rows: list[list[JobRows]], subtrees: dict[int, Subtree], codebook: Codebook, recipe: Recipe
 ) -> dict[int, Subtree]:
     recounted = {}
-    for node, block in _by_node(job_rows):
+    for node, block in blocks_by_node(job_rows):
         draft = subtrees[node].draft
         matrix = codebook.matrix(block, tested(draft.nodes["feature"]))
         training_rows = recipe.training_rows(matrix, block.labels, block.row_weights)
@@ -77,7 +77,7 @@ def _recount_subtrees(
     return recounted
 
 
-def _jobs(subtree_sizes: dict[int, int], most_rows: int) -> dict[int, int]:
+def jobs_of(subtree_sizes: dict[int, int], most_rows: int) -> dict[int, int]:
     """Return each subtree's job. The largest come first, so that none is left running alone."""
     job_of, job, n_rows = {}, 0, 0
     for node in sorted(subtree_sizes, key=lambda node: -subtree_sizes[node]):
@@ -87,7 +87,7 @@ def _jobs(subtree_sizes: dict[int, int], most_rows: int) -> dict[int, int]:
     return job_of
 
 
-def _results(store: Store, jobs: list[Future], stage: str) -> dict[int, Subtree]:
+def results_by_node(store: Store, jobs: list[Future], stage: str) -> dict[int, Any]:
     results = store.workers.results(jobs, stage)
     return {node: subtree for own in results for node, subtree in own.items()}
 
@@ -95,7 +95,7 @@ def _results(store: Store, jobs: list[Future], stage: str) -> dict[int, Subtree]
 def finished_tree(top: TopLevels, store: Store, most_rows: int) -> Draft:
     """Return the whole tree, pruned and with its true counts. The store's blocks are used up."""
     workers, shared = store.workers, (store.shared_codebook, store.shared_recipe)
-    job_of, has_costs = _jobs(top.subtree_sizes, most_rows), bool(store.recipe.cost_weights)
+    job_of, has_costs = jobs_of(top.subtree_sizes, most_rows), bool(store.recipe.cost_weights)
     depths: list[dict[int, int]] = [{} for _ in set(job_of.values())]
     for node, job in job_of.items():
         depths[job][node] = top.depths[node]
@@ -107,7 +107,7 @@ def finished_tree(top: TopLevels, store: Store, most_rows: int) -> Draft:
     ]
     if not has_costs:
         store.blocks.clear()  # Dask frees each once it is shuffled
-    subtrees = _results(store, jobs, "Growing subtrees")
+    subtrees = results_by_node(store, jobs, "Growing subtrees")
     in_order = [subtrees[node] for node in top.subtree_sizes]
     top.cut_back([each.errors for each in in_order], [each.estimate for each in in_order])
 
@@ -119,5 +119,5 @@ def finished_tree(top: TopLevels, store: Store, most_rows: int) -> Draft:
             for job in jobs[: len(shuffled)]
         ]
         store.blocks.clear()
-        subtrees = _results(store, jobs, "Recounting")
+        subtrees = results_by_node(store, jobs, "Recounting")
     return joined(top.draft, [(np.array([node]), own.draft) for node, own in subtrees.items()])

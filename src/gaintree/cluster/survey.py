@@ -9,15 +9,14 @@ import polars as pl
 
 from gaintree.arrays import Array, Floats
 from gaintree.cluster.partitions import Place
-from gaintree.cluster.reading import PartitionReader, labelled_rows
+from gaintree.cluster.reading import PartitionReader
 from gaintree.data.column import Column
 from gaintree.data.identifiers import is_identifier
 from gaintree.data.labelled_rows import RowCounts
 from gaintree.data.matrix import NOUNS
 from gaintree.data.schema import Kind, Value
-from gaintree.data.selection import Selection
 from gaintree.data.table import Table
-from gaintree.data.task import MAX_CLASSES, check_not_continuous
+from gaintree.data.task import MAX_CLASSES
 from gaintree.errors import DataError
 
 MOST_NUMBERS = 4_096
@@ -181,17 +180,15 @@ class Survey:
 def survey(sample_size: int, place: Place, piece: Any, reader: PartitionReader) -> Survey:
     with place.locating() as notices:
         table = reader(piece)
-        found = _survey(table, reader.selection, place, sample_size) if table.n_rows else Survey()
+        found = _survey(table, reader, place, sample_size) if table.n_rows else Survey()
     found.notices = notices
     return found
 
 
-def _survey(table: Table, selection: Selection, place: Place, sample_size: int) -> Survey:
-    rows = labelled_rows(table, selection)
+def _survey(table: Table, reader: PartitionReader, place: Place, sample_size: int) -> Survey:
+    rows, selection = reader.labelled_rows(table), reader.selection
     usable = rows.only_usable()
     labels, weights = usable.labels, usable.unscaled_weights
-    if len(labels.categories) > MAX_CLASSES and labels.name not in selection.categorical:
-        check_not_continuous(labels, table.n_rows)
     features = (selection.feature(table, name).take(rows.usable) for name in selection.features)
     return Survey(
         rows.counts,

@@ -8,7 +8,7 @@ from gaintree.arrays import Array, Floats, read_only
 from gaintree.cluster.blocks import Destinations
 from gaintree.cluster.store import Store
 from gaintree.data.matrix import Matrix
-from gaintree.learn.criteria.choice import GREEDY, NO_TEST, choose
+from gaintree.learn.criteria.choice import NO_TEST, choose
 from gaintree.learn.criteria.count_tables import score_table
 from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import Draft, set_shares
@@ -124,7 +124,7 @@ class TopLevels:
         for at, feature in enumerate(features):
             own = self._column(table, at)[present[at]]
             score_table(settings, counts, own, feature.kind == "category", candidates[at:])
-        if (chosen := choose(settings, candidates, GREEDY)) == NO_TEST:
+        if (chosen := choose(settings, candidates)) == NO_TEST:
             return
         self._add_test(node, chosen, present[chosen], int(candidates["cut"][chosen]))
         known = self._share_out(node, table)

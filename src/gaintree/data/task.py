@@ -6,7 +6,7 @@ from gaintree.algorithms import Task
 from gaintree.arrays import Array
 from gaintree.data.column import Column
 from gaintree.data.distinct import few_values
-from gaintree.errors import DataError, notify
+from gaintree.errors import notify
 from gaintree.options import Options
 
 MAX_CLASSES = 2_000
@@ -70,13 +70,3 @@ def _distinct(values: Array) -> Array:
     few = few_values(values, FEW_NUMBERS + 1)
     numbers = few.values if few else np.unique(values)
     return np.asarray(numbers[~np.isnan(numbers)])
-
-
-def check_not_continuous(labels: Column, n_rows: int) -> None:
-    """Refuse labels that were read as classes, but are plainly a quantity."""
-    numbers = [label for label in labels.categories if not isinstance(label, str)]
-    if is_plainly_quantity(len(numbers), not any(number % 1 for number in numbers), n_rows):
-        raise DataError(
-            f"The target {labels.name!r} looks continuous, and a cluster predicts only classes. "
-            "Fit it without a cluster or, if each number is a class, list it in categorical."
-        )

@@ -21,6 +21,7 @@ NODE = np.dtype(
         ("above", "i4"),
         ("threshold", "f8"),
         ("share", "f8"),
+        ("gain", "f8"),  # of a CART test, in impurity times size
         ("errors", "f8"),  # of the subtree in training, as grown
         ("estimate", "f8"),  # of the subtree's errors on new rows, as pruned
         ("meets_unknown", "i8"),  # whether the subtree tests a column with missing values
@@ -99,7 +100,7 @@ def add_leaf(draft: Draft) -> int:
     node.feature, node.first_child, node.n_children, node.origin = LEAF, 0, 0, index
     node.first_code, node.n_codes, node.below, node.above = draft.used[0].categories, 0, -1, -1
     node.threshold, node.share, node.meets_unknown = np.nan, 1.0, 0
-    node.errors = node.estimate = 0.0
+    node.gain = node.errors = node.estimate = 0.0
     for label in range(draft.counts.shape[1]):
         draft.counts[index, label] = 0.0
     return index

@@ -12,6 +12,7 @@ from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
 from gaintree.data.weights import exact_sum
 from gaintree.errors import DataError, counted
+from gaintree.learn.cart.rules import Rules
 from gaintree.learn.draft import Draft
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values, snapped
@@ -38,13 +39,13 @@ _MANY_CLASSES = 100
 class Learner(Recipe):
     """Grows and prunes one tree."""
 
-    def __init__(self, examples: Examples, options: Options) -> None:
+    def __init__(self, examples: Examples, options: Options, rules: Rules | None = None) -> None:
         n_rows, n_columns = examples.n_rows, len(examples.columns)
         require_memory(
             n_rows * (_LEAST_BYTES_PER_ROW + _LEAST_BYTES_PER_CELL * n_columns),
             f"A tree of {counted(n_rows, 'row')} and {counted(n_columns, 'column')}",
         )
-        self.examples = examples
+        self.examples, self._rules = examples, rules or Rules()
         self.dataset = dataset = build_dataset(
             examples, options.preset.few_integers_are_categories, options.n_jobs
         )
@@ -76,6 +77,8 @@ class Learner(Recipe):
     def _learn(self) -> Model:
         if self.algorithm.pruner == "search":
             return self.model(self.search().nodes)
+        if self.algorithm.pruner == "cost-complexity":
+            return self._cart()
         with self._threads() as threads:
             progress.report("Sorting")
             draft = grow(self.workspace(self.settings, threads), threads)
@@ -98,6 +101,19 @@ class Learner(Recipe):
             return CompactLearner(self.dataset, self.true_weights, self, threads).learn(
                 self.options.max_leaves
             )
+
+    def _cart(self) -> Model:
+        from gaintree.learn.cart.grower import Extent, Grower
+        from gaintree.learn.cart.in_memory import TableInMemory
+        from gaintree.learn.cart.learner import learn_cart
+
+        dataset, weights = self.dataset, self.true_weights
+        extent = Extent.of(dataset.labels, dataset.exposure)
+        grower = Grower(self, self._rules, float(weights.sum()), extent)
+        with self._threads() as threads:
+            progress.report("Sorting")
+            table = TableInMemory(dataset, weights, self.examples.frequencies, grower, threads)
+            return learn_cart(table, grower)
 
     def recounted(self, draft: Draft, matrix: Matrix) -> Draft:
         """Return the tree with its true counts, where costs have weighted it."""

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gaintree.arrays import Floats
+from gaintree.arrays import Array, Floats
 from gaintree.data.schema import Kind
 
 _STEPS = (0, 1, -1, 2, -2, 3, -3)
@@ -36,6 +36,46 @@ def round_thresholds(kind: Kind, dtype: np.dtype[Any], lows: Floats, highs: Floa
         highs = np.where(np.isinf(highs), stand_ins, highs)
     pairs = zip(lows.tolist(), highs.tolist(), strict=True)
     return np.array([_round_threshold(kind, dtype, low, high) for low, high in pairs], np.float64)
+
+
+def middle_thresholds(kind: Kind, dtype: np.dtype[Any], lows: Floats, highs: Floats) -> Floats:
+    """Return for each pair of a column's values the middle, as nearly as is short and safe."""
+    middles = as_written(lows, dtype) / 2 + as_written(highs, dtype) / 2
+    is_plain = np.isfinite(middles) & (kind == "number")
+    middles[~is_plain] = round_thresholds(kind, dtype, lows[~is_plain], highs[~is_plain])
+    lows, highs, exact = lows[is_plain], highs[is_plain], middles[is_plain]
+    if is_narrow(dtype):
+        nearest = np.minimum(exact.astype(dtype), np.nextafter(highs.astype(dtype), -np.inf))
+        middles[is_plain] = _just_above(np.maximum(nearest, lows.astype(dtype)))
+    else:
+        # Fifteen digits make 0.15 of 0.15000000000000002.
+        exact = np.where((lows <= exact) & (exact < highs), exact, lows)
+        short = _to_digits(exact, 15)
+        middles[is_plain] = np.where((lows <= short) & (short < highs), short, exact)
+    return middles + 0.0
+
+
+def _to_digits(values: Floats, digits: int) -> Floats:
+    """Round to significant digits, where a double holds the power of ten that this takes."""
+    places = (
+        digits - 1 - np.floor(np.log10(np.abs(values), np.zeros_like(values), where=values != 0))
+    )
+    power = 10.0 ** np.clip(places, 0, 22)
+    return np.where(places <= 22, np.rint(values * power) / power, values)
+
+
+def _just_above(values: Array) -> Floats:
+    """Return short numbers from both forms of each narrow value to below both of the next."""
+    thresholds = as_written(values.astype(np.float64), values.dtype)
+    is_less = thresholds < values
+    lows = values[is_less].astype(np.float64)
+    following = np.nextafter(values[is_less], np.inf).astype(np.float64)
+    highs, found = np.minimum(following, as_written(following, values.dtype)), lows
+    for digits in (10, 9, 8):
+        short = _to_digits(lows / 2 + highs / 2, digits)
+        found = np.where((lows <= short) & (short < highs), short, found)
+    thresholds[is_less] = found
+    return thresholds
 
 
 def _round_threshold(kind: Kind, dtype: np.dtype[Any], low: float, high: float) -> float:

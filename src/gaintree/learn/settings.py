@@ -3,10 +3,24 @@
 from typing import NamedTuple
 
 from gaintree.arrays import EPSILON
+from gaintree.kernel import inline
 from gaintree.options import Options
 
 BRANCH_EACH, ONE_AGAINST_REST, TWO_GROUPS = range(3)
+ENTROPY, GINI, SQUARED_ERROR, POISSON = range(4)
 NO_LIMIT = 1 << 62
+
+
+@inline
+def is_quantity(criterion: int) -> bool:
+    return criterion >= SQUARED_ERROR
+
+
+class BinaryLimits(NamedTuple):
+    """The least sums on each side of a test; see `criteria/impurity.py`."""
+
+    held: float = 0.0
+    size: float = 0.0
 
 
 class GrowthSettings(NamedTuple):
@@ -24,8 +38,12 @@ class GrowthSettings(NamedTuple):
     grain: float
     """What every weight is a multiple of; see `weights.py`."""
     threshold_charge: float
-    grouping_charge: float = 1.0
-    """What is taken off a test's gain for each bit needed to name it."""
+    """What is taken off a cut's gain for each bit needed to name it."""
+    is_binary: bool = False
+    """Whether every test has two branches, of which one takes the gaps. Only then do the next
+    two apply."""
+    criterion: int = ENTROPY
+    limits: BinaryLimits = BinaryLimits()
     thorough: bool = False
     """Find the best threshold even of an attribute that cannot win, for showing it."""
 
@@ -44,4 +62,5 @@ class GrowthSettings(NamedTuple):
             n_classes=n_classes,
             grain=grain,
             threshold_charge=float(algorithm.charges_thresholds),
+            is_binary=algorithm.missing == "one-branch",
         )

@@ -72,6 +72,8 @@ def _trace_of_search(learner: Learner) -> Trace:
 def trace_learning(learner: Learner) -> Trace:
     if learner.algorithm.pruner == "search":
         return _trace_of_search(learner)
+    if learner.algorithm.pruner == "cost-complexity":
+        raise OptionError("steps cannot work out a CART tree. Choose another algorithm.")
     dataset, threads = learner.dataset, Threads(1)
     settings, matrix = learner.settings._replace(thorough=True), dataset.matrix()
     draft, records = _grow(learner, settings, matrix)

@@ -38,7 +38,7 @@ def rows(name: str, given: Any) -> Any:
     if value < 1:
         raise OptionError(
             f"{name} must be a number of rows, 1 or more, not {value!r}. "
-            "For a share of the rows, use min_leaf with a compact tree."
+            "For a share of the rows, use min_leaf with CART or a compact tree."
         )
     return value
 

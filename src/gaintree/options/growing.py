@@ -4,6 +4,7 @@ To add one, add a field to the group that it belongs to. `fit`, the command line
 that inherit the group then take it and describe it.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from functools import cache
@@ -124,7 +125,24 @@ class ConstraintOptions:
 
 
 @option_group
-class C45Options(_MinCasesOption):
+class _PruneOption:
+    prune: bool = option(True, "Remove tests unlikely to hold on new rows.", check=switch)
+
+
+@option_group
+class CartOptions(_PruneOption, _MinLeafOption):
+    """For CART."""
+
+    ccp_alpha: float | None = option(
+        None,
+        "The price of a leaf, in scikit-learn's unit; by default cross-validation chooses it.",
+        check=number(lambda price: 0 <= price < math.inf, "a finite number, 0 or more"),
+        metavar="PRICE",
+    )
+
+
+@option_group
+class C45Options(_PruneOption, _MinCasesOption):
     """For C4.5."""
 
     confidence: float = option(
@@ -132,7 +150,6 @@ class C45Options(_MinCasesOption):
         "Up to 0.5; lower values prune more.",
         check=number(lambda level: 0 < level <= 0.5, "above 0 and at most 0.5"),
     )
-    prune: bool = option(True, "Remove tests unlikely to hold on new rows.", check=switch)
     subtree_raising: bool = option(
         True, "Let pruning replace a test by its largest branch.", check=switch
     )
@@ -147,7 +164,11 @@ class CompactOptions(ConstraintOptions, _MinLeafOption, _MinCasesOption):
     random_state: int | None = option(0, "Seeds the search.", check=whole_number(least=0))
 
 
-_GROUP_BY_ALGORITHM: dict[AlgorithmName, type] = {"c4.5": C45Options, "compact": CompactOptions}
+_GROUP_BY_ALGORITHM: dict[AlgorithmName, type] = {
+    "c4.5": C45Options,
+    "cart": CartOptions,
+    "compact": CompactOptions,
+}
 
 _GROUP_BY_TASK: dict[Task, type] = {
     "classification": ClassificationOptions,
@@ -181,6 +202,7 @@ def _only_task(name: str) -> Task | None:
 @dataclass(kw_only=True)
 class Options(
     CompactOptions,
+    CartOptions,
     C45Options,
     RegressionOptions,
     ClassificationOptions,
@@ -208,6 +230,8 @@ class Options(
             options._refuse_other_algorithms()
         if options.min_leaf is not None and "min_cases" in given:
             raise OptionError("min_leaf and min_cases set the same limit. Give only min_leaf.")
+        if options.ccp_alpha is not None and not options.prune:
+            raise OptionError("ccp_alpha says how much to prune, but prune is off. Give only one.")
         return options
 
     def for_task(self, task: Task) -> Self:

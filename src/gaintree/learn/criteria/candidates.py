@@ -8,13 +8,12 @@ from gaintree.arrays import Array, Floats, Record
 from gaintree.kernel import inline
 from gaintree.learn.settings import GrowthSettings
 
-ADMISSIBLE, TOO_FEW_CASES, NOT_WORTH_A_THRESHOLD, BELOW_AVERAGE, PASSED_OVER = range(5)
-TOO_MANY_GAPS = 5
+ADMISSIBLE, TOO_FEW_CASES, NOT_WORTH_A_THRESHOLD, BELOW_AVERAGE, TOO_MANY_GAPS = range(5)
 
 CANDIDATE = np.dtype(
     [
         ("verdict", "i8"),
-        ("gain", "f8"),  # after any penalty
+        ("gain", "f8"),  # after any penalty; for CART, the score
         ("split_info", "f8"),
         ("gain_ratio", "f8"),
         ("penalty", "f8"),
@@ -23,24 +22,23 @@ CANDIDATE = np.dtype(
         ("below", "i8"),  # a row that holds the value below the threshold, or that category
         ("above", "i8"),  # a row that holds the value above the threshold
         ("many_valued", "i8"),
+        ("gaps_below", "i8"),  # whether the rows of unknown value all go below the threshold
     ]
 )
 """An attribute's best test at one node."""
 
-TOTAL, LEFT, INVERSE_TOTAL, TERMS, DIRECTION, NEXT_DIRECTION = range(6)
+TOTAL, LEFT, INVERSE_TOTAL, TERMS = range(4)
 """The rows of `per_class`, the working memory of scoring, which has a column for each class."""
 
 
 def new_per_class(n_classes: int) -> Floats:
-    return np.empty((NEXT_DIRECTION + 1, n_classes))
+    return np.empty((TERMS + 1, n_classes))
 
 
 class Parent(NamedTuple):
     """The node whose tests are being scored."""
 
     weight: float
-    least: float
-    """The weight that each side of a two-way test must hold."""
     classes: Array
     """Those present. Loops over a table's columns visit only these."""
     logs: Floats
@@ -76,8 +74,8 @@ def add_up(parent: Parent, table: Floats, total: Floats) -> float:
 def least_side(parent: Parent, known: float) -> float:
     """Return the weight that each side of a threshold must hold."""
     if not parent.settings.scales_least_side:
-        return parent.least
-    return max(parent.least, min(0.1 * known / parent.settings.n_classes, 25.0))
+        return parent.settings.min_cases
+    return max(parent.settings.min_cases, min(0.1 * known / parent.settings.n_classes, 25.0))
 
 
 @inline

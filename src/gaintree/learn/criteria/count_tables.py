@@ -26,5 +26,5 @@ def score_table(
     The table has a row for each value that the node's rows hold, in order.
     """
     classes = np.flatnonzero(counts).astype(np.uint16)
-    parent = Parent(float(counts.sum()), settings.min_cases, classes, np.empty(0), settings)
+    parent = Parent(float(counts.sum()), classes, np.empty(0), settings)
     _score(parent, np.ascontiguousarray(table), is_category, new_per_class(len(counts)), out)

@@ -1,28 +1,30 @@
-"""Dividing any number of categories into the two groups that gain most.
+"""Dividing any number of categories into the two groups of highest score.
 
-Categories are put in order along the direction in which their class rates differ most, and that
-order is cut like a number. With two classes the best grouping is always such a cut (Breiman et al.
-1984); with more it is a close approximation (Coppersmith, Hong and Hosking 1999).
+Categories are put in order along the direction in which their outcomes differ most, and that order
+is cut like a number. With two classes or a quantity the best grouping is such a cut (Breiman et al.
+1984), unless a limit on leaves forbids it. Otherwise every grouping of a few categories is tried,
+and for more the order is a close approximation (Coppersmith, Hong and Hosking 1999).
 """
 
 import math
 
 import numpy as np
 
-from gaintree.arrays import EPSILON, Array, Floats, Record
+from gaintree.arrays import Array, Floats
 from gaintree.kernel import inline, routine
-from gaintree.learn.criteria.candidates import (
-    DIRECTION,
-    LEFT,
-    NEXT_DIRECTION,
+from gaintree.learn.criteria.impurity import (
+    HELD,
+    MEAN,
+    SIZE,
     TOTAL,
-    Parent,
-    add_up,
-    weigh,
+    Node,
+    add,
+    clear,
+    may_be_leaf,
+    score,
 )
-from gaintree.learn.criteria.entropy import entropy_of_rest, rate_two_way, weighted_entropy
-from gaintree.learn.weights import reaches
 
+_MOST_TRIED_IN_FULL = 10
 _POWER_STEPS = 6
 _VALUE_BITS = 31
 
@@ -41,78 +43,114 @@ def shell_sort(items: Array) -> None:
 
 
 @inline
-def _excess(parent: Parent, row: Floats, total: Floats, direction: Floats) -> tuple[float, float]:
-    """Return a category's weight, and how far its counts exceed the expected along `direction`."""
-    weight, along = weigh(parent, row), 0.0
-    for label in parent.classes:
-        along += (row[label] - weight * total[label] / parent.weight) * direction[label]
-    return weight, along
+def _excess(node: Node, sums: Floats, direction: Floats) -> float:
+    """Return how far a category's mean outcomes exceed the node's along `direction`."""
+    along = 0.0
+    for place in node.compared:
+        along += (sums[place] / sums[SIZE] - node.figures[MEAN, place]) * direction[place]
+    return along
 
 
 @routine
-def order_categories(parent: Parent, table: Floats, per_class: Floats, order: Array) -> int:
-    """List a table's non-empty rows in order, and return how many. Their TOTAL is set too."""
-    total, direction, next_direction = (
-        per_class[TOTAL],
-        per_class[DIRECTION],
-        per_class[NEXT_DIRECTION],
-    )
-    add_up(parent, table, total)
-    for label in parent.classes:
-        direction[label] = math.sin(1.0 + label)  # any direction that favours no pair of classes
-    for _ in range(_POWER_STEPS if len(parent.classes) > 2 else 0):
-        for label in parent.classes:
-            next_direction[label] = 0.0
-        for value in range(len(table)):
-            weight, along = _excess(parent, table[value], total, direction)
-            if weight <= 0:
-                continue
-            for label in parent.classes:
-                next_direction[label] += along * (
-                    table[value, label] / weight - total[label] / parent.weight
-                )
+def _put_in_order(node: Node, table: Floats, spare: Floats, order: Array) -> None:
+    direction, turned = spare[0], spare[1]
+    for place in node.compared:
+        direction[place] = math.sin(place - 1.0)  # any direction that favours no pair of classes
+    for _ in range(_POWER_STEPS if len(node.compared) > 1 else 0):
+        clear(node, turned)
+        for value in order:
+            sums = table[value]
+            along = _excess(node, sums, direction)
+            for place in node.compared:
+                turned[place] += along * (sums[place] - sums[SIZE] * node.figures[MEAN, place])
         longest = 1e-300
-        for label in parent.classes:
-            longest = max(longest, abs(next_direction[label]))
-        for label in parent.classes:
-            direction[label] = next_direction[label] / longest
-    count = 0
-    for value in range(len(table)):
-        weight, along = _excess(parent, table[value], total, direction)
-        if weight > 0:
-            # One row more pulls a rare category towards the middle.
-            order[count] = np.int64(along / (weight + 1) * 2.0**29) << _VALUE_BITS | value
-            count += 1
-    shell_sort(order[:count])
-    for at in range(count):
+        for place in node.compared:
+            longest = max(longest, abs(turned[place]))
+        for place in node.compared:
+            direction[place] = turned[place] / longest
+    for at in range(len(order)):
+        order[at] |= np.int64(_excess(node, table[order[at]], direction) * 2.0**30) << _VALUE_BITS
+    shell_sort(order)
+    for at in range(len(order)):
         order[at] &= (1 << _VALUE_BITS) - 1
-    return count
+
+
+@inline
+def _lowest_bit(number: int) -> int:
+    at = 0
+    while number >> at & 1 == 0:
+        at += 1
+    return at
 
 
 @routine
-def score_grouping(
-    parent: Parent, table: Floats, per_class: Floats, order: Array, out: Record
-) -> None:
-    """Score the best grouping. `out.cut` is how many of the ordered categories go together."""
-    count = order_categories(parent, table, per_class, order)
-    total, left = per_class[TOTAL], per_class[LEFT]
-    for label in parent.classes:
-        left[label] = 0.0
-    before, best, best_left, left_weight = weighted_entropy(parent, total), -np.inf, 0.0, 0.0
-    # The bits needed to name a grouping: its size, then which categories are in it.
-    naming = math.log2(max(count - 1, 1) / 2)
-    for size in range(1, count):
-        for label in parent.classes:
-            left[label] += table[order[size - 1], label]
-        left_weight += weigh(parent, table[order[size - 1]])
-        naming += math.log2((count - size + 1) / size)
-        if reaches(min(left_weight, parent.weight - left_weight), parent.least):
-            cost = naming * parent.settings.grouping_charge
-            bits = before - weighted_entropy(parent, left) - entropy_of_rest(parent, total, left)
-            bits -= cost
-            out.n_cuts += 1
-            if bits > best + EPSILON:
-                best, best_left = bits, left_weight
-                out.cut, out.penalty = size, cost / parent.weight
-    if out.n_cuts:
-        rate_two_way(parent, best, best_left, parent.weight, out)
+def _try_all(
+    node: Node, table: Floats, left: Floats, order: Array, bar: float
+) -> tuple[float, int]:
+    """Visit the groupings in Gray's order, in which each differs from the last by one category."""
+    clear(node, left)
+    members = best = 0
+    for step in range(1, 1 << (len(order) - 1)):
+        moved = _lowest_bit(step)
+        members ^= 1 << moved
+        sign = 1.0 if members >> moved & 1 else -1.0
+        add(node, left, table[order[moved]], sign)
+        scored = score(node, left, bar)
+        if scored > bar:
+            bar, best = scored, members
+    n_members = 0
+    for at in range(len(order)):
+        if best >> at & 1:
+            order[n_members], order[at] = order[at], order[n_members]
+            n_members += 1
+    return bar, n_members
+
+
+@routine
+def best_grouping(
+    node: Node, table: Floats, spare: Floats, order: Array, bar: float
+) -> tuple[float, int]:
+    """Return the best score, and how many categories at the start of `order` go together.
+
+    None do if no grouping beats `bar`. The table has the sums of each category and then a spare
+    row, which gets those of the gaps: they are grouped like a category.
+    """
+    gaps, count, is_order_enough = table[-1], 0, len(node.compared) == 1
+    for place in node.places:
+        gaps[place] = node.figures[TOTAL, place]
+    for value in range(len(table)):
+        sums = table[value]
+        if value < len(table) - 1:
+            add(node, gaps, sums, -1.0)
+        if sums[SIZE] > 0:
+            order[count] = value
+            count += 1
+            is_order_enough &= may_be_leaf(node, sums[HELD], sums[SIZE], sums[node.compared[0]])
+    if count <= 3 or (count <= _MOST_TRIED_IN_FULL and not is_order_enough):
+        return _try_all(node, table, spare[0], order[:count], bar)
+    _put_in_order(node, table, spare, order[:count])
+    left, n_members = spare[0], 0
+    clear(node, left)
+    for at in range(count - 1):
+        add(node, left, table[order[at]], 1.0)
+        scored = score(node, left, bar)
+        if scored > bar:
+            bar, n_members = scored, at + 1
+    return bar, n_members
+
+
+@routine
+def give_branches(node: Node, table: Floats, members: Array, ranks: Array) -> None:
+    """Give the branch of each row of a table that `best_grouping` has divided.
+
+    The second branch has the gaps and every absent category. It is the larger if there is no gap.
+    """
+    held, has_gaps = 0.0, False
+    for value in members:
+        held += table[value, HELD]
+        has_gaps |= value == len(table) - 1
+    is_second = has_gaps if table[-1, SIZE] > 0 else 2 * held > node.figures[TOTAL, HELD]
+    for value in range(len(table)):
+        ranks[value].branch = 0 if is_second and table[value, SIZE] > 0 else 1
+    for value in members:
+        ranks[value].branch = 1 if is_second else 0

@@ -2,7 +2,7 @@
 
 from gaintree.arrays import EPSILON, Floats
 from gaintree.kernel import kernel
-from gaintree.learn.settings import GrowthSettings
+from gaintree.learn.settings import GrowthSettings, is_quantity
 from gaintree.learn.weights import reaches
 
 PURE, TOO_DEEP, NEARLY_PURE, TOO_SMALL = 1, 2, 3, 4
@@ -15,7 +15,7 @@ def stop_reason(settings: GrowthSettings, counts: Floats, depth: int) -> int:
     for count in counts:
         weight += count
         majority = max(majority, count)
-    if weight - majority < EPSILON:
+    if weight - majority < EPSILON and not is_quantity(settings.criterion):
         return PURE
     if depth >= settings.max_depth:
         return TOO_DEEP

@@ -9,16 +9,13 @@ import numpy as np
 
 from gaintree.arrays import Array, Record
 from gaintree.kernel import inline, kernel, routine, wide
-from gaintree.learn.criteria.candidates import weigh
-from gaintree.learn.criteria.choice import GREEDY, NO_TEST, choose
-from gaintree.learn.criteria.grouping import order_categories
+from gaintree.learn.criteria.choice import NO_TEST, choose
 from gaintree.learn.criteria.sorted_lists import row_at, starts_value
 from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import set_shares
-from gaintree.learn.grow.best_split import parent_of, scrambled, top_frame
+from gaintree.learn.grow.best_split import top_frame
 from gaintree.learn.grow.children import ABSENT, add_children, give_each_a_branch
 from gaintree.learn.grow.workspace import CurrentSplit, RowArrays, Scratch, Workspace, sorted_list
-from gaintree.learn.settings import TWO_GROUPS
 from gaintree.learn.weights import portion
 
 UNKNOWN = -1
@@ -26,10 +23,10 @@ NO_BLOCK = -1
 
 
 @routine
-def _rank_rows(work: Workspace, frame: Record, feature: int, cut: int, ranks: Array) -> int:
+def rank_rows(work: Workspace, frame: Record, feature: int, cut: int, ranks: Array) -> int:
     """Put each row on the branch of its rank, as if each had one; return the number of ranks.
 
-    `_assign_rows` renumbers those branches, once it is known which the test really has.
+    `assign_rows` renumbers those branches, once it is known which the test really has.
     """
     about, branch_of = work.columns.about[feature], work.rows.branch_of
     rows = work.stack.rows[frame.start : frame.start + frame.size]
@@ -59,26 +56,7 @@ def _rank_rows(work: Workspace, frame: Record, feature: int, cut: int, ranks: Ar
 
 
 @routine
-def _group_ranks(work: Workspace, scratch: Scratch, frame: Record, cut: int, ranks: Array) -> None:
-    """Find the chosen grouping again, and give its lighter group the first branch."""
-    parent, order = parent_of(work, frame), scratch.category_order
-    table = scratch.table[: len(ranks)]
-    for rank in range(len(ranks)):
-        ranks[rank].branch = 1
-        for label in parent.classes:
-            table[rank, label] = 0.0
-    for at in range(frame.start, frame.start + frame.size):
-        row = work.stack.rows[at]
-        table[work.rows.branch_of[row], work.rows.labels[row]] += work.stack.weights[at]
-    count, weight = order_categories(parent, table, scratch.per_class, order), 0.0
-    for rank in order[:cut]:
-        weight += weigh(parent, table[rank])
-    for rank in order[:cut] if 2 * weight <= parent.weight else order[cut:count]:
-        ranks[rank].branch = 0
-
-
-@routine
-def _assign_rows(work: Workspace, frame: Record, ranks: Array, is_new: bool) -> int:
+def assign_rows(work: Workspace, frame: Record, ranks: Array, is_new: bool) -> int:
     """Give each row its branch, counting it there if the children are new.
 
     Rows of unknown value are set aside; return how many there are.
@@ -119,7 +97,7 @@ def _count_unknown(work: Workspace, index: int, unknown: Array) -> None:
 def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
     """Find blocks for the next children that are worth splitting, and put them on the stack."""
     draft, state, branches = work.draft, work.current.state[0], work.current.branches
-    node, seed = draft.nodes[frame.node], frame.seed
+    node = draft.nodes[frame.node]
     first_child, depth, weighted = node.first_child, frame.depth + 1, frame.weighted
     first, stop, largest, total = frame.next_branch, node.n_children, -1, 0
     for index in range(node.n_children):
@@ -151,8 +129,7 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
         branch.start = state.start if index == largest else free
         free = max(free, branch.start + branch.size + 1)
         child.node, child.start, child.size = first_child + index, branch.start, branch.size
-        child.depth, child.next_branch, child.seed = depth, 0, scrambled(seed, index)
-        child.n_passed_over, child.least_share = GREEDY, 0.0
+        child.depth, child.next_branch = depth, 0
         child.weighted = weighted or branch.size > branch.n_known
         state.n_frames += 1
         if branch.size > branch.n_known:
@@ -219,6 +196,18 @@ def _partition_rows(work: Workspace, first_child: int, unknown: Array, cursors: 
             _set_sides(work.rows, wide(row), sides_of(work.rows, wide(row)) | 1 + index)
 
 
+@inline
+def hand_down(work: Workspace, scratch: Scratch, frame: Record, unknown: Array) -> bool:
+    """Move the assigned rows to the next children. Return whether the lists must follow."""
+    state, first_child = work.current.state[0], work.draft.nodes[frame.node].first_child
+    n_others = state.n_frames - 1
+    _plan_batch(work, frame, len(unknown))
+    if state.n_frames == n_others:
+        return False
+    _partition_rows(work, first_child, unknown, scratch.cursors)
+    return len(work.stack.lists) > 0
+
+
 @kernel
 def split_top(work: Workspace, scratch: Scratch) -> bool:
     """Split the top node, or fill its next batch. Return whether its lists must be partitioned."""
@@ -226,28 +215,21 @@ def split_top(work: Workspace, scratch: Scratch) -> bool:
     node, is_new = work.draft.nodes[frame.node], frame.next_branch == 0
     feature = wide(node.feature)
     if is_new:
-        feature = choose(work.settings, work.current.candidates, frame.n_passed_over)
+        feature = choose(work.settings, work.current.candidates)
     if feature == NO_TEST:
         state.n_frames -= 1
         return False
     candidate, how = work.current.candidates[feature], work.settings.categories
-    ranks = scratch.ranks[: _rank_rows(work, frame, feature, candidate.cut, scratch.ranks)]
+    ranks = scratch.ranks[: rank_rows(work, frame, feature, candidate.cut, scratch.ranks)]
     if is_new:
         is_category = work.columns.about[feature].is_category != 0
-        if is_category and how == TWO_GROUPS:
-            _group_ranks(work, scratch, frame, candidate.cut, ranks)
         node.feature, node.below, node.above = feature, candidate.below, candidate.above
         add_children(
             work.draft, frame.node, ranks, work.rows.origin, is_category, how, candidate.cut
         )
     else:  # only a branch per category needs batches
         give_each_a_branch(ranks)
-    unknown = work.rows.set_aside[: _assign_rows(work, frame, ranks, is_new)]
+    unknown = work.rows.set_aside[: assign_rows(work, frame, ranks, is_new)]
     if is_new:
         _count_unknown(work, frame.node, unknown)
-    n_others = state.n_frames - 1
-    _plan_batch(work, frame, len(unknown))
-    if state.n_frames == n_others:
-        return False
-    _partition_rows(work, node.first_child, unknown, scratch.cursors)
-    return len(work.stack.lists) > 0
+    return hand_down(work, scratch, frame, unknown)

@@ -12,7 +12,7 @@ from gaintree.learn.draft import Draft, add_category, add_leaf
 from gaintree.learn.settings import BRANCH_EACH, ONE_AGAINST_REST
 
 ABSENT = -1
-_NOT_LOOKED_UP = -1
+NOT_LOOKED_UP = -1
 
 RANK = np.dtype(
     [
@@ -50,7 +50,7 @@ def add_children(
         add_leaf(draft)
         for rank in ranks:
             if rank.branch == 0:
-                add_category(draft, wide(origin[rank.row]), _NOT_LOOKED_UP)
+                add_category(draft, wide(origin[rank.row]), NOT_LOOKED_UP)
         add_leaf(draft)
     else:
         give_each_a_branch(ranks)
@@ -58,5 +58,5 @@ def add_children(
             if rank.row != ABSENT:
                 add_leaf(draft)
                 if is_category:
-                    add_category(draft, wide(origin[rank.row]), _NOT_LOOKED_UP)
+                    add_category(draft, wide(origin[rank.row]), NOT_LOOKED_UP)
     node.n_children = draft.used[0].nodes - node.first_child

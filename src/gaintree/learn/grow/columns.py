@@ -49,9 +49,8 @@ class Columns(NamedTuple):
 
 
 class Coded(NamedTuple):
-    """A dataset with its few-valued columns as bytes, from which any number of trees can grow."""
+    """A dataset with its few-valued columns as bytes."""
 
-    dataset: Dataset
     columns: Columns
     codes: Array
     candidates: Array
@@ -177,4 +176,4 @@ def code_columns(
     columns = _describe(dataset, few, total)
     codes = _interleaved([*filter(None, few)], dataset.n_rows, columns.row_of_value, threads)
     values = {at: each.values for at, each in enumerate(few) if each and len(each.values)}
-    return Coded(dataset, columns, codes, new_candidates(dataset.features, total), values)
+    return Coded(columns, codes, new_candidates(dataset.features, total), values)

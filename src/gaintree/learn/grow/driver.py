@@ -8,10 +8,11 @@ import numpy as np
 from gaintree import progress
 from gaintree.arrays import Array
 from gaintree.errors import DataError
-from gaintree.kernel import kernel
+from gaintree.kernel import inline, kernel
 from gaintree.learn.draft import Draft, joined
 from gaintree.learn.grow.apply_split import split_top
 from gaintree.learn.grow.best_split import begin_split, score_columns, top_frame
+from gaintree.learn.grow.binary_split import begin_binary, score_binary, split_binary
 from gaintree.learn.grow.partition import partition_lists
 from gaintree.learn.grow.workspace import Scratch, Workspace, detach, renumbered
 from gaintree.threads import Threads
@@ -25,6 +26,11 @@ _CELLS_PER_CALL = 1 << 24
 _NODES_ALWAYS_ALLOWED, _NODES_PER_ROW = 2_000_000, 8
 
 
+@inline
+def _cells_on_top(work: Workspace) -> int:
+    return int(top_frame(work).size + 32) * len(work.columns.about)
+
+
 @kernel
 def _grow_for_a_while(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> bool:
     """Split nodes until a budget is spent. Return False if the workspace must grow first."""
@@ -32,9 +38,23 @@ def _grow_for_a_while(work: Workspace, scratch: Scratch, part: int, n_parts: int
     while work.current.state[0].n_frames and budget > 0:
         if not begin_split(work):
             return False
-        budget -= (top_frame(work).size + 32) * len(work.columns.about)
+        budget -= _cells_on_top(work)
         score_columns(work, scratch, part, n_parts)
         if split_top(work, scratch):
+            partition_lists(work, scratch, part, n_parts)
+    return True
+
+
+@kernel
+def _grow_binary_for_a_while(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> bool:
+    """The same loop over the binary stages, apart so that a fit compiles only those it uses."""
+    budget = _CELLS_PER_CALL
+    while work.current.state[0].n_frames and budget > 0:
+        if not begin_binary(work):
+            return False
+        budget -= _cells_on_top(work)
+        score_binary(work, scratch, part, n_parts)
+        if split_binary(work, scratch):
             partition_lists(work, scratch, part, n_parts)
     return True
 
@@ -71,8 +91,9 @@ def _pending_weight(work: Workspace) -> float:
 
 def _grow_alone(work: Workspace, threads: Threads, meter: _Meter) -> Draft:
     scratch, n_nodes, pending = work.scratch(), 0, _pending_weight(work)
+    grow_for_a_while = _grow_binary_for_a_while if work.settings.is_binary else _grow_for_a_while
     while pending and not threads.stopping:
-        if not _grow_for_a_while(work, scratch, 0, 1):
+        if not grow_for_a_while(work, scratch, 0, 1):
             work = work.with_room()
         before = n_nodes, pending
         n_nodes, pending = work.draft.used[0].item()[0], _pending_weight(work)
@@ -82,11 +103,16 @@ def _grow_alone(work: Workspace, threads: Threads, meter: _Meter) -> Draft:
 
 def split_together(work: Workspace, scratches: list[Scratch], threads: Threads) -> Workspace:
     """Split the top node, with a share of the columns per scratch."""
-    while not begin_split(work):
+    begin, score, split = (
+        (begin_binary, score_binary, split_binary)
+        if work.settings.is_binary
+        else (begin_split, score_columns, split_top)
+    )
+    while not begin(work):
         work = work.with_room()
     parts = range(len(scratches))
-    threads.map(lambda part: score_columns(work, scratches[part], part, len(parts)), parts)
-    if split_top(work, scratches[0]):
+    threads.map(lambda part: score(work, scratches[part], part, len(parts)), parts)
+    if split(work, scratches[0]):
         threads.map(lambda part: partition_lists(work, scratches[part], part, len(parts)), parts)
     return work
 
@@ -95,11 +121,6 @@ def _small_frames_on_top(pending: Array, most_rows: int) -> int:
     """Return how many frames from the top of the stack together span at most `most_rows`."""
     stop = pending["start"][-1] + pending["size"][-1]
     return len(pending) - int(np.searchsorted(pending["start"], stop - most_rows))
-
-
-def grow_alone(work: Workspace, threads: Threads) -> Draft:
-    """Return the trees grown from the workspace's stack in the caller's thread."""
-    return _grow_alone(work, threads, _Meter(work))
 
 
 def grow(work: Workspace, threads: Threads) -> Draft:

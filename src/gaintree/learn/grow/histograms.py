@@ -6,9 +6,8 @@ only the values present, which leaves the tallies at zero for the next node.
 
 import numpy as np
 
-from gaintree.arrays import Record
+from gaintree.arrays import Array, Record
 from gaintree.kernel import inline, routine
-from gaintree.learn.criteria.candidates import Parent
 from gaintree.learn.grow.workspace import Scratch, Workspace
 
 # With more values than this, and than rows, it is quicker to find those present from the rows.
@@ -46,7 +45,7 @@ def _list_values(work: Workspace, frame: Record, slot: int, scratch: Scratch) ->
 
 @routine
 def gather(
-    work: Workspace, frame: Record, parent: Parent, scratch: Scratch, slot: int, first: int
+    work: Workspace, frame: Record, classes: Array, scratch: Scratch, slot: int, first: int
 ) -> int:
     """Fill a row of the table for each value present, and return how many there are.
 
@@ -57,7 +56,7 @@ def gather(
     is_sparse, kept = n_values > max(_FEW_VALUES, frame.size), np.uint64(0)
     for at in range(_list_values(work, frame, slot, scratch) if is_sparse else n_values + 1):
         value, weight = values[at] if is_sparse else at, 0.0
-        for label in parent.classes:
+        for label in classes:
             count = scratch.table[kept, label] = scratch.tallies[label, np.uint64(place + value)]
             scratch.tallies[label, np.uint64(place + value)] = 0.0
             weight += count

@@ -6,7 +6,6 @@ Nodes waiting to be split form a stack. Each owns a block of the same positions 
     | largest child ... (the parent's old block) | other child | other child | free
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,13 +15,13 @@ from gaintree.data.dataset import Dataset
 from gaintree.data.distinct import BYTE_VALUES
 from gaintree.kernel import inline, kernel
 from gaintree.learn.criteria.candidates import new_per_class
-from gaintree.learn.criteria.choice import GREEDY
+from gaintree.learn.criteria.impurity import EMPHASIS, OUTCOMES
 from gaintree.learn.criteria.sorted_cuts import most_blocks
 from gaintree.learn.criteria.sorted_lists import SortedList, sort_into
 from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import Draft, add_leaf, padded
 from gaintree.learn.grow.children import RANK
-from gaintree.learn.grow.columns import Coded, Columns, code_columns, most_histogram_values
+from gaintree.learn.grow.columns import Columns, code_columns, most_histogram_values
 from gaintree.learn.settings import GrowthSettings
 from gaintree.threads import Threads
 
@@ -38,10 +37,6 @@ FRAME = np.dtype(
         ("depth", "i8"),
         ("weighted", "i8"),
         ("next_branch", "i8"),  # the first child that has not had its rows
-        # The rest let a search steer the grower.
-        ("n_passed_over", "i8"),
-        ("least_share", "f8"),  # of the node's weight, on each side of its test
-        ("seed", "u8"),  # unless 0, picks at random the columns to score
     ]
 )
 CHILD_BLOCK = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
@@ -54,7 +49,20 @@ CURSOR = np.dtype(
 )
 STATE = np.dtype(
     [(name, "i8") for name in ("n_frames", "n_classes", "start", "size", "n_branches", "n_sharing")]
+    + [("n_places", "i8"), ("span", "f8")]  # of a binary node's sums, and of its quantity
 )
+
+
+class Targets(NamedTuple):
+    """What binary tests are scored on, besides the labels. Their stack counts rows, not weight."""
+
+    values: Floats = np.empty(0)
+    """By row, a quantity. Empty for classes."""
+    measures: Floats = np.empty((0, 2))
+    """By row, its HELD and SIZE; see `criteria/impurity.py`. Empty if all are 1."""
+
+    def take(self, rows: Array) -> "Targets":
+        return Targets(*(each.take(rows, axis=0) if len(each) else each for each in self))
 
 
 class RowArrays(NamedTuple):
@@ -65,7 +73,9 @@ class RowArrays(NamedTuple):
     labels: Array
     origin: Array
     """The row's number in the whole table."""
+    targets: Targets
     weight_of: Floats
+    """For binary tests, the row's outcome at the node being split."""
     branch_of: Array
     sides: Array
     """For a split in two, a bit for each child that the row goes to."""
@@ -89,6 +99,9 @@ class CurrentSplit(NamedTuple):
     branches: Array
     sharing_branches: Array
     """The branches of this batch that take a share of the rows of unknown value."""
+    figures: Floats
+    places: Array
+    """These two are a binary node's; see `criteria/impurity.py`."""
 
 
 class Scratch(NamedTuple):
@@ -122,16 +135,17 @@ class Workspace(NamedTuple):
 
     def scratch(self) -> Scratch:
         n_blocks, n_classes = most_blocks(len(self.rows.labels)), self.settings.n_classes
+        width = OUTCOMES + n_classes if self.settings.is_binary else n_classes
         branches = self.columns.most_branches
         n_places = min(self.columns.places[-1], HISTOGRAMS_TOGETHER * (BYTE_VALUES + 1))
         return Scratch(
-            table=np.empty((max(n_blocks, branches + 1, BYTE_VALUES + 1), n_classes)),
+            table=np.empty((max(n_blocks, branches + 1, BYTE_VALUES + 1), width)),
             edge_entropies=np.empty((n_blocks, 2)),
-            per_class=new_per_class(n_classes),
+            per_class=new_per_class(width),
             category_order=np.empty(branches + 1, np.int64),
             ranks=np.empty(branches + 1, RANK),
             cursors=np.empty(branches + 1, CURSOR),
-            tallies=np.zeros((n_classes, n_places)),
+            tallies=np.zeros((width, n_places)),
             values=np.empty(BYTE_VALUES + 1, np.int64),
             marks=np.zeros(BYTE_VALUES // 64, np.int64),
         )
@@ -157,72 +171,17 @@ def sorted_list(work: Workspace, slot: int, start: int, size: int, weighted: boo
 
 
 @kernel
-def _count_roots(work: Workspace, frames: Array) -> None:
-    """Add a node for each frame, count its rows, and stack the frames that may be split."""
-    stack, state = work.stack, work.current.state[0]
-    for frame in frames:
-        frame.node = add_leaf(work.draft)
-        counts = work.draft.counts[frame.node]
-        for at in range(frame.start, frame.start + frame.size):
-            counts[work.rows.labels[stack.rows[at]]] += stack.weights[at]
-            frame.weighted |= stack.weights[at] != 1
-        if not stop_reason(work.settings, counts, frame.depth):
-            stack.frames[state.n_frames] = frame
-            state.n_frames += 1
-
-
-def new_frames(sizes: Sequence[int]) -> Array:
-    """Return frames that lie side by side and grow greedily."""
-    frames = np.zeros(len(sizes), FRAME)
-    frames["size"], frames["n_passed_over"] = sizes, GREEDY
-    frames["start"][1:] = (frames["size"][:-1] + 1).cumsum()
-    return frames
-
-
-def new_workspace(
-    table: Coded,
-    settings: GrowthSettings,
-    frames: Array,
-    weights: Floats,
-    rows: Array | None,
-    threads: Threads,
-) -> Workspace:
-    """Return a workspace with a root for each frame, which are the draft's first nodes.
-
-    `rows` and `weights` are those of the frames, in order; by default one frame has every row.
-    """
-    columns, dataset, largest = table.columns, table.dataset, int(frames["size"].max())
-    length = len(weights) + len(frames) + largest + largest // 8 + 2 * columns.most_branches + 64
-    fits_32_bits = dataset.n_rows << columns.row_shift <= 1 << 32
-    lists = np.empty(
-        (len(columns.sorted_features), length), np.uint32 if fits_32_bits else np.int64
-    )
-    capacity = len(frames) + len(weights) // 16 + 2 * columns.most_branches + 256
-    stack = Stack(np.empty(capacity, FRAME), np.empty(length, np.uint32), np.empty(length), lists)
-    origin = np.arange(dataset.n_rows, dtype=np.uint32)
-    spans = [(start, start + size) for start, size in frames[["start", "size"]].tolist()]
-    for index, (start, stop) in enumerate(spans):
-        given = slice(start - index, stop - index)
-        stack.rows[start:stop] = origin if rows is None else rows[given]
-        stack.weights[start:stop] = weights[given]
-
-    def sort(slot: int) -> None:
-        values, shift = read_only(dataset.numbers(columns.sorted_features[slot])), columns.row_shift
-        for start, stop in spans:
-            own = stack.rows[start:stop]
-            lists[slot, stop] = sort_into(lists[slot, start:], values, dataset.labels, shift, own)
-        if rows is None:
-            every_flag = np.bitwise_and.reduce(lists[slot, : lists[slot, len(weights)]]) & 1
-            columns.about["has_ties"][columns.sorted_features[slot]] = not every_flag
-
-    threads.map(sort, range(len(lists)))
-    current = _new_split(settings, columns, table.candidates.copy())
-    draft = Draft.empty(capacity, settings.n_classes)
-    work = Workspace(
-        settings, columns, _row_arrays(table.codes, dataset.labels, origin), stack, current, draft
-    )
-    _count_roots(work, frames)
-    return work
+def _count_root(work: Workspace, n_rows: int, depth: int) -> None:
+    """Add the root, count its rows, and stack it if it may be split."""
+    stack, frame = work.stack, work.stack.frames[0]
+    frame.node, frame.size, frame.depth = add_leaf(work.draft), n_rows, depth
+    frame.start = frame.weighted = frame.next_branch = 0
+    counts = work.draft.counts[frame.node]
+    for row in range(n_rows):
+        counts[work.rows.labels[row]] += stack.weights[row]
+        frame.weighted |= stack.weights[row] != 1
+    if not stop_reason(work.settings, counts, depth):
+        work.current.state[0].n_frames = 1
 
 
 def root_workspace(
@@ -232,22 +191,46 @@ def root_workspace(
     total: float,
     depth: int,
     threads: Threads,
+    targets: Targets | None = None,
 ) -> tuple[Workspace, dict[int, Floats]]:
-    """Return a workspace whose one root has every row, and the values in its histograms.
+    """Return a workspace whose root has every row, and the values in its histograms.
 
     The root may lie at some `depth` in the tree of a larger table, whose weight is `total`.
     """
-    table = code_columns(dataset, total, threads, most_histogram_values(dataset.n_rows))
-    frames = new_frames([dataset.n_rows])
-    frames["depth"] = depth
-    return new_workspace(table, settings, frames, weights, None, threads), table.values
+    n_rows = dataset.n_rows
+    table = code_columns(dataset, total, threads, most_histogram_values(n_rows))
+    columns = table.columns
+    length = 2 * n_rows + n_rows // 8 + 2 * columns.most_branches + 65
+    fits_32_bits = n_rows << columns.row_shift <= 1 << 32
+    lists = np.empty(
+        (len(columns.sorted_features), length), np.uint32 if fits_32_bits else np.int64
+    )
+    capacity = n_rows // 16 + 2 * columns.most_branches + 257
+    stack = Stack(np.empty(capacity, FRAME), np.empty(length, np.uint32), np.empty(length), lists)
+    origin = np.arange(n_rows, dtype=np.uint32)
+    stack.rows[:n_rows], stack.weights[:n_rows] = origin, weights
+
+    def sort(slot: int) -> None:
+        feature, entries = columns.sorted_features[slot], lists[slot]
+        values = read_only(dataset.numbers(feature))
+        entries[n_rows] = sort_into(entries, values, dataset.labels, columns.row_shift, origin)
+        every_flag = np.bitwise_and.reduce(entries[: entries[n_rows]]) & 1
+        columns.about["has_ties"][feature] = not every_flag
+
+    threads.map(sort, range(len(lists)))
+    rows = _row_arrays(table.codes, dataset.labels, origin, targets or Targets())
+    current = _new_split(settings, columns, table.candidates)
+    draft = Draft.empty(capacity, settings.n_classes)
+    work = Workspace(settings, columns, rows, stack, current, draft)
+    _count_root(work, n_rows, depth)
+    return work, table.values
 
 
-def _row_arrays(codes: Array, labels: Array, origin: Array) -> RowArrays:
+def _row_arrays(codes: Array, labels: Array, origin: Array, targets: Targets) -> RowArrays:
     size = len(labels)
     n_bytes = size if size <= CACHED_ROWS else size // 4 + 1
     by_row = np.empty(size), np.empty(size, np.int32), np.empty(n_bytes, np.uint8)
-    return RowArrays(codes, labels, origin, *by_row, np.empty(size, np.uint32))
+    return RowArrays(codes, labels, origin, targets, *by_row, np.empty(size, np.uint32))
 
 
 def _new_split(settings: GrowthSettings, columns: Columns, candidates: Array) -> CurrentSplit:
@@ -256,7 +239,10 @@ def _new_split(settings: GrowthSettings, columns: Columns, candidates: Array) ->
         np.empty(settings.n_classes, np.uint16),
         np.empty(len(branches), np.int64),
     )
-    return CurrentSplit(np.zeros(1, STATE), classes, candidates, branches, sharing_branches)
+    width = OUTCOMES + settings.n_classes
+    figures, places = np.empty((EMPHASIS + 1, width)), np.empty(width, np.uint32)
+    state = np.zeros(1, STATE)
+    return CurrentSplit(state, classes, candidates, branches, sharing_branches, figures, places)
 
 
 def _positions(stack: Stack, start: int, stop: int, room: int) -> dict[str, Array]:
@@ -311,4 +297,4 @@ def renumbered(work: Workspace, new_row: Array) -> Workspace:
     old_row = np.empty(work.pending["size"].sum(), np.int64)
     _renumber(work, new_row, old_row)
     codes, labels, origin = (by_row.take(old_row, axis=0) for by_row in work.rows[:3])
-    return work._replace(rows=_row_arrays(codes, labels, origin))
+    return work._replace(rows=_row_arrays(codes, labels, origin, work.rows.targets.take(old_row)))

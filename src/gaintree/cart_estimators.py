@@ -1,0 +1,172 @@
+"""CART as scikit-learn estimators, with the parameters of scikit-learn's own trees."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.utils.class_weight import compute_sample_weight
+
+from gaintree.data.examples import Examples
+from gaintree.data.weights import exact_sum, scaled_to_total
+from gaintree.errors import OptionError
+from gaintree.estimators import (
+    _ClassifierParameters,
+    _describe_parameters,
+    _TreeClassifier,
+    _TreeEstimator,
+    _TreeParameters,
+    _TreeRegressor,
+)
+from gaintree.learn.cart.rules import Rules
+from gaintree.learn.learner import Learner
+from gaintree.model.model import Model
+from gaintree.options import Options, option
+from gaintree.options.checks import number, one_of, whole_number
+from gaintree.options.declare import option_group
+
+ClassCriterion = Literal["gini", "entropy", "log_loss"]
+QuantityCriterion = Literal["squared_error", "poisson"]
+
+
+@option_group
+class _CartParameters:
+    splitter: str = option("best", "Only 'best'.")
+    min_samples_split: float = option(2, "The rows, or share of them, that a node needs to split.")
+    min_samples_leaf: float = option(1, "The rows, or share of them, that every leaf must hold.")
+    min_weight_fraction_leaf: float = option(0.0, "The share of the weight that a leaf must hold.")
+    max_features: float | str | None = option(None, "Only every column, such as None or 1.0.")
+    random_state: Any = option(None, "Changes nothing, since a tie goes to the first column.")
+    max_leaf_nodes: int | None = option(
+        None, "Stop at this many leaves, always splitting the one that gains most."
+    )
+    min_impurity_decrease: float = option(0.0, "What a test must gain, in the unit of ccp_alpha.")
+    ccp_alpha: float | Literal["cv"] = option(
+        0.0, "The price of a leaf in pruning, or 'cv' to choose it by cross-validation."
+    )
+    monotonic_cst: Any = option(None, "Only None, or 0 for every column.")
+
+
+@option_group
+class _CartClassifierParameters(_CartParameters, _ClassifierParameters):
+    criterion: ClassCriterion = option("gini", "The impurity; the last two are the same.")
+    class_weight: Mapping[Any, float] | Literal["balanced"] | None = option(
+        None, "Multiplies each class's rows, in the leaves' counts too. costs keeps those true."
+    )
+
+
+@option_group
+class _CartRegressorParameters(_CartParameters, _TreeParameters):
+    criterion: QuantityCriterion = option("squared_error", "The impurity; poisson is for counts.")
+
+
+def _rows(name: str, given: Any, least: int, n_rows: int) -> int:
+    """Return the rows that a whole number, or else a share of `n_rows`, stands for."""
+    if isinstance(given, Integral):
+        return int(whole_number(least)(name, given))
+    wanted = f"a whole number of rows, {least} or more, or a share of them"
+    return max(math.ceil(number(lambda share: 0 < share <= 1, wanted)(name, given) * n_rows), least)
+
+
+class _CartEstimator(_CartParameters, _TreeEstimator):
+    _algorithm = "cart"
+
+    def _given_options(self) -> dict[str, Any]:
+        given = super()._given_options()
+        del given["random_state"]
+        if isinstance(self.ccp_alpha, str) and self.ccp_alpha == "cv":
+            return given | {"ccp_alpha": None}
+        number(lambda price: price >= 0, "a number, 0 or more, or 'cv'")(
+            "ccp_alpha", self.ccp_alpha
+        )
+        return given
+
+    def _learn(self, examples: Examples, options: Options, n_rows: int) -> Model:
+        self._refuse_what_is_lacking(len(examples.header))
+        share = number(lambda share: 0 <= share <= 0.5, "from 0 to 0.5")
+        gain = number(lambda gain: gain >= 0, "a number, 0 or more")
+        n_leaves = self.max_leaf_nodes
+        rules = Rules(
+            by_entropy=self.criterion in ("entropy", "log_loss"),
+            rows_per_leaf=_rows("min_samples_leaf", self.min_samples_leaf, 1, n_rows),
+            rows_to_split=_rows("min_samples_split", self.min_samples_split, 2, n_rows),
+            weight_share=share("min_weight_fraction_leaf", self.min_weight_fraction_leaf),
+            least_gain=gain("min_impurity_decrease", self.min_impurity_decrease),
+            best_first=None if n_leaves is None else whole_number(2)("max_leaf_nodes", n_leaves),
+        )
+        return Learner(examples, options, rules).learn()
+
+    def _refuse_what_is_lacking(self, n_columns: int) -> None:
+        every_column = n_columns if isinstance(self.max_features, Integral) else 1.0
+        is_idle = {
+            "splitter": self.splitter == "best",
+            "max_features": self.max_features in (None, every_column),
+            "monotonic_cst": not np.any(self.monotonic_cst),
+        }
+        for name in (name for name, idle in is_idle.items() if not idle):
+            raise OptionError(
+                f"{type(self).__name__} does not have {name}={getattr(self, name)!r}. "
+                f"Leave {name} out."
+            )
+
+
+def _class_weighted(examples: Examples, class_weight: Any) -> Examples:
+    """Return the examples with each class's rows multiplied, and the same total weight."""
+    labels = np.array(examples.labels.categories)[examples.labels.values]
+    factors = compute_sample_weight(class_weight, labels)
+    if not (np.isfinite(factors).all() and factors.min() >= 0 and factors.any()):
+        raise OptionError("class_weight must be finite and 0 or more, and above 0 for some class.")
+    given = np.ones(examples.n_rows) if examples.weights is None else examples.weights
+    weights = scaled_to_total(given * factors, factors > 0, exact_sum(given[factors > 0]))
+    weighted = replace(examples, weights=weights)
+    return weighted if factors.all() else weighted.take(np.flatnonzero(factors))
+
+
+@_describe_parameters
+class CARTClassifier(_CartClassifierParameters, _CartEstimator, _TreeClassifier):
+    """Breiman's CART, in place of scikit-learn's `DecisionTreeClassifier`.
+
+    It also takes text columns, whose categories it divides into two groups.
+
+    Attributes
+    ----------
+    tree_ : gaintree.Tree
+    classes_ : ndarray
+    """
+
+    def _given_options(self) -> dict[str, Any]:
+        one_of(ClassCriterion)("criterion", self.criterion)
+        return super()._given_options()
+
+    def _learn(self, examples: Examples, options: Options, n_rows: int) -> Model:
+        if self.class_weight is not None:
+            examples = _class_weighted(examples, self.class_weight)
+        return super()._learn(examples, options, n_rows)
+
+
+@_describe_parameters
+class CARTRegressor(_CartRegressorParameters, _CartEstimator, _TreeRegressor):
+    """Breiman's CART, in place of scikit-learn's `DecisionTreeRegressor`.
+
+    It also takes text columns, whose categories it divides into two groups.
+
+    Attributes
+    ----------
+    tree_ : gaintree.Tree
+
+    Examples
+    --------
+    >>> CARTRegressor(max_depth=1).fit([[1], [2], [3], [4]], [10, 12, 30, 32]).predict([[2.4]])
+    array([11.])
+    """
+
+    def _given_options(self) -> dict[str, Any]:
+        is_poisson = one_of(QuantityCriterion)("criterion", self.criterion) == "poisson"
+        return super()._given_options() | {"loss": "poisson" if is_poisson else "squared"}
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.positive_only = self.criterion == "poisson"
+        return tags

@@ -1,0 +1,53 @@
+"""CART's training rows on one machine."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from gaintree.arrays import Array, Floats
+from gaintree.data.dataset import Dataset
+from gaintree.learn.cart.folds import deal, part_of
+from gaintree.learn.cart.grower import Grower, Rows, leaves_of, one_leaf
+from gaintree.learn.recipe import tested
+from gaintree.model.nodes import Nodes
+from gaintree.threads import Threads
+
+
+class TableInMemory:
+    def __init__(
+        self,
+        dataset: Dataset,
+        weights: Floats,
+        frequencies: Floats | None,
+        grower: Grower,
+        threads: Threads,
+    ) -> None:
+        self._dataset, self._frequencies = dataset, frequencies
+        self._rows = Rows(dataset.labels, weights, dataset.exposure)
+        self._grower, self._threads, self._grain = grower, threads, grower.settings.grain
+
+    def grown(self, fold: int | None) -> Nodes:
+        dataset, weights = self._dataset, self._rows.weights
+        if fold is not None:
+            rows, weights = part_of(self._spans, weights, fold, False, self._grain)
+            if not len(rows):
+                return one_leaf()
+            labels, _, exposure = self._rows.take(rows, weights)
+            columns = [column[rows] for column in dataset.columns]
+            dataset = replace(
+                dataset, columns=columns, labels=labels, exposure=exposure, in_place=None
+            )
+        return self._grower.grow(dataset, weights, 0, self._threads)
+
+    def fold_sums(self, nodes: Nodes, fold: int) -> Floats:
+        leaves = self._leaves(nodes)
+        return self._grower.fold_sums(len(nodes), leaves, self._rows, self._spans, fold)
+
+    def counted(self, nodes: Nodes) -> Nodes:
+        return self._grower.recipe.target.counted(nodes, self._leaves(nodes), *self._rows)
+
+    @cached_property
+    def _spans(self) -> Floats:
+        return deal(self._dataset, self._rows.weights, self._frequencies, self._grain)
+
+    def _leaves(self, nodes: Nodes) -> Array:
+        return leaves_of(nodes, self._dataset.matrix(tested(nodes.feature), self._threads))

@@ -1,0 +1,273 @@
+"""The stages of splitting a node in two, with its rows of unknown value on one side.
+
+They stand in for those of `best_split.py` and `apply_split.py`, and work on the same columns,
+stack and partitions.
+"""
+
+import numpy as np
+
+from gaintree.arrays import Array, Floats, Record
+from gaintree.kernel import inline, kernel, routine, wide
+from gaintree.learn.criteria.binary_cuts import (
+    NO_CUT,
+    Terms,
+    add_row,
+    best_sorted_cut,
+    best_table_cut,
+    measure,
+)
+from gaintree.learn.criteria.candidates import ADMISSIBLE, TOO_FEW_CASES
+from gaintree.learn.criteria.choice import NO_TEST, choose
+from gaintree.learn.criteria.grouping import best_grouping, give_branches
+from gaintree.learn.criteria.impurity import (
+    HELD,
+    NO_SCORE,
+    OUTCOMES,
+    SIZE,
+    TOTAL,
+    Node,
+    clear,
+    describe,
+    gain_of,
+    node_of,
+    outcome_of,
+)
+from gaintree.learn.criteria.sorted_lists import SortedList, row_at, starts_value
+from gaintree.learn.draft import add_category, add_leaf
+from gaintree.learn.grow.apply_split import UNKNOWN, assign_rows, hand_down, rank_rows
+from gaintree.learn.grow.best_split import begin_split, share_of_slots, top_frame
+from gaintree.learn.grow.children import NOT_LOOKED_UP
+from gaintree.learn.grow.histograms import gather
+from gaintree.learn.grow.workspace import HISTOGRAMS_TOGETHER, Scratch, Workspace, sorted_list
+from gaintree.learn.settings import POISSON, is_quantity
+
+
+@inline
+def _terms(work: Workspace) -> Terms:
+    rows = work.rows
+    return Terms(
+        rows.labels, rows.targets.measures, rows.weight_of, is_quantity(work.settings.criterion)
+    )
+
+
+@inline
+def _node(work: Workspace) -> Node:
+    places = work.current.places[: work.current.state[0].n_places]
+    return node_of(work.settings.criterion, work.settings.limits, work.current.figures, places)
+
+
+@inline
+def _top_span(work: Workspace) -> slice:
+    frame = top_frame(work)
+    return slice(frame.start, frame.start + frame.size)
+
+
+@inline
+def _scale_quantity(work: Workspace, terms: Terms, rows: Array) -> float:
+    """Give the rows their outcomes, and return the span of their values: 0 if all are equal.
+
+    Each node has a scale of its own, so that an outlier elsewhere costs it no precision.
+    """
+    values, lowest, highest, size = work.rows.targets.values, np.inf, -np.inf, 0.0
+    for row in rows:
+        lowest, highest = min(lowest, values[row]), max(highest, values[row])
+        size += measure(terms, row, SIZE)
+    if lowest == highest:
+        return 0.0
+    origin = 0.0 if work.settings.criterion == POISSON else lowest
+    for row in rows:
+        own_size = measure(terms, row, SIZE)
+        terms.outcomes[row] = outcome_of(values[row], own_size, origin, highest - origin, size)
+    return highest - origin
+
+
+@kernel
+def begin_binary(work: Workspace) -> bool:
+    """Add up the top node's rows. Return False if the workspace must grow first."""
+    if not begin_split(work):
+        return False
+    current, state, terms = work.current, work.current.state[0], _terms(work)
+    rows = work.stack.rows[_top_span(work)]
+    state.n_places = 0
+    if terms.is_quantity:
+        state.span = _scale_quantity(work, terms, rows)
+        if not state.span:
+            return True
+    elif state.n_classes == 2:
+        for row in rows:
+            size = measure(terms, row, SIZE)
+            terms.outcomes[row] = size if terms.labels[row] == current.classes[1] else 0.0
+    total = current.figures[TOTAL]
+    for place in range(len(total)):
+        total[place] = 0.0
+    for row in rows:
+        add_row(terms, row, total)
+    state.n_places = describe(work.settings.criterion, current.figures, current.places)
+    return True
+
+
+@inline
+def _tally_row(tallies: Floats, places: Array, codes: Array, amount: float) -> None:
+    origin = places[0]
+    for index in range(len(codes)):
+        tallies[np.uint64(places[index] - origin + codes[index])] += amount
+
+
+@routine
+def _tally(work: Workspace, tallies: Floats, first: int, stop: int) -> None:
+    """Tally a few histogram columns, but not the sums that `_complete` can work out."""
+    terms, places = _terms(work), work.columns.places[first:stop]
+    for row in work.stack.rows[_top_span(work)]:
+        codes, size = work.rows.codes[row][first:stop], measure(terms, row, SIZE)
+        if terms.is_quantity:
+            _tally_row(tallies[SIZE], places, codes, size)
+            _tally_row(tallies[OUTCOMES], places, codes, terms.outcomes[row])
+        else:
+            _tally_row(tallies[OUTCOMES + terms.labels[row]], places, codes, size)
+        if len(terms.measures):
+            _tally_row(tallies[HELD], places, codes, measure(terms, row, HELD))
+
+
+@inline
+def _complete(node: Node, terms: Terms, table: Floats) -> None:
+    for value in range(len(table)):
+        if not terms.is_quantity:
+            for place in node.places[OUTCOMES:]:
+                table[value, SIZE] += table[value, place]
+        if not len(terms.measures):
+            table[value, HELD] = table[value, SIZE]
+
+
+@routine
+def _score_histograms(work: Workspace, scratch: Scratch, first: int, stop: int) -> None:
+    node, columns, values, bar = _node(work), work.columns, scratch.values, NO_SCORE
+    _tally(work, scratch.tallies, first, stop)
+    for slot in range(first, stop):
+        about = columns.about[columns.histogram_features[slot]]
+        out = work.current.candidates[columns.histogram_features[slot]]
+        count = gather(work, top_frame(work), node.places, scratch, slot, first)
+        _complete(node, _terms(work), scratch.table[:count])
+        if about.is_category:
+            bar = _score_groups(node, scratch, count, bar, out)
+            continue
+        bar, cut, out.gaps_below = best_table_cut(
+            node, scratch.table[:count], scratch.per_class, bar
+        )
+        if cut != NO_CUT:
+            out.verdict, out.gain = ADMISSIBLE, bar
+            out.below = columns.row_of_value[slot, values[cut - 1]]
+            out.cut = values[cut] if cut < count else about.n_values
+            out.above = columns.row_of_value[slot, out.cut] if cut < count else -1
+
+
+@inline
+def _score_groups(node: Node, scratch: Scratch, count: int, bar: float, out: Record) -> float:
+    table = scratch.table[: count + 1]
+    bar, n_members = best_grouping(node, table, scratch.per_class, scratch.category_order, bar)
+    if n_members:
+        out.verdict, out.gain, out.below, out.above = ADMISSIBLE, bar, -1, -1
+    return bar
+
+
+@routine
+def _add_up_categories(node: Node, column: SortedList, terms: Terms, table: Floats) -> int:
+    """Fill a row of the table for each category in a list, and return how many there are."""
+    value = -1
+    for at in range(len(column.entries)):
+        if starts_value(column, at):
+            value += 1
+            clear(node, table[value])
+        add_row(terms, row_at(column, at), table[value])
+    return value + 1
+
+
+@kernel
+def score_binary(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> None:
+    """Score one of `n_parts` shares of the columns.
+
+    A column may be left without a test if an earlier one has at least as good a test.
+    """
+    frame, columns, candidates = top_frame(work), work.columns, work.current.candidates
+    is_mixed = work.current.state[0].n_places > OUTCOMES
+    first, stop = share_of_slots(len(columns.histogram_features), part, n_parts)
+    for feature in columns.histogram_features[first:stop]:
+        candidates[feature].verdict = TOO_FEW_CASES
+    for slot in range(first, stop if is_mixed else first, HISTOGRAMS_TOGETHER):
+        _score_histograms(work, scratch, slot, min(slot + HISTOGRAMS_TOGETHER, stop))
+    node, terms, bar = _node(work), _terms(work), NO_SCORE
+    first, stop = share_of_slots(len(columns.sorted_features), part, n_parts)
+    for slot in range(first, stop):
+        out = candidates[columns.sorted_features[slot]]
+        out.verdict = TOO_FEW_CASES
+        # Two rows can be parted in only one way.
+        if not is_mixed or (frame.size == 2 and bar != NO_SCORE):
+            continue
+        column = sorted_list(work, slot, frame.start, frame.size, False)
+        if columns.about[columns.sorted_features[slot]].is_category:
+            count = _add_up_categories(node, column, terms, scratch.table)
+            bar = _score_groups(node, scratch, count, bar, out)
+            continue
+        n_known = len(column.entries)
+        bar, cut, gaps_below = best_sorted_cut(
+            node, column, terms, n_known < frame.size, scratch.per_class, bar
+        )
+        if cut != NO_CUT:
+            out.verdict, out.gain, out.cut, out.gaps_below = ADMISSIBLE, bar, cut, gaps_below
+            out.below = work.rows.origin[row_at(column, cut - 1)]
+            out.above = work.rows.origin[row_at(column, cut)] if cut < n_known else -1
+
+
+@routine
+def _group_ranks(work: Workspace, scratch: Scratch, ranks: Array) -> None:
+    """Find the chosen grouping again, and give each rank its branch. The last is the gaps'."""
+    node, terms, table = _node(work), _terms(work), scratch.table[: len(ranks)]
+    for rank in range(len(ranks)):
+        clear(node, table[rank])
+    for row in work.stack.rows[_top_span(work)]:
+        add_row(terms, row, table[work.rows.branch_of[row]])
+    _, n_members = best_grouping(node, table, scratch.per_class, scratch.category_order, NO_SCORE)
+    give_branches(node, table, scratch.category_order[:n_members], ranks)
+
+
+@inline
+def _rank_gaps(work: Workspace, rank: int) -> tuple[bool, float]:
+    """Give the rows of unknown value a rank. Return if there are any, and what rank 0 holds."""
+    terms, branch_of, has_gaps, held = _terms(work), work.rows.branch_of, False, 0.0
+    for row in work.stack.rows[_top_span(work)]:
+        if branch_of[row] == UNKNOWN:
+            branch_of[row], has_gaps = rank, True
+        held += measure(terms, row, HELD) if branch_of[row] == 0 else 0.0
+    return has_gaps, held
+
+
+@kernel
+def split_binary(work: Workspace, scratch: Scratch) -> bool:
+    """Split the top node. Return whether its lists must be partitioned."""
+    frame, state, draft = top_frame(work), work.current.state[0], work.draft
+    feature = choose(work.settings, work.current.candidates)
+    if feature == NO_TEST:
+        state.n_frames -= 1
+        return False
+    test, total = work.current.candidates[feature], work.current.figures[TOTAL]
+    node, is_category = draft.nodes[frame.node], work.columns.about[feature].is_category
+    node.feature, node.below, node.above = feature, test.below, test.above
+    node.first_child, node.n_children = draft.used[0].nodes, 2
+    node.gain = gain_of(work.settings.criterion, test.gain, total[SIZE], state.span)
+
+    n_ranks = rank_rows(work, frame, feature, test.cut, scratch.ranks)
+    ranks = scratch.ranks[: n_ranks + 1 if is_category else 3]
+    has_gaps, held_below = _rank_gaps(work, len(ranks) - 1)
+    first = add_leaf(draft)
+    if is_category:
+        _group_ranks(work, scratch, ranks)
+        for rank in ranks:
+            if rank.branch == 0:
+                add_category(draft, wide(work.rows.origin[rank.row]), NOT_LOOKED_UP)
+    else:
+        gaps_below = test.gaps_below != 0 if has_gaps else 2 * held_below > total[HELD]
+        ranks[0].branch, ranks[1].branch, ranks[2].branch = 0, 1, 0 if gaps_below else 1
+        node.threshold = np.inf  # until it is looked up; it stays if only the gaps are above
+    second = add_leaf(draft)
+    draft.nodes[first].share, draft.nodes[second].share = 1 - ranks[-1].branch, ranks[-1].branch
+    n_unknown = assign_rows(work, frame, ranks, True)
+    return hand_down(work, scratch, frame, work.rows.set_aside[:n_unknown])

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import gaintree
+from gaintree import CARTClassifier, CARTRegressor
+
+X = np.random.default_rng(0).normal(size=(200, 3))
+Y = (X[:, 0] + np.random.default_rng(1).normal(size=200) > 0).astype(int)
+
+
+@pytest.mark.filterwarnings("ignore::gaintree.Notice")
+@parametrize_with_checks([CARTClassifier(), CARTRegressor()])
+def test_scikit_learns_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [(CARTClassifier, DecisionTreeClassifier), (CARTRegressor, DecisionTreeRegressor)],
+)
+def test_every_parameter_has_scikit_learns_name_and_default(ours, theirs):
+    assert theirs().get_params().items() <= ours().get_params().items()
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("splitter", "random"),
+        ("max_features", "sqrt"),
+        ("max_features", 1),
+        ("monotonic_cst", [1, 0, 0]),
+        ("criterion", "absolute_error"),
+        ("ccp_alpha", None),
+        ("ccp_alpha", -1),
+        ("min_samples_leaf", 0),
+        ("min_samples_split", 1),
+        ("max_leaf_nodes", 1),
+    ],
+)
+def test_what_is_lacking_or_wrong_is_refused_by_name(name, value):
+    with pytest.raises(gaintree.OptionError, match=name):
+        CARTRegressor(**{name: value}).fit(X, Y)
+
+
+@pytest.mark.parametrize(
+    "idle",
+    [{"max_features": 1.0}, {"max_features": 3}, {"monotonic_cst": [0] * 3}, {"random_state": 7}],
+)
+def test_a_value_that_changes_nothing_is_taken(idle):
+    expected = CARTClassifier().fit(X, Y).tree_.to_text()
+    assert CARTClassifier(**idle).fit(X, Y).tree_.to_text() == expected
+
+
+def test_cv_prunes_as_fit_does():
+    tree = CARTClassifier(ccp_alpha="cv").fit(X, Y).tree_
+    assert tree.to_text() == gaintree.fit(X, Y, algorithm="cart").to_text()
+    assert 1 < tree.n_leaves < CARTClassifier().fit(X, Y).tree_.n_leaves

@@ -2,9 +2,11 @@
 
 import multiprocessing
 import os
+import re
 import signal
 import time
 from contextlib import suppress
+from pathlib import Path
 
 
 def best_time(work, seconds=2.0, most=200):
@@ -15,6 +17,18 @@ def best_time(work, seconds=2.0, most=200):
         result = work()
         times.append(time.perf_counter() - started)
     return min(times), result
+
+
+def _resident_bytes(field):
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def peak_bytes(work):
+    """Return the most memory that `work` adds to the process, and its result."""
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = _resident_bytes("VmRSS")
+    result = work()
+    return _resident_bytes("VmHWM") - before, result
 
 
 def apart(work, cap):

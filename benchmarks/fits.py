@@ -52,6 +52,23 @@ def measure(settings):
     return markdown(header, rows), {label: ratio for label, ratio in ratios.items() if ratio}
 
 
+def measure_cart(seed):
+    """Return the Markdown table of unpruned CART trees."""
+    others = {
+        "scikit-learn": peers.scikit_learn_full_cart,
+        "YDF": partial(peers.ydf_cart, least_rows=1),
+    }
+    rows = []
+    for kind, task in (("numeric", "Classes"), ("quantity", "A quantity")):
+        X, y, _ = make_table(kind, 200_000, 20, seed)
+        ours, n_leaves, extra = apart(partial(peers.gaintree_full_cart, X, y), None)
+        times = [apart(partial(peer, X, y), None) for peer in others.values()]
+        cells = [f"{found[0] / ours:.1f}×" if found else "–" for found in times]
+        memory = f"{extra / (8 * X.size):.2f}× the table"
+        rows.append([f"{task}, 200,000 × 20", f"{n_leaves:,}", duration(ours), *cells, memory])
+    return markdown(["Table", "Leaves", "gaintree", *others, "Peak memory beyond the input"], rows)
+
+
 def chart(ratios):
     left, step, most = 230, 24, math.ceil(max(ratios.values()))
     scale, bottom = 380 / most, 48 + step * len(ratios)

@@ -1,7 +1,6 @@
 """Everything that users wait for besides a large fit. Each function returns rows of a table."""
 
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import peers
-from clock import apart, best_time, duration, markdown
+from clock import apart, best_time, duration, markdown, peak_bytes
 from tables import make_table
 
 GAINTREE = [sys.executable, "-m", "gaintree"]
@@ -57,10 +56,6 @@ def small_fits(seed):
     return rows
 
 
-def _resident_bytes(field):
-    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-
-
 def scaling(seed):
     from gaintree import C45Classifier
 
@@ -68,11 +63,9 @@ def scaling(seed):
     rows, earlier = [], None
     for n_rows in (100_000, 1_000_000, 10_000_000):
         X, y, _ = make_table("numeric", n_rows, 20, seed)
-        Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-        before = _resident_bytes("VmRSS")
         fits = [partial(C45Classifier(n_jobs=n_jobs).fit, X, y) for n_jobs in (2, 1)]
-        two = best_time(fits[0], 0)[0]
-        extra, size = _resident_bytes("VmHWM") - before, 8 * X.size
+        extra, (two, _) = peak_bytes(partial(best_time, fits[0], 0))
+        size = 8 * X.size
         one, again = best_time(fits[1], 12)[0], best_time(fits[0], 8)[0]
         two = min(two, again)
         label = f"numeric, {n_rows:,} × 20"

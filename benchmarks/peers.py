@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import r_peers
-from clock import best_time
+from clock import best_time, peak_bytes
 
 _MOST_ONE_HOT_CELLS = 200_000_000
 
@@ -53,7 +53,7 @@ def scikit_learn(X, y, weights):
     return best_time(lambda: int(tree.fit(coded, y, weights).get_n_leaves()))
 
 
-def ydf_cart(X, y, weights):
+def ydf_cart(X, y, weights=None, least_rows=2):
     import ydf
 
     ydf.verbose(0)
@@ -62,11 +62,32 @@ def ydf_cart(X, y, weights):
         label="label",
         weights=None if weights is None else "weight",
         max_depth=-1,
-        min_examples=2,
+        min_examples=least_rows,
+        task=ydf.Task.REGRESSION if y.dtype.kind == "f" else ydf.Task.CLASSIFICATION,
         validation_ratio=0.0,
         num_threads=1,
     )
     return best_time(lambda: (learner.train(table).num_nodes() + 1) // 2)
+
+
+def gaintree_full_cart(X, y):
+    """Also return the peak memory beyond the input."""
+    from gaintree import CARTClassifier, CARTRegressor
+
+    tree = (CARTRegressor if y.dtype.kind == "f" else CARTClassifier)(n_jobs=1)
+    tree.fit(X[:60_000], y[:60_000])  # loads the kernels
+    extra, _ = peak_bytes(lambda: tree.fit(X, y))
+    return *best_time(lambda: tree.fit(X, y).tree_.n_leaves), extra
+
+
+def scikit_learn_full_cart(X, y):
+    from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+    tree = (DecisionTreeRegressor if y.dtype.kind == "f" else DecisionTreeClassifier)(
+        random_state=0
+    )
+    coded = X.to_numpy(np.float32)
+    return best_time(lambda: int(tree.fit(coded, y).get_n_leaves()))
 
 
 def j48(X, y, weights):

@@ -10,7 +10,7 @@ import interfaces
 from clock import apart
 
 DOCS = Path(__file__).parent.parent / "docs"
-PARTS = ("fits", "interfaces", "features")
+PARTS = ("fits", "cart", "interfaces", "features")
 
 
 def write(part, text, name="performance.md"):
@@ -34,7 +34,9 @@ def main():
     if "fits" in settings.parts:
         table, ratios = fits.measure(settings)
         (DOCS / "images" / "speed.svg").write_text(fits.chart(ratios), "utf-8")
-        write("fits", table)
+        write("fits", "cart", table)
+    if "cart" in settings.parts:
+        write("cart", fits.measure_cart(settings.seed))
     if "interfaces" in settings.parts:
         write("interfaces", interfaces.measure(settings.seed))
     if "features" in settings.parts:

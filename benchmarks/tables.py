@@ -16,7 +16,8 @@ def _words(numbers, count):
 def make_table(kind, n_rows, n_columns=20, seed=0, telling=None):
     """Return the features, the labels and the weights (or None).
 
-    `telling` names the six columns that the labels depend on; by default the seed does.
+    `telling` names the six columns that the labels depend on; by default the seed does. Besides
+    the KINDS there is "quantity": a numeric table whose labels are noisy numbers.
     """
     rng = np.random.default_rng(seed)
     x = rng.standard_normal((n_columns, n_rows))
@@ -27,6 +28,9 @@ def make_table(kind, n_rows, n_columns=20, seed=0, telling=None):
     labels = np.searchsorted(edges, score)
     noisy = rng.random(n_rows) < 0.05
     labels[noisy] = rng.integers(0, n_classes, noisy.sum())
+
+    if kind == "quantity":
+        labels = score + rng.normal(0, 0.5, n_rows)
 
     frame = pd.DataFrame(x.T, columns=[f"x{index}" for index in range(n_columns)], copy=False)
     for index, name in enumerate(frame.columns):

@@ -206,7 +206,8 @@ def joined(top: Draft, subtrees: list[tuple[Array, Draft]]) -> Draft:
         part, n_roots = whole_part.trimmed(), len(leaves)
         n_nodes, n_codes = draft.used[0].item()
         new = slice(n_nodes, n_nodes + len(part.nodes) - n_roots)
-        draft.nodes[leaves], draft.nodes[new] = part.nodes[:n_roots], part.nodes[n_roots:]
+        draft.nodes[leaves] = part.nodes[:n_roots]
+        draft.nodes[new].view(np.uint8)[:] = part.nodes[n_roots:].view(np.uint8)  # as in `padded`
         draft.counts[new] = part.counts[n_roots:]
         draft.categories[n_codes : n_codes + len(part.categories)] = part.categories
         for field in _BRANCH_FIELDS:

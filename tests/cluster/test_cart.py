@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 import gaintree
+from gaintree.cluster import compact
 from tests.cluster.parts import loans, random_cuts, write_parts
 from tests.tables import random_cart_case
 
@@ -61,3 +62,15 @@ def test_counts_stay_true_where_values_are_rounded(client, hand_over_at, tmp_pat
 
     nodes, (_, sizes) = tree.model.nodes, np.unique(tree.predict(frame), return_counts=True)
     assert sorted(sizes) == sorted(nodes.weight[nodes.leaves])
+
+
+def test_a_compact_tree_of_a_quantity_is_counted_on_every_row(client, tmp_path, monkeypatch):
+    frame = loans(2000)
+    monkeypatch.setattr(compact, "_MOST_SAMPLED", 600)
+
+    tree = gaintree.fit(write_parts(frame, tmp_path, [0, 900]), "debt", client=client)
+
+    nodes, debt = tree.model.nodes, frame["debt"].to_numpy()
+    assert tree.n_leaves > 1
+    assert nodes.weight[0] == len(frame)
+    np.testing.assert_allclose(nodes.stats[0, :2], [debt.mean(), debt.std()])

@@ -92,12 +92,45 @@ def test_tennis_is_drawn_downwards_with_its_counts(examples):
 
 
 def test_a_larger_tree_lines_its_leaves_up_as_rows():
-    groups = [(4 + i, (f"v{i:02}", "odd" if i % 2 else "even")) for i in range(20)]
+    groups = [(3 + i % 3, (f"v{i:02}", "odd" if i % 2 else "even")) for i in range(20)]
     boxes = list(text_boxes(drawn(gaintree.fit(repeated("x y", *groups)))))
     rows = [box for box in boxes if box.text == "100%"]
     lines = [[box.text for box in boxes if abs(box.top - row.top) < 1] for row in rows]
     assert lines == [[label, str(count), "100%"] for count, (_, label) in groups]
     assert len({round(row.right) for row in rows}) == 1
+
+
+def risks(*events):
+    """Return a tree with a leaf of 100 rows for each count of events."""
+    groups = [(n, (f"v{i:02}", "bad")) for i, n in enumerate(events)]
+    groups += [(100 - n, (f"v{i:02}", "good")) for i, n in enumerate(events)]
+    return gaintree.fit(repeated("x y", *groups), algorithm="id3")
+
+
+def test_boxes_give_the_rate_and_share_and_are_shaded_by_rate():
+    svg = drawn(risks(2, 11, 80))
+    assert "|31%|100% of rows|x|2%|33.3% of rows|good|11%|" in "|".join(texts(svg))
+    fills = [shape.get("fill") for _, shape in rectangles(svg) if shape.get("rx")]
+    _, low, middle, high = (np.array([*bytes.fromhex(fill[1:])]) for fill in fills)
+    assert np.abs(low - middle).max() > 50
+    assert low[2] > low[0]
+    assert high[0] > high[2]
+
+
+def test_the_leaf_table_gives_rate_and_lift():
+    shown = "|".join(texts(drawn(risks(*[5] * 10, *[15] * 10))))
+    assert "|prediction|rate|lift|rows|share|" in shown
+    assert shown.count("|good|5%|0.50|100|5%") == shown.count("|good|15%|1.50|100|5%") == 10
+
+
+def test_an_empty_branch_is_drawn_only_for_a_row_that_takes_it(tmp_path):
+    groups = [(60, "pxm"), (40, "pyn"), (90, "qxo"), (90, "qyo"), (50, "qzo")]
+    tree, file = gaintree.fit(repeated("a b y", *groups)), tmp_path / "tree.svg"
+    shown = texts(drawn(tree))
+    assert "z" not in shown
+    assert "Not drawn: 1 branch that no training row took." in shown
+    tree.draw(file, highlight={"a": "p", "b": "z"})
+    assert "z" in texts(file.read_bytes())
 
 
 def test_one_class_is_one_leaf():
@@ -209,8 +242,11 @@ def test_pictures_can_share_a_web_page(examples):
     assert next(rectangles(svg))[1].get("fill") == "#FFFFFF"
 
 
-@pytest.mark.parametrize("name", ["tennis", "loans"])
-def test_the_pictures_in_the_docs_are_current(examples, name):
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("tennis", {}), ("loans", {}), ("accounts", {"algorithm": "compact", "max_leaves": 6})],
+)
+def test_the_pictures_in_the_docs_are_current(examples, name, options):
     kept = (examples.parent / "docs/images" / f"{name}.svg").read_text(encoding="utf-8")
-    current = drawn(gaintree.fit(examples / f"{name}.csv")).decode()
+    current = drawn(gaintree.fit(examples / f"{name}.csv", **options)).decode()
     assert current == kept, "run: python docs/images/redraw.py"

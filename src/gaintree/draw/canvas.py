@@ -13,6 +13,7 @@ from gaintree.draw.lettering import Style
 PAPER, INK, MUTED, LINE, RULE = "#FFFFFF", "#1C2733", "#66727F", "#C5CDD6", "#E8ECF0"
 HEADING, NAME = Style(18, INK, bold=True), Style(13, INK, bold=True)
 BODY, SMALL = Style(13, INK), Style(11, MUTED)
+ON_SHADE = Style(11, INK)
 
 _FAMILIES = "Helvetica, Arial, 'Liberation Sans', sans-serif"
 _FADING = 0.48

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal
 
+from gaintree.arrays import Array
+from gaintree.model.classes import TEXTBOOK_ROWS
 from gaintree.model.model import Model
 
 Kind = Literal["test", "leaf", "folded", "others", "skipped"]
@@ -40,6 +42,13 @@ class Item:
         return self.nodes[0]
 
 
+def left_out(model: Model) -> Array:
+    """Return by node whether it takes no room: it is empty, and the view is not a textbook's."""
+    nodes = model.nodes
+    is_plain = nodes.weight[0] < TEXTBOOK_ROWS and model.values.shown_event is None
+    return nodes.is_empty & (model.target.is_counted and not is_plain)
+
+
 def visible_items(model: Model, reach: Mapping[int, float], max_depth: int | None) -> list[Item]:
     """Return what to draw, in reading order. `reach` is a highlighted row's share by node."""
     nodes = model.nodes
@@ -59,7 +68,7 @@ def visible_items(model: Model, reach: Mapping[int, float], max_depth: int | Non
             groups = [("leaf", [path[-_KEPT_AT_EACH_END]])]
         elif (hidden := unfolding.hidden.get(item.node)) is not None:
             item.kind = "test"
-            shown = sorted(set(nodes.children(item.node)).difference(hidden))
+            shown = sorted(set(unfolding.children(item.node)).difference(hidden))
             groups = [("leaf", [child]) for child in shown]
             groups += [("others", hidden)] if hidden else []
         elif nodes.n_children[item.node]:
@@ -73,7 +82,8 @@ def _room(model: Model, max_depth: int | None) -> _Room:
     if max_depth is not None:
         depth = min(max_depth, _DEEPEST)
         return _Room(_MOST_ASKED_FOR, depth, depth)
-    n_ends, depth = (model.nodes.n_children == 0).sum(), len(model.nodes.levels) - 1
+    n_ends = ((model.nodes.n_children == 0) & ~left_out(model)).sum()
+    depth = len(model.nodes.levels) - 1
     return _WHOLE if n_ends <= _WHOLE.ends and depth <= _WHOLE.depth else _FOLDED
 
 
@@ -94,13 +104,17 @@ class _Unfolding:
         self._sizes = (
             model.nodes.weight if model.target.is_counted else model.leaves_below
         ).tolist()
+        self._left_out = left_out(model)
         self._n_ends = 1
         self._waiting = [(self._rank(0), 0)]
         self.hidden: dict[int, list[int]] = {}
         """For each open test, the children not shown, the most deserving last."""
 
+    def children(self, node: int) -> list[int]:
+        return [c for c in self._nodes.children(node) if c in self._reach or not self._left_out[c]]
+
     def _open(self, node: int, first: int | None = None) -> None:
-        children = self._nodes.children(node)
+        children = self.children(node)
         self.hidden[node] = sorted(children, key=lambda c: (c != first, self._rank(c)))[::-1]
         self._show(node, _FIRST_BRANCHES)
 
@@ -121,7 +135,7 @@ class _Unfolding:
                 self._open(node)
 
     def _may_open(self, node: int, spare: int) -> bool:
-        n_children = int(self._nodes.n_children[node])
+        n_children = len(self.children(node))
         deepest = self._room.highlighted_depth if node in self._reach else self._room.depth
         is_near = self._nodes.depth[node] < deepest
         return bool(is_near and n_children and min(n_children - 1, _FIRST_BRANCHES) <= spare)

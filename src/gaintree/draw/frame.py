@@ -2,8 +2,10 @@
 
 from gaintree.arrays import EPSILON
 from gaintree.draw.canvas import BODY, HEADING, SMALL, Canvas
+from gaintree.draw.folding import left_out
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import MISSING_SIGN, Scene
+from gaintree.draw.shading import MeanShading, RateShading
 from gaintree.errors import counted
 from gaintree.wording import printable, rows_text, value_text
 
@@ -11,10 +13,13 @@ _MARGIN, _NARROWEST, _SPACE = 28, 320, 18
 _DOT, _KEY_WIDTH, _KEY_HEIGHT = 15, 240, 21
 
 
-def framed(scene: Scene, tree: Canvas) -> Canvas:
+def framed(scene: Scene, tree: Canvas, is_sideways: bool) -> Canvas:
     model, width = scene.model, max(tree.width, _NARROWEST)
     canvas = Canvas(width + 2 * _MARGIN)
-    heading = HEADING.shortened(printable(model.target.name), width)
+    heading = printable(model.target.name)
+    if isinstance(scene.shading, RateShading):
+        heading = f"Rate of {heading} = {scene.shading.label}"
+    heading = HEADING.shortened(heading, width)
     size = counted(model.n_leaves, "leaf", "leaves")
     if model.target.is_counted:
         size = f"{rows_text(model.nodes.weight[0])} · {size}"
@@ -31,7 +36,9 @@ def framed(scene: Scene, tree: Canvas) -> Canvas:
     canvas.place(tree, _MARGIN + (width - tree.width) / 2, y + _SPACE)
     y += _SPACE + tree.height
 
-    if lines := [line for note in _notes(scene) for line in SMALL.wrapped(note, width)]:
+    if lines := [
+        line for note in _notes(scene, is_sideways) for line in SMALL.wrapped(note, width)
+    ]:
         for line in lines:
             canvas.text(_MARGIN, y + _SPACE + 10, line, SMALL)
             y += SMALL.line_height + 3
@@ -46,8 +53,8 @@ def _legend(scene: Scene, width: float) -> Canvas:
         for label, colour in zip(scene.model.target.classes, scene.colours, strict=True)
         if colour != OTHER
     ]
-    if scene.axis:
-        keys = scene.axis.legend()
+    if scene.shading:
+        keys = scene.shading.legend()
     elif n_others := len(scene.colours) - len(keys):
         keys.append((OTHER, counted(n_others, "other class", "other classes")))
     legend, x = Canvas(0, _KEY_HEIGHT), 0.0
@@ -62,7 +69,7 @@ def _legend(scene: Scene, width: float) -> Canvas:
     return legend
 
 
-def _notes(scene: Scene) -> list[str]:
+def _notes(scene: Scene, is_sideways: bool) -> list[str]:
     model, notes = scene.model, []
     leaves = [item for item in scene.ends if item.kind == "leaf"]
     filled = [leaf.node for leaf in leaves if not scene.is_empty(leaf)]
@@ -75,7 +82,21 @@ def _notes(scene: Scene) -> list[str]:
         notes.append(f"{MISSING_SIGN} marks a branch's share of a row whose value is missing.")
     if len(filled) < len(leaves):
         notes.append("No training row took a dashed branch; it predicts as its parent would.")
-    if scene.axis:
+    undrawn = left_out(model)
+    undrawn[[leaf.node for leaf in leaves]] = False
+    if n_undrawn := int(undrawn.sum()):
+        branches = counted(n_undrawn, "branch", "branches")
+        notes.append(f"Not drawn: {branches} that no training row took.")
+    if isinstance(scene.shading, RateShading):
+        notes.append(
+            "A box gives its rate and its share of the rows. A tick marks the overall rate, "
+            "and lift is a rate divided by that."
+            if is_sideways
+            else "A box gives its rate, its share of the rows, and its test or its prediction."
+        )
+    if isinstance(scene.shading, MeanShading):
+        if is_sideways:
+            notes.append("A box gives its mean and its share of the rows.")
         return [
             *notes,
             "A bar marks the mean, and a standard deviation on each side.",

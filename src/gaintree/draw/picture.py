@@ -28,7 +28,8 @@ def render(
     `highlight` maps each node that a row reaches to the share of the row that reaches it.
     """
     scene = Scene(model, highlight or {}, max_depth)
-    canvas = framed(scene, top_down(scene) or sideways(scene))
+    small = top_down(scene)
+    canvas = framed(scene, small or sideways(scene), is_sideways=small is None)
     title = f"Decision tree for {printable(model.target.name)}"
     if suffix == ".svg":
         return canvas.svg(title).encode()

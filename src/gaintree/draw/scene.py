@@ -8,12 +8,12 @@ import numpy as np
 from gaintree.arrays import EPSILON, Floats
 from gaintree.draw.canvas import BODY, INK, LINE, NAME, PAPER, RULE, Canvas, tint
 from gaintree.draw.folding import Item, visible_items
-from gaintree.draw.mean_axis import MeanAxis
 from gaintree.draw.palette import OTHER, class_colours
+from gaintree.draw.shading import MeanShading, RateShading, card_fill, shading_of
 from gaintree.errors import counted
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
-from gaintree.wording import percent, printable
+from gaintree.wording import count_text, percent, printable
 
 MISSING_SIGN = "?"
 
@@ -31,7 +31,7 @@ class Scene:
         self.model, self.reach = model, reach
         self.items = visible_items(model, reach, max_depth)
         self.colours = class_colours(model)
-        self.axis = None if model.target.classes else MeanAxis(model.quantity_values)
+        self.shading = shading_of(model)
         self.names = {item: self._name(item) for item in self.items}
         """The lines that say what an item tests, predicts or hides."""
         self.answers = {item: self._answer(item) for item in self.items}
@@ -50,20 +50,36 @@ class Scene:
     def is_empty(self, item: Item) -> bool:
         return self.model.target.is_counted and self.weight(item) < EPSILON
 
-    def colour(self, leaf: Item) -> str:
-        if self.axis:
-            return self.axis.colour(leaf.node)
-        return self.colours[int(self.model.class_values.decisions[leaf.node])]
+    def share(self, item: Item) -> float:
+        """Return an item's share of the training rows."""
+        return self.weight(item) / float(self.model.nodes.weight[0])
+
+    def colour(self, item: Item) -> str:
+        if self.shading:
+            return self.shading.colour(self._evidence(item))
+        return self.colours[int(self.model.class_values.decisions[item.node])]
+
+    def value_text(self, item: Item) -> str:
+        """Return the rate or the mean by which an item is shaded."""
+        return self.shading.value_text(self._evidence(item)) if self.shading else ""
+
+    def share_text(self, item: Item) -> str:
+        return "no rows" if self.is_empty(item) else f"{percent(self.share(item))} of rows"
 
     def figures(self, item: Item) -> dict[str, str]:
-        """Return by name what a table of leaves says of an item, after its rows."""
-        if self.axis:
+        """Return by name what a table of leaves says of an item, after its bar."""
+        rows, share = count_text(self.weight(item)), percent(self.share(item))
+        if isinstance(self.shading, RateShading):
+            lift = self.shading.lift_text(self._evidence(item))
+            return {"rate": self.value_text(item), "lift": lift, "rows": rows, "share": share}
+        if self.shading:
             figures = self.model.values.figures(item.node)
-            return dict.fromkeys(figures, "") if item.kind == "others" else figures
+            if item.kind == "others":
+                figures = dict.fromkeys(figures, "")
+            return {**figures, "rows": rows, "share": share}
         is_shown = item.kind == "leaf" and not self.is_empty(item)
-        return {
-            "correct": percent(self.model.class_values.confidence[item.node]) if is_shown else ""
-        }
+        correct = percent(self.model.class_values.confidence[item.node]) if is_shown else ""
+        return {"rows": rows, "correct": correct}
 
     def reached(self, item: Item) -> float:
         """Return the share of the highlighted row that comes to an item."""
@@ -90,8 +106,7 @@ class Scene:
         thinnest = 2.5 if self.reached(item) else _THINNEST
         if not self.model.target.is_counted:
             return max(thinnest, 1.5)
-        share = float(self.weight(item) / self.model.nodes.weight[0])
-        return max(thinnest, _THICKEST * share)
+        return max(thinnest, _THICKEST * self.share(item))
 
     def branches(self) -> list[tuple[Item, Item, float]]:
         """Return each parent and child, and how far off centre their branch sets out.
@@ -112,17 +127,22 @@ class Scene:
         canvas.line(steps, colour, self.thickness(item), dashed=self.is_empty(item))
 
     def draw_card(
-        self, canvas: Canvas, item: Item, corner: tuple[float, float], size: tuple[float, float]
+        self,
+        canvas: Canvas,
+        item: Item,
+        corner: tuple[float, float],
+        size: tuple[float, float],
+        is_row: bool = False,
     ) -> None:
-        """Draw the box of an item: white for a test, and in its prediction's colour for a leaf."""
+        """Draw the box of an item. Unless the tree is shaded, only a leaf has a colour."""
         fill, outline = PAPER, tint(INK, 0.65)
-        if item.kind == "leaf":
-            fill = (
-                PAPER
-                if self.is_empty(item)
-                else tint(self.colour(item), 0.78 if self.axis else 0.87)
-            )
-            outline = tint(self.colour(item), 0.3)
+        if self.shading:
+            fill = PAPER if is_row else card_fill(self.colour(item))
+            outline = tint(INK, 0.3) if item.kind == "leaf" else outline
+        elif item.kind == "leaf":
+            fill, outline = tint(self.colour(item), 0.87), tint(self.colour(item), 0.3)
+        if self.is_empty(item):
+            fill = PAPER
         is_open = item.kind in ("test", "leaf") and not self.is_empty(item)
         outline, thickness = (_HIGHLIGHT, 2) if self.reached(item) else (outline, 1)
         canvas.box(
@@ -132,13 +152,18 @@ class Scene:
     def draw_bar(
         self, canvas: Canvas, item: Item, corner: tuple[float, float], size: tuple[float, float]
     ) -> None:
-        """Draw each class's share of an item's rows, or their mean and spread."""
+        """Draw an item's class shares, its rate beside the overall one, or its mean and spread."""
         if self.is_empty(item):
             canvas.box(corner, size, RULE)
             return
         counts, (x, y) = self.counts(item), corner
-        if self.axis:
-            low, mean, high = (x + size[0] * place for place in self.axis.band(counts))
+        if isinstance(self.shading, RateShading):
+            scale = size[0] / (self.shading.highest or 1)
+            canvas.box(corner, (scale * self.shading.rate(counts), size[1]), self.colour(item))
+            canvas.box((x + scale * self.shading.overall - 0.5, y - 3), (1, size[1] + 6), INK)
+            return
+        if isinstance(self.shading, MeanShading):
+            low, mean, high = (x + size[0] * place for place in self.shading.band(counts))
             canvas.box(corner, size, RULE)
             canvas.box((low, y), (high - low, size[1]), _BAND)
             canvas.box((mean - 1, y), (2, size[1]), INK)
@@ -150,6 +175,9 @@ class Scene:
             if width >= 0.05:
                 canvas.box((x, y), (width, size[1]), colour)
             x += width
+
+    def _evidence(self, item: Item) -> Floats:
+        return self.model.values.evidence[item.node] if self.is_empty(item) else self.counts(item)
 
     def _tops(self, item: Item) -> list[int]:
         return item.nodes if item.kind == "others" else item.nodes[:1]

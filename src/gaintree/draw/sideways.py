@@ -1,16 +1,17 @@
 """A larger tree from left to right, with its leaves lined up as the rows of a table."""
 
-from gaintree.draw.canvas import BODY, LINE, MUTED, NAME, PAPER, SMALL, Canvas, tint
+from gaintree.draw.canvas import BODY, LINE, MUTED, NAME, ON_SHADE, PAPER, SMALL, Canvas, tint
 from gaintree.draw.folding import Item
 from gaintree.draw.lettering import Style
 from gaintree.draw.scene import Scene
-from gaintree.wording import count_text
+from gaintree.draw.shading import RateShading
+from gaintree.wording import percent
 
 _CURVE, _PADDING, _COLUMN_GAP = 34, 7, 20
 _HALF_ROW, _HEADER = 14, 26
 _DOT, _BAR_WIDTH, _BAR_HEIGHT, _SLIM_BAR = 17, 96, 9, 3
 _QUIET = Style(BODY.size, MUTED)
-_PREDICTS, _CLASSES, _SPREAD, _ROWS = "prediction", "class shares", "mean ± sd", "rows"
+_PREDICTS, _CLASSES, _SPREAD = "prediction", "class shares", "mean ± sd"
 
 
 def sideways(scene: Scene) -> Canvas:
@@ -22,6 +23,7 @@ class _Layout:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
+        self.leads_with_rate = isinstance(scene.shading, RateShading)
         self.y, self.height = self._rows()
         self.left = {scene.items[0]: 0.0}
         """Where a test's card begins, or the label of an end stops."""
@@ -35,13 +37,11 @@ class _Layout:
         names = max(NAME.width(*scene.names[end]) for end in scene.ends)
         self.width = self.bars = self.table + _DOT + max(names, SMALL.width(_PREDICTS)) + _PADDING
         if scene.model.target.is_counted:
-            rows = BODY.width(_ROWS, *(count_text(scene.weight(end)) for end in scene.ends))
-            self.rows_end = self.bars + _BAR_WIDTH + _COLUMN_GAP + rows
-            self.width, self.figure_ends = self.rows_end, dict[str, float]()
+            self.width, self.figure_ends = self.bars + _BAR_WIDTH, dict[str, float]()
             figures = [scene.figures(end) for end in scene.ends]
             for name in figures[0]:
-                texts = [">99.9%", *(own[name] for own in figures)]
-                self.width += _COLUMN_GAP + BODY.width(*texts)
+                texts = [name, *(own[name] for own in figures)]
+                self.width += _COLUMN_GAP + self._figure_style(name).width(*texts)
                 self.figure_ends[name] = self.width
 
     def draw(self) -> Canvas:
@@ -57,10 +57,7 @@ class _Layout:
     def _rows(self) -> tuple[dict[Item, float], float]:
         """Return the height at which each item's branch runs, and the height of the whole."""
         scene, y, bottom, above = self.scene, dict[Item, float](), float(_HEADER), 0.0
-        half_heights = {
-            item: max(_HALF_ROW, (len(scene.names[item]) * NAME.line_height + 11) / 2)
-            for item in scene.items
-        }
+        half_heights = {item: max(_HALF_ROW, self._height(item) / 2) for item in scene.items}
         for item in scene.items:
             # A test may lie level with its first or last row, so those leave room for it too.
             above = max(above, half_heights[item], len(scene.answers[item]) * BODY.line_height - 1)
@@ -82,13 +79,30 @@ class _Layout:
         return max(BODY.width(*firsts), BODY.width(last) + beside, SMALL.width(aside))
 
     def _right(self, test: Item) -> float:
-        return self.left[test] + round(max(NAME.width(*self.scene.names[test]), 32) + 2 * _PADDING)
+        name, summary = NAME.width(*self.scene.names[test]), ON_SHADE.width(self._summary(test))
+        return self.left[test] + round(max(name, summary, 32) + 2 * _PADDING)
+
+    def _height(self, item: Item) -> float:
+        summary = ON_SHADE.line_height - _SLIM_BAR if self._summary(item) else 0
+        return len(self.scene.names[item]) * NAME.line_height + summary + 11
+
+    def _summary(self, item: Item) -> str:
+        """Return the line under the name of a shaded test."""
+        scene = self.scene
+        if not (scene.shading and item.children):
+            return ""
+        return f"{scene.value_text(item)} · {percent(scene.share(item))}"
+
+    def _figure_style(self, name: str) -> Style:
+        if self.leads_with_rate:
+            return {"rate": NAME, "lift": BODY}.get(name, _QUIET)
+        return BODY if name == "rows" else _QUIET
 
     def _draw_header(self, canvas: Canvas) -> None:
         canvas.text(self.table + _DOT, 7, _PREDICTS, SMALL)
         if self.scene.model.target.is_counted:
-            canvas.text(self.bars, 7, _SPREAD if self.scene.axis else _CLASSES, SMALL)
-            canvas.text(self.rows_end, 7, _ROWS, SMALL, "end")
+            if not self.leads_with_rate:
+                canvas.text(self.bars, 7, _SPREAD if self.scene.shading else _CLASSES, SMALL)
             for name, end in self.figure_ends.items():
                 canvas.text(end, 7, name, SMALL, "end")
         canvas.line(["M", self.table, 20.5, "H", self.width], LINE)
@@ -111,8 +125,12 @@ class _Layout:
 
     def _draw_test(self, canvas: Canvas, item: Item) -> None:
         scene, left, y = self.scene, self.left[item], self.y[item]
-        width, height = self._right(item) - left, len(scene.names[item]) * NAME.line_height + 11
+        width, height = self._right(item) - left, self._height(item)
         scene.draw_card(canvas, item, (left, y - height / 2), (width, height))
+        if summary := self._summary(item):
+            canvas.lines(left + width / 2, y - 7.5, scene.names[item], NAME, "middle")
+            canvas.text(left + width / 2, y + height / 2 - 11, summary, ON_SHADE, "middle")
+            return
         if scene.model.target.is_counted:
             corner = (left + _PADDING, y + height / 2 - _SLIM_BAR - 3.5)
             scene.draw_bar(canvas, item, corner, (width - 2 * _PADDING, _SLIM_BAR))
@@ -126,7 +144,9 @@ class _Layout:
         if scene.reached(item):
             height = len(scene.names[item]) * NAME.line_height + 7
             size = (self.width - self.table + 2 * _PADDING, height)
-            scene.draw_card(canvas, item, (self.table - _PADDING, y - height / 2), size)
+            scene.draw_card(
+                canvas, item, (self.table - _PADDING, y - height / 2), size, is_row=True
+            )
         if is_leaf:
             canvas.dot(self.table + 5, y, 5, scene.colour(item))
             if is_empty:
@@ -134,13 +154,12 @@ class _Layout:
         else:
             for x in (1, 5, 9):
                 canvas.dot(self.table + x, y, 1.2, tint(MUTED, 0.2))
-        style = NAME if is_leaf and not is_empty else _QUIET
+        style = NAME if is_leaf and not (is_empty or self.leads_with_rate) else _QUIET
         canvas.lines(self.table + _DOT, y, scene.names[item], style)
         if not scene.model.target.is_counted:
             return
         scene.draw_bar(canvas, item, (self.bars, y - _BAR_HEIGHT / 2), (_BAR_WIDTH, _BAR_HEIGHT))
-        rows = count_text(scene.weight(item))
-        canvas.text(self.rows_end, y, rows, _QUIET if is_empty else BODY, "end")
         for name, text in scene.figures(item).items():
             if text:
-                canvas.text(self.figure_ends[name], y, text, _QUIET, "end")
+                style = _QUIET if is_empty else self._figure_style(name)
+                canvas.text(self.figure_ends[name], y, text, style, "end")

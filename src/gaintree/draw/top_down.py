@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, zip_longest
 
-from gaintree.draw.canvas import BODY, NAME, SMALL, Canvas
+from gaintree.draw.canvas import BODY, HEADING, NAME, ON_SHADE, SMALL, Canvas
 from gaintree.draw.folding import Item
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import Scene
+from gaintree.draw.shading import RateShading
 from gaintree.wording import count_text, rows_text
 
 Outline = list[tuple[float, float]]
@@ -14,7 +15,7 @@ Outline = list[tuple[float, float]]
 
 _MOST_ENDS, _MOST_LEVELS, _WIDEST, _WIDEST_EVEN = 12, 5, 1100, 800
 _PADDING, _GAP, _NARROWEST = 11, 22, 92
-_BAR, _FIGURES = 6, 29
+_BAR, _FIGURES, _RATE_FIGURES = 6, 29, 42
 _CURVE, _STUB, _CLEARANCE = 44, 10, 4
 _DOT, _BETWEEN_COUNTS = 10, 8
 _MOST_COUNTS = 3
@@ -55,6 +56,7 @@ def _side_by_side(outlines: Sequence[Outline], is_even: bool) -> list[float]:
 class _Layout:
     def __init__(self, scene: Scene, is_even: bool) -> None:
         self.scene = scene
+        self.leads_with_rate = isinstance(scene.shading, RateShading)
         self.levels: list[list[Item]] = [[] for _ in range(1 + max(i.depth for i in scene.items))]
         for item in scene.items:
             self.levels[item.depth].append(item)
@@ -73,7 +75,8 @@ class _Layout:
                 canvas, child, self.x[child] if is_straight else self.x[parent] + offset
             )
         for item in scene.items:
-            self._draw_card(canvas, item)
+            canvas.is_faded = scene.is_faded(item)
+            (self._draw_rate_card if self.leads_with_rate else self._draw_card)(canvas, item)
         return canvas
 
     def _spread(self, is_even: bool) -> tuple[dict[Item, float], float]:
@@ -98,9 +101,11 @@ class _Layout:
             return []
         if self.scene.is_empty(item):
             return [(None, "no rows")]
-        if self.scene.axis:
+        if self.leads_with_rate:
+            return [(None, self.scene.share_text(item))]
+        if self.scene.shading:
             mean, spread, *_ = self.scene.figures(item).values()
-            rows = rows_text(self.scene.weight(item))
+            rows = self.scene.share_text(item)
             return [(None, f"{mean} ± {spread} · {rows}" if mean else rows)]
         counts = self.scene.counts(item)
         present = [(self.scene.colours[c], counts[c]) for c in counts.nonzero()[0].tolist()]
@@ -114,11 +119,14 @@ class _Layout:
 
     def _card_width(self, item: Item) -> float:
         figures = sum(self._figure_widths(item)) - _BETWEEN_COUNTS
-        content = max(NAME.width(*self.scene.names[item]), figures)
+        rate = HEADING.width(self.scene.value_text(item)) if self.leads_with_rate else 0
+        content = max(NAME.width(*self.scene.names[item]), figures, rate)
         return max(_NARROWEST, 2 * round(content / 2 + _PADDING))
 
     def _card_height(self, item: Item) -> float:
         figures = _FIGURES if self.scene.model.target.is_counted else 0
+        if self.leads_with_rate:
+            figures = _RATE_FIGURES
         return len(self.scene.names[item]) * NAME.line_height + figures + 18
 
     def _label_height(self, item: Item) -> float:
@@ -138,10 +146,18 @@ class _Layout:
         if aside := scene.aside(item):
             canvas.text(x, top - _STUB - _CLEARANCE - SMALL.line_height / 2, aside, SMALL, "middle")
 
+    def _draw_rate_card(self, canvas: Canvas, item: Item) -> None:
+        scene, x, top = self.scene, self.x[item], self.tops[item.depth]
+        width, height = self._card_width(item), self.card_heights[item.depth]
+        scene.draw_card(canvas, item, (x - width / 2, top), (width, height))
+        canvas.text(x, top + 19, scene.value_text(item), HEADING, "middle")
+        canvas.text(x, top + 38, scene.share_text(item), ON_SHADE, "middle")
+        style = NAME if item.kind == "test" else BODY
+        canvas.lines(x, top + (height + _RATE_FIGURES) / 2, scene.names[item], style, "middle")
+
     def _draw_card(self, canvas: Canvas, item: Item) -> None:
         scene, x, top = self.scene, self.x[item], self.tops[item.depth]
         width, height = self._card_width(item), self.card_heights[item.depth]
-        canvas.is_faded = scene.is_faded(item)
         scene.draw_card(canvas, item, (x - width / 2, top), (width, height))
         figures, widths = self._figures(item), self._figure_widths(item)
         name_height = height - _FIGURES * bool(figures)
@@ -157,5 +173,5 @@ class _Layout:
                 canvas.dot(left + 3, y, 3, colour)
                 canvas.text(left + _DOT, y, text, SMALL)
             else:
-                canvas.text(x, y, text, SMALL, "middle")
+                canvas.text(x, y, text, ON_SHADE if scene.shading else SMALL, "middle")
             left += room

@@ -17,7 +17,8 @@ from gaintree.model.scores import pairs_ranked_right, total_log_loss
 from gaintree.wording import count_text, percent, rows_text, value_text
 
 _MOST_CLASSES_SHOWN = 3
-_LEAST_ROWS_FOR_RATES = 100
+TEXTBOOK_ROWS = 100
+"""A table of fewer rows is shown as textbooks show it."""
 
 
 def class_named(name: Any, classes: Sequence[Value], option: str) -> Value:
@@ -205,7 +206,7 @@ class ClassValues:
 
         A table of a textbook's size is shown by its classes, unless the user named an event.
         """
-        is_wanted = self.target.is_event_named or self.nodes.weight[0] >= _LEAST_ROWS_FOR_RATES
+        is_wanted = self.target.is_event_named or self.nodes.weight[0] >= TEXTBOOK_ROWS
         return self.target.event_position if is_wanted else None
 
     @cached_property

@@ -9,8 +9,8 @@ import numpy as np
 
 from gaintree.arrays import EPSILON, Floats
 from gaintree.data.schema import Feature
-from gaintree.draw.mean_axis import MeanAxis
 from gaintree.draw.palette import class_colours
+from gaintree.draw.shading import MeanShading
 from gaintree.errors import counted
 from gaintree.explain.summary import tree_summary
 from gaintree.model.conditions import Paths, branch_condition, missing_note, number_text
@@ -25,7 +25,7 @@ _MOST_ON_EDGE = 4
 def page_content(model: Model, case: Sequence[float] | None, max_depth: int | None) -> Json:
     """Return the tree and how to open it, as plain JSON values."""
     paths, outputs = Paths(model), _Outputs()
-    axis = None if model.target.classes else MeanAxis(model.quantity_values)
+    axis = None if model.target.classes else MeanShading(model.quantity_values)
     nodes = [
         _branch(model, paths, node)
         | _outcome(model, outputs, node, axis)
@@ -107,12 +107,15 @@ def _branch(model: Model, paths: Paths, node: int) -> Json:
     return branch
 
 
-def _outcome(model: Model, outputs: _Outputs, node: int, axis: MeanAxis | None) -> Json:
+def _outcome(model: Model, outputs: _Outputs, node: int, axis: MeanShading | None) -> Json:
     """Return a leaf's prediction, or any other node's test."""
     nodes = model.nodes
     if not nodes.n_children[node] and axis:
         return {
-            "label": {"name": model.values.prediction_text(node), "colour": axis.colour(node)},
+            "label": {
+                "name": model.values.prediction_text(node),
+                "colour": axis.colour(model.values.evidence[node]),
+            },
         }
     if not nodes.n_children[node]:
         return {
@@ -130,7 +133,7 @@ def _outcome(model: Model, outputs: _Outputs, node: int, axis: MeanAxis | None) 
     return test
 
 
-def _counts(model: Model, node: int, axis: MeanAxis | None) -> Json:
+def _counts(model: Model, node: int, axis: MeanShading | None) -> Json:
     """Return a node's rows, and its classes or its mean and spread."""
     nodes = model.nodes
     if not model.target.is_counted or nodes.is_empty[node]:

@@ -104,7 +104,7 @@ def count(blocks: list[Block], nodes: Nodes, codebook: Codebook, recipe: Recipe)
     """Return a binary tree with the weights and statistics of some blocks' rows."""
 
     def counted(block: Block) -> Nodes:
-        leaves = leaves_of(nodes, codebook.matrix(block, tested(nodes.feature)))
+        leaves = leaves_of(nodes, [codebook.matrix(block, tested(nodes.feature))])
         return recipe.target.counted(nodes, leaves, block.labels, block.row_weights, block.exposure)
 
     return recipe.target.merged(*map(counted, blocks))

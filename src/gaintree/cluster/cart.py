@@ -47,7 +47,7 @@ def _rows(block: Block) -> Rows:
 
 
 def _leaves(nodes: Nodes, block: Block, codebook: Codebook) -> Array:
-    return leaves_of(nodes, codebook.matrix(block, tested(nodes.feature)))
+    return leaves_of(nodes, [codebook.matrix(block, tested(nodes.feature))])
 
 
 @dataclass

@@ -1,7 +1,7 @@
 """Growing CART's trees and adding up their rows, wherever those are kept."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -154,21 +154,24 @@ class Grower:
         if is_quantity(self.settings.criterion):
             dataset = replace(dataset, classes=(0,), labels=np.zeros(n_rows, np.uint16))
         ones = np.broadcast_to(1.0, n_rows)
-        work = root_workspace(dataset, ones, self.settings, 0.0, depth, threads, targets)[0]
-        draft = grow(work, threads)
-        del work, targets
-        matrix = dataset.matrix(tested(draft.trimmed().nodes["feature"]), threads)
-        look_up_values(draft, matrix)
+        draft = grow(
+            root_workspace(dataset, ones, self.settings, 0.0, depth, threads, targets)[0], threads
+        ).trimmed()
+        gains, below, above = (draft.nodes[name].copy() for name in ("gain", "below", "above"))
+        # Only the categories are looked up in a matrix, which would be a copy of the numbers.
+        draft.nodes["above"] = -1
+        features = tested(draft.nodes["feature"][below < 0])
+        look_up_values(draft, dataset.matrix(features, threads))
         nodes, origins = finish(draft, dataset.n_categories)
-        gains, below, above = (draft.nodes[name][origins] for name in ("gain", "below", "above"))
         del draft
+        gains, below, above = gains[origins], below[origins], above[origins]
         cuts = np.flatnonzero(above >= 0)
         cuts = cuts[nodes.feature[cuts].argsort(kind="stable")]
         features, starts = np.unique(nodes.feature[cuts], return_index=True)
         for feature, own in zip(features.tolist(), np.split(cuts, starts[1:]), strict=False):
-            lows, highs = matrix.at(feature, below[own]), matrix.at(feature, above[own])
-            dtype = dataset.columns[feature].dtype
-            nodes.threshold[own] = self.thresholds(feature, dtype, lows, highs)
+            column = dataset.columns[feature]
+            lows, highs = (column[rows[own]].astype(np.float64) for rows in (below, above))
+            nodes.threshold[own] = self.thresholds(feature, column.dtype, lows, highs)
         return replace(nodes, stats=gains[:, None])
 
     def thresholds(self, feature: int, dtype: np.dtype[Any], lows: Floats, highs: Floats) -> Floats:
@@ -213,11 +216,13 @@ def one_leaf() -> Nodes:
     return finish(Draft.of_one_leaf(1), np.zeros(1, np.int64))[0]
 
 
-def leaves_of(nodes: Nodes, matrix: Matrix) -> Array:
+def leaves_of(nodes: Nodes, matrices: Iterable[Matrix]) -> Array:
     """Return each row's leaf in a binary tree, one of whose branches takes the gaps."""
-    routes, rows = RoutingTable.of(nodes), np.arange(matrix.n_rows)
-    leaves = descend(routes, matrix, rows)
-    while len(rows := rows[nodes.n_children[leaves[rows]] > 0]):
-        first = nodes.first_child[leaves[rows]]
-        leaves[rows] = descend(routes, matrix, rows, first + (nodes.share[first] == 0))
-    return leaves
+    routes, found = RoutingTable.of(nodes), []
+    for matrix in matrices:
+        rows = np.arange(matrix.n_rows)
+        found.append(leaves := descend(routes, matrix, rows))
+        while len(rows := rows[nodes.n_children[leaves[rows]] > 0]):
+            first = nodes.first_child[leaves[rows]]
+            leaves[rows] = descend(routes, matrix, rows, first + (nodes.share[first] == 0))
+    return np.concatenate(found)

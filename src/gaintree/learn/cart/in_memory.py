@@ -11,6 +11,9 @@ from gaintree.learn.recipe import tested
 from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 
+_CELLS_TOGETHER = 1 << 17
+"""Rows are sent down a tree in batches, so that the table is never copied whole."""
+
 
 class TableInMemory:
     def __init__(
@@ -31,11 +34,7 @@ class TableInMemory:
             rows, weights = part_of(self._spans, weights, fold, False, self._grain)
             if not len(rows):
                 return one_leaf()
-            labels, _, exposure = self._rows.take(rows, weights)
-            columns = [column[rows] for column in dataset.columns]
-            dataset = replace(
-                dataset, columns=columns, labels=labels, exposure=exposure, in_place=None
-            )
+            dataset = _some_rows(dataset, rows)
         return self._grower.grow(dataset, weights, 0, self._threads)
 
     def fold_sums(self, nodes: Nodes, fold: int) -> Floats:
@@ -50,4 +49,20 @@ class TableInMemory:
         return deal(self._dataset, self._rows.weights, self._frequencies, self._grain)
 
     def _leaves(self, nodes: Nodes) -> Array:
-        return leaves_of(nodes, self._dataset.matrix(tested(nodes.feature), self._threads))
+        dataset, features = self._dataset, tested(nodes.feature)
+        if dataset.in_place:
+            return leaves_of(nodes, [dataset.in_place])
+        step = max(_CELLS_TOGETHER // len(dataset.features), 1024)
+        batches = (slice(start, start + step) for start in range(0, dataset.n_rows, step))
+        return leaves_of(nodes, (_some_rows(dataset, rows).matrix(features) for rows in batches))
+
+
+def _some_rows(dataset: Dataset, rows: Array | slice) -> Dataset:
+    return replace(
+        dataset,
+        columns=[column[rows] for column in dataset.columns],
+        labels=dataset.labels[rows],
+        weights=None,
+        exposure=None if dataset.exposure is None else dataset.exposure[rows],
+        in_place=None,
+    )

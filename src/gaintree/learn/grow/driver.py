@@ -153,4 +153,6 @@ def grow(work: Workspace, threads: Threads) -> Draft:
         else:
             work = split_together(work, scratches, threads)
         meter.add(0, 0)
-    return joined(work.draft, [(roots, meter.wait_for(job)) for roots, job in subtrees])
+    top = work.draft
+    del work, scratches  # joining needs their room
+    return joined(top, [(roots, meter.wait_for(job)) for roots, job in subtrees])

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from gaintree.explain.document import Document
     from gaintree.explain.reasons import Explanation
     from gaintree.explain.rules import Rules
+    from gaintree.segments.report import Segments
 
 D = TypeVar("D", bound="Document")
 
@@ -108,6 +109,61 @@ class Tree:
         self.model.class_values.target.require_counts("probabilities")
         return self._apply(Predictor.outputs, data, columns, client, reading)
 
+    def apply(
+        self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
+    ) -> NDArray[np.int64]:
+        """Return the id of each row's leaf. The arguments are those of `predict`.
+
+        A row that is shared among branches takes the heaviest at each such test.
+        """
+        return self._apply(Predictor.leaf_ids, data, columns, client, reading)
+
+    def segments(
+        self,
+        data: Any = None,
+        target: str | None = None,
+        *,
+        event: Any = None,
+        weight: str | None = None,
+        frequency: str | None = None,
+        dialect: str = "duckdb",
+        table: str = "data",
+        columns: Sequence[str] | None = None,
+        **reading: Any,
+    ) -> "Segments":
+        """Return each leaf's rule, size and rate or mean, highest first.
+
+        Parameters
+        ----------
+        data : path, data frame, dict, array or list of rows, optional
+            Later rows to compare with the training rows. They need no labels.
+        target, weight, frequency, columns, **reading
+            For `data`, as in `evaluate`.
+        event : optional
+            The class to rank by, in place of the tree's own.
+        dialect, table : str
+            For the query in a saved pack, as in `to_sql`.
+        """
+        from gaintree.export.sql.names import dialect_named
+        from gaintree.segments.figures import with_event
+        from gaintree.segments.report import Segments
+        from gaintree.segments.tally import tally_tables
+
+        model, dialect, later = with_event(self.model, event), dialect_named(dialect), None
+        given = {"target": target, "weight": weight, "frequency": frequency, "columns": columns}
+        if data is not None:
+            name, weight, frequency, needed = self._labelled_columns(target, weight, frequency)
+            optional = [name, model.target.exposure or name] if target is None else []
+            layouts = [model.columns, (*model.columns, name), *model.layouts[1:]]
+            tables = tables_to_score(data, needed, layouts, columns, reading, name, optional)
+            predictor = self._predictor if model is self.model else Predictor(model)
+            later = tally_tables(predictor, tables, name, weight, frequency, target is not None)
+        elif unused := [name for name, value in (given | reading).items() if value is not None]:
+            raise OptionError(f"{unused[0]} applies to later rows. Give those, or leave it out.")
+        segments = Segments(model, later, dialect, table)
+        segments.sources = (*self._sources, *source_paths(data))
+        return segments
+
     def explain(self, row: Any, *, columns: Sequence[str] | None = None) -> "Explanation":
         """Return why one row, such as a dict, gets its prediction."""
         from gaintree.explain.reasons import Explanation
@@ -117,11 +173,11 @@ class Tree:
         strangers = {name: example for name, (_, example) in unseen.found.items()}
         return self._sourced(Explanation(self._predictor, matrix, strangers))
 
-    def rules(self) -> "Rules":
+    def rules(self, *, ids: bool = False) -> "Rules":
         """Return one rule per leaf, with its support and its rates, or its mean and spread."""
         from gaintree.explain.rules import Rules
 
-        return self._sourced(Rules(self.model))
+        return self._sourced(Rules(self.model, ids))
 
     def evaluate(
         self,
@@ -141,16 +197,10 @@ class Tree:
         from gaintree.evaluation.quantity_report import QuantityReport
         from gaintree.evaluation.quantity_trials import quantity_trial_on_tables
         from gaintree.evaluation.report import Report
-        from gaintree.evaluation.trials import column_named, try_on
+        from gaintree.evaluation.trials import try_on
 
         model = self.model
-        target = model.target.name if target is None else column_named("target", target, model)
-        weight = None if weight is None else column_named("weight", weight, model)
-        frequency = None if frequency is None else column_named("frequency", frequency, model)
-        needed = [*model.features, model.label_feature(target)]
-        needed += [
-            Feature(name, "number") for name in (weight, frequency, model.target.exposure) if name
-        ]
+        target, weight, frequency, needed = self._labelled_columns(target, weight, frequency)
         layouts = [(*model.columns, target), model.header]
         tables = tables_to_score(data, needed, layouts, columns, reading, "")
         test = self._predictor, tables, target, weight, frequency
@@ -163,10 +213,18 @@ class Tree:
         report.sources = (*self._sources, *source_paths(data))
         return report
 
-    def draw(self, path: StrPath, *, highlight: Any = None, max_depth: int | None = None) -> None:
+    def draw(
+        self,
+        path: StrPath,
+        *,
+        highlight: Any = None,
+        max_depth: int | None = None,
+        ids: bool = False,
+    ) -> None:
         """Write a picture (.svg, .png or .pdf) or an interactive page (.html).
 
-        `highlight` is a row whose path to mark, and `max_depth` folds deeper levels.
+        `highlight` is a row whose path to mark, and `max_depth` folds deeper levels. `ids` puts
+        each node's id in a picture; the page always has them.
         """
         check_output(path, self._sources)
         suffix, depth = Path(path).suffix.lower(), _checked_depth(max_depth)
@@ -175,7 +233,9 @@ class Tree:
             from gaintree.draw.picture import render
 
             reached = row and self._predictor.reach(row)
-            content = render(self.model, cast(Any, suffix), highlight=reached, max_depth=depth)
+            content = render(
+                self.model, cast(Any, suffix), highlight=reached, max_depth=depth, ids=ids
+            )
         elif suffix == ".html":
             from gaintree.draw.page.build import page_html
 
@@ -188,14 +248,24 @@ class Tree:
         with atomic_write(path, self._sources) as file:
             file.write(content)
 
-    def to_sql(self, dialect: str = "duckdb", table: str = "data", keep: Sequence[str] = ()) -> str:
-        """Return a SELECT of the `keep` columns, `prediction` and any class's `p_<class>`."""
+    def to_sql(
+        self,
+        dialect: str = "duckdb",
+        table: str = "data",
+        keep: Sequence[str] = (),
+        *,
+        node: bool = False,
+    ) -> str:
+        """Return a SELECT of the `keep` columns, `prediction` and any class's `p_<class>`.
+
+        With `node`, the last column is the id that `apply` gives.
+        """
         from gaintree.export.sql.query import to_sql
 
-        return to_sql(self.model, dialect, table, keep)
+        return to_sql(self.model, dialect, table, keep, node)
 
     def to_python(self) -> str:
-        """Return a module with `predict(row)` and `predict_proba(row)` that needs no package."""
+        """Return a module with `predict`, `predict_proba` and `apply` that needs no package."""
         from gaintree.export.python import to_python
 
         return to_python(self.model)
@@ -206,21 +276,21 @@ class Tree:
 
         return to_onnx(self.model)
 
-    def to_dot(self, max_depth: int | None = None) -> str:
-        """Return the tree in Graphviz's DOT language."""
+    def to_dot(self, max_depth: int | None = None, *, ids: bool = False) -> str:
+        """Return the tree in Graphviz's DOT language, with each node's id if `ids`."""
         from gaintree.export.graphs import to_dot
 
-        return to_dot(self.model, _checked_depth(max_depth))
+        return to_dot(self.model, _checked_depth(max_depth), ids)
 
-    def to_mermaid(self, max_depth: int | None = None) -> str:
-        """Return the tree as a Mermaid flowchart."""
+    def to_mermaid(self, max_depth: int | None = None, *, ids: bool = False) -> str:
+        """Return the tree as a Mermaid flowchart, with each node's id if `ids`."""
         from gaintree.export.graphs import to_mermaid
 
-        return to_mermaid(self.model, _checked_depth(max_depth))
+        return to_mermaid(self.model, _checked_depth(max_depth), ids)
 
-    def to_text(self, max_depth: int | None = None) -> str:
-        """Return what `print` shows, down to `max_depth` if given."""
-        return tree_text(self.model, _checked_depth(max_depth))
+    def to_text(self, max_depth: int | None = None, *, ids: bool = False) -> str:
+        """Return what `print` shows, down to `max_depth` if given, with node ids if `ids`."""
+        return tree_text(self.model, _checked_depth(max_depth), ids)
 
     def to_dict(self) -> Any:
         """Return the tree as `{feature: {value: subtree or label}}`, or its label if it is a leaf.
@@ -266,6 +336,18 @@ class Tree:
     def _sourced(self, document: D) -> D:
         document.sources = self._sources
         return document
+
+    def _labelled_columns(
+        self, target: Any, weight: Any, frequency: Any
+    ) -> tuple[str, str | None, str | None, list[Feature]]:
+        """Return the names of the three, and all that there is to read of labelled rows."""
+        model = self.model
+        target = model.target.name if target is None else model.column_named("target", target)
+        weight = None if weight is None else model.column_named("weight", weight)
+        frequency = None if frequency is None else model.column_named("frequency", frequency)
+        numbers = [name for name in (weight, frequency, model.target.exposure) if name]
+        needed = [*model.features, model.label_feature(target)]
+        return target, weight, frequency, needed + [Feature(name, "number") for name in numbers]
 
     def _one_row(self, row: Any, columns: Sequence[str] | None, unseen: Unseen) -> Matrix:
         model = self.model

@@ -21,6 +21,11 @@ def value_text(value: object, in_list: bool = False) -> str:
     return f"“{text}”" if is_unclear else text
 
 
+def id_tag(node_id: int) -> str:
+    """Return a node's id as views put it before the node's words."""
+    return f"[{node_id}] "
+
+
 def count_text(weight: float) -> str:
     """Return a weight, with decimals only if it holds fractions of rows.
 
@@ -48,6 +53,12 @@ def percent(share: float) -> str:
     if 1e-12 < 1 - share <= 0.0005:
         return ">99.9%"
     return f"{100 * share:.1f}".removesuffix(".0") + "%"
+
+
+def aligned_percent(rate: float) -> str:
+    """Return a percentage with one decimal, so that the points line up."""
+    text = percent(rate)
+    return text if "." in text else text.replace("%", ".0%")
 
 
 def amount_text(number: float, scale: float, unit: str = "") -> str:

@@ -131,7 +131,7 @@ def test_the_command_line_joins_a_running_scheduler(client, tmp_path):
     there = folder, "--cluster", client.scheduler.address
     fitted = run("fit", *there, "-o", model)
     assert (fitted.exit_code, fitted.stdout) == (0, run("fit", whole).stdout)
-    asked = "--keep", "loan_id", "--reasons"
+    asked = "--keep", "loan_id", "--node", "--reasons"
     assert run("predict", model, *there, *asked, "-o", out).exit_code == 0
     assert out.read_text() == run("predict", model, whole, *asked).stdout
     assert "is an input" in run("predict", model, *there, "-o", folder / "part-1.csv").stderr

@@ -45,6 +45,12 @@ def expected(tree, columns):
         return tree.predict(columns).tolist(), tree.predict_proba(columns)
 
 
+def expected_nodes(tree, columns):
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*not seen in training", gaintree.Notice)
+        return tree.apply(with_new_spellings_unseen(tree, columns)).tolist()
+
+
 def strangers(feature):
     """Return unseen categories, among them those that a lenient comparison would let pass."""
     known = feature.categories

@@ -9,7 +9,7 @@ import pytest
 
 import gaintree
 from gaintree.export.sql.query import to_sql
-from tests.export.cases import CASES, built, expected
+from tests.export.cases import CASES, built, expected, expected_nodes
 from tests.tables import repeated
 
 
@@ -22,6 +22,17 @@ def assert_agrees(database, tree, columns):
     assert [row[1] for row in rows] == labels
     assert {type(value) for row in rows for value in row[2:]} == {float}
     np.testing.assert_allclose([row[2:] for row in rows], probabilities, rtol=0, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if not name.startswith("shared-")][::3])
+def test_the_node_column_agrees_with_apply(database, name):
+    tree, columns = CASES[name](None)
+    database.load(columns)
+    names, rows = database.run(tree.to_sql(database.dialect, keep=["row"], node=True))
+    rows.sort()
+    assert names == ["row", "prediction", *tree.model.target.output_names, "node"]
+    assert [row[-1] for row in rows] == expected_nodes(tree, columns)
+    assert [row[1] for row in rows] == expected(tree, columns)[0]
 
 
 def numbers(tree, values):

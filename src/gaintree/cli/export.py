@@ -20,6 +20,8 @@ _FORMS = ["sql", "python", "onnx", "dot", "mermaid", "dict"]
 @click.option(
     "--keep", multiple=True, metavar="COL", help="For SQL: select a column too. Repeatable."
 )
+@click.option("--node", is_flag=True, help="For SQL: select the id of each row's leaf too.")
+@click.option("--ids", is_flag=True, help="For DOT and Mermaid: show each node's id.")
 @click.option("-o", "--output", metavar="OUT", help="Write a file.  [default: standard output]")
 def export(model_path: str, form: str, output: str | None, **flags: Any) -> None:
     """Write the tree saved in MODEL in another language, to run or show without gaintree.
@@ -29,8 +31,9 @@ def export(model_path: str, form: str, output: str | None, **flags: Any) -> None
     gaintree export loans.json --to python -o loans.py
     """
     given = given_flags(flags)
-    if given and form != "sql":
-        raise click.UsageError(f"--{next(iter(given))} is only for --to sql.")
+    for flag in given:
+        if form not in (forms := ["dot", "mermaid"] if flag == "ids" else ["sql"]):
+            raise click.UsageError(f"--{flag} is only for --to {' or '.join(forms)}.")
     if form == "onnx" and not output:
         raise click.UsageError("An ONNX model is not text. Name a file for it with -o.")
     with terminal():

@@ -10,6 +10,7 @@ import click
 from gaintree.atomic import check_output
 from gaintree.cli.export import export
 from gaintree.cli.flags import flags_for, given_flags
+from gaintree.cli.segments import segments
 from gaintree.cli.terminal import terminal
 from gaintree.errors import OptionError, holding_notices
 from gaintree.files.options import ReadOptions
@@ -27,6 +28,8 @@ cluster_flag = click.option(
 max_depth_flag = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="Fold the levels below N."
 )
+
+ids_flag = click.option("--ids", is_flag=True, help="Show each node's id.")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -75,8 +78,9 @@ def fit(
 @main.command()
 @click.argument("model_path", metavar="MODEL")
 @click.option("--rules", is_flag=True, help="Print one rule per leaf instead.")
+@ids_flag
 @max_depth_flag
-def show(model_path: str, rules: bool, max_depth: int | None) -> None:
+def show(model_path: str, rules: bool, ids: bool, max_depth: int | None) -> None:
     """Print the tree saved in MODEL."""
     if rules and max_depth is not None:
         raise click.UsageError("Rules are whole paths. Leave out --max-depth or --rules.")
@@ -86,9 +90,9 @@ def show(model_path: str, rules: bool, max_depth: int | None) -> None:
 
         tree = load(model_path)
         if rules:
-            click.echo(tree.rules())
+            click.echo(tree.rules(ids=ids))
         else:
-            click.echo(f"{tree.to_text(max_depth)}\n\n{tree_summary(tree.model)}")
+            click.echo(f"{tree.to_text(max_depth, ids=ids)}\n\n{tree_summary(tree.model)}")
 
 
 @main.command()
@@ -96,6 +100,7 @@ def show(model_path: str, rules: bool, max_depth: int | None) -> None:
 @click.argument("data")
 @click.option("-o", "--output", metavar="OUT", help="Write a .csv, .tsv, .parquet or .jsonl file.")
 @click.option("--keep", multiple=True, metavar="COL", help="Copy these columns. Repeatable.")
+@click.option("--node", is_flag=True, help="Add a column with the id of each row's leaf.")
 @click.option("--reasons", is_flag=True, help="Add a column that says why.")
 @cluster_flag
 @flags_for(ReadOptions)
@@ -104,6 +109,7 @@ def predict(
     data: str,
     output: str | None,
     keep: tuple[str, ...],
+    node: bool,
     reasons: bool,
     cluster: str | None,
     **flags: Any,
@@ -124,11 +130,11 @@ def predict(
         model, unseen = load(model_path).model, Unseen()
         with _client(cluster) as client:
             if client is None:
-                frames = prediction_frames(model, data, options, keep, reasons, unseen)
+                frames = prediction_frames(model, data, options, keep, reasons, unseen, node=node)
             else:
                 from gaintree.cluster.predict import frames_on_cluster
 
-                frames = frames_on_cluster(client, data, options, model, keep, reasons)
+                frames = frames_on_cluster(client, data, options, model, keep, reasons, node)
             write_batches(frames, output, inputs)
         unseen.notify()
 
@@ -208,8 +214,9 @@ def steps(data: str, output: str | None, **flags: Any) -> None:
 @main.command()
 @click.argument("model_path", metavar="MODEL")
 @click.option("-o", "--output", required=True, metavar="PICTURE", help=".svg, .png, .pdf or .html")
+@ids_flag
 @max_depth_flag
-def draw(model_path: str, output: str, max_depth: int | None) -> None:
+def draw(model_path: str, output: str, ids: bool, max_depth: int | None) -> None:
     """Draw the tree saved in MODEL as a picture, or as an interactive page.
 
     \b
@@ -219,10 +226,11 @@ def draw(model_path: str, output: str, max_depth: int | None) -> None:
         from gaintree.loading import load
 
         check_output(output, [model_path])
-        load(model_path).draw(output, max_depth=max_depth)
+        load(model_path).draw(output, max_depth=max_depth, ids=ids)
 
 
 main.add_command(export)
+main.add_command(segments)
 
 
 def _inputs(data: str, cluster: str | None, output: str | None) -> list[Any]:

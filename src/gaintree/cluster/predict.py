@@ -88,19 +88,26 @@ def _frames(
     options: ReadOptions,
     keep: Sequence[str],
     reasons: bool,
+    node: bool,
     piece: FilePiece,
     model: Model,
     unseen: Unseen,
 ) -> Iterator[pl.DataFrame]:
-    return prediction_frames(model, piece.path, options, keep, reasons, unseen, piece.span)
+    return prediction_frames(model, piece.path, options, keep, reasons, unseen, piece.span, node)
 
 
 def frames_on_cluster(
-    client: Any, source: str, options: ReadOptions, model: Model, keep: Sequence[str], reasons: bool
+    client: Any,
+    source: str,
+    options: ReadOptions,
+    model: Model,
+    keep: Sequence[str],
+    reasons: bool,
+    node: bool = False,
 ) -> Iterator[pl.DataFrame]:
     """Yield the table that `gaintree predict` writes."""
     usual: dict[str, pl.DataType] = {}
-    work = partial(_frames, options, keep, reasons)
+    work = partial(_frames, options, keep, reasons, node)
     for place, frame in _in_order(client, source, options, model, work):
         # A column of nothing but nulls is stored as any type at all.
         frame = frame.with_columns(

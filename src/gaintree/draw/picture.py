@@ -22,12 +22,13 @@ def render(
     *,
     highlight: Mapping[int, float] | None = None,
     max_depth: int | None = None,
+    ids: bool = False,
 ) -> bytes:
     """Return the content of a picture file.
 
     `highlight` maps each node that a row reaches to the share of the row that reaches it.
     """
-    scene = Scene(model, highlight or {}, max_depth)
+    scene = Scene(model, highlight or {}, max_depth, ids)
     small = top_down(scene)
     canvas = framed(scene, small or sideways(scene), is_sideways=small is None)
     title = f"Decision tree for {printable(model.target.name)}"

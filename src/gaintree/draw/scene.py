@@ -13,7 +13,7 @@ from gaintree.draw.shading import MeanShading, RateShading, card_fill, shading_o
 from gaintree.errors import counted
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
-from gaintree.wording import count_text, percent, printable
+from gaintree.wording import count_text, id_tag, percent, printable
 
 MISSING_SIGN = "?"
 
@@ -27,8 +27,11 @@ _HIGHLIGHT, _BAND = "#44546A", "#7FA6D1"
 class Scene:
     """The visible items of a tree, with their words, counts and colours."""
 
-    def __init__(self, model: Model, reach: Mapping[int, float], max_depth: int | None) -> None:
+    def __init__(
+        self, model: Model, reach: Mapping[int, float], max_depth: int | None, ids: bool = False
+    ) -> None:
         self.model, self.reach = model, reach
+        self._shows_ids = ids
         self.items = visible_items(model, reach, max_depth)
         self.colours = class_colours(model)
         self.shading = shading_of(model)
@@ -186,13 +189,17 @@ class Scene:
         model = self.model
         if item.kind == "skipped":
             return [f"{len(item.nodes):,} more tests"]
+        has_id = self._shows_ids and item.kind != "others"
+        tag = id_tag(model.nodes.ids[item.node]) if has_id else ""
         if item.kind in ("folded", "others"):
             n_leaves = int(model.leaves_below[item.nodes].sum())
-            return [counted(n_leaves, "leaf", "leaves") if n_leaves else "no rows"]
+            return [tag + (counted(n_leaves, "leaf", "leaves") if n_leaves else "no rows")]
         if item.kind == "leaf":
-            return NAME.wrapped(model.values.prediction_text(item.node), _LINE_WIDTH, _MOST_LINES)
+            return NAME.wrapped(
+                tag + model.values.prediction_text(item.node), _LINE_WIDTH, _MOST_LINES
+            )
         name = printable(model.features[model.nodes.feature[item.node]].name)
-        return NAME.wrapped(name, _NAME_WIDTH, _MOST_LINES)
+        return NAME.wrapped(tag + name, _NAME_WIDTH, _MOST_LINES)
 
     def _answer(self, item: Item) -> list[str]:
         if item.parent is None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist, fmean, mode, stdev
+from statistics import fmean, mode, stdev
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from gaintree.data.schema import Value
 from gaintree.evaluation.base_report import BaseReport, Measure, score_text
 from gaintree.evaluation.trials import Trial
 from gaintree.explain.document import Block, Grid, Heading
+from gaintree.model.scores import wilson_interval
 from gaintree.wording import count_text, percent, rows_text, value_text
 
 _MOST_CONFUSED_CLASSES = 30
@@ -166,7 +167,7 @@ class Report(BaseReport):
     def _accuracy_note(self) -> str:
         n_folds = len(self.fold_accuracies)
         if n_folds == 1:
-            low, high = _wilson(self.accuracy, self.n_rows)
+            low, high = wilson_interval(self.accuracy, self.n_rows)
             return f"95% interval {percent(low)} to {percent(high)}"
         if self.n_rows < 2 * n_folds:
             return "too few rows per fold to tell the spread"
@@ -204,12 +205,3 @@ def _accuracy(confusion: Floats) -> float:
 
 def _share(share: float | None) -> str:
     return "–" if share is None else percent(share)
-
-
-def _wilson(share: float, count: float) -> tuple[float, float]:
-    """Return the 95% Wilson score interval, which stays sensible near 0 and 1."""
-    z = NormalDist().inv_cdf(0.975)
-    centre = share + z * z / (2 * count)
-    half = z * math.sqrt(max(share * (1 - share), 0) / count + z * z / (4 * count * count))
-    divisor = 1 + z * z / count
-    return max((centre - half) / divisor, 0), min((centre + half) / divisor, 1)

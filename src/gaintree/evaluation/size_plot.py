@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from gaintree.draw.canvas import BODY, MUTED, NAME, RULE, SMALL, Canvas
 from gaintree.draw.palette import COLOURS
+from gaintree.draw.ticks import round_steps
 
 _WIDTH, _HEIGHT = 640, 360
 _LEFT, _RIGHT, _TOP, _BOTTOM = 60, 610, 52, 304
@@ -12,20 +13,12 @@ _HEADING_Y, _INSET = 24, 16
 _MOST_LEAF_LABELS = 12
 
 
-def _round_steps(low: float, high: float) -> list[float]:
-    """Return a few round, evenly spaced numbers that span a range."""
-    rough = max(high - low, abs(high) / 100, 1e-9) / 5
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough)
-    return [at * step for at in range(math.floor(low / step), math.floor(high / step) + 2)]
-
-
 def size_plot(
     points: Sequence[tuple[float, float]], measure: str, baseline: float, baseline_name: str
 ) -> str:
     """Return an SVG of (leaves, value) points, with leaves on a logarithmic axis."""
     values = [baseline, *(value for _, value in points)]
-    ticks = _round_steps(min(values), max(values))
+    ticks = round_steps(min(values), max(values))
     doublings = max(math.ceil(math.log2(max(leaves for leaves, _ in points))), 1)
 
     def x_of(leaves: float) -> float:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,6 @@ from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
 from gaintree.model.scores import pairs_ranked_right, total_log_loss
 from gaintree.options import Options
-from gaintree.options.checks import one_column
 
 
 @dataclass
@@ -67,14 +65,6 @@ def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int
         trial.many_valued = fold.many_valued
         trials.append(trial)
     return trials
-
-
-def column_named(role: str, given: Any, model: Model) -> str:
-    """Return the name of a column, given by name or by its position in the training table."""
-    name, header = one_column(role, given), model.header
-    if isinstance(name, int) and str(name) not in header and -len(header) <= name < len(header):
-        return header[name]
-    return str(name)
 
 
 def try_on(

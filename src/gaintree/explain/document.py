@@ -142,6 +142,15 @@ def _grid_html(grid: Grid) -> str:
     )
 
 
+def html_page(title: str, body: str) -> str:
+    return (
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width,initial-scale=1">'
+        f"<title>{html.escape(title)}</title></head>\n"
+        f'<body style="margin:1em 2em">{body}</body></html>\n'
+    )
+
+
 class Document:
     """Something that prints well in a terminal and a notebook, and can be saved."""
 
@@ -160,12 +169,7 @@ class Document:
 
     def to_html(self) -> str:
         """Return a complete page."""
-        return (
-            '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
-            '<meta name="viewport" content="width=device-width,initial-scale=1">'
-            f"<title>{html.escape(self.title)}</title></head>\n"
-            f'<body style="margin:1em 2em">{self._repr_html_()}</body></html>\n'
-        )
+        return html_page(self.title, self._repr_html_())
 
     def save(self, path: StrPath) -> None:
         """Write a file in the format that its suffix names."""

@@ -33,10 +33,12 @@ def prediction_frames(
     reasons: bool,
     unseen: Unseen,
     span: Span | None = None,
+    node: bool = False,
 ) -> Iterator[pl.DataFrame]:
-    """Yield, batch by batch, the `keep` columns, `prediction`, `p_<class>`s and any `reason`."""
+    """Yield, batch by batch, the `keep` columns, `prediction`, `p_<class>`s, `node`, `reason`."""
     p_names = model.target.output_names
-    own_names = ["prediction", *p_names, "reason"] if reasons else ["prediction", *p_names]
+    asked = [name for name, is_asked in (("node", node), ("reason", reasons)) if is_asked]
+    own_names = ["prediction", *p_names, *asked]
     for name in set(own_names).intersection(separated(keep, model.header)):
         raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
     labels, predictor = label_series(model), Predictor(model)
@@ -60,6 +62,8 @@ def prediction_frames(
         columns = [*batch.kept, predictions]
         if p_names:
             columns += map(pl.Series, p_names, predictor.outputs(matrix, stops).T)
+        if node:
+            columns.append(pl.Series("node", predictor.leaf_ids(matrix, stops)))
         if writer:
             columns.append(writer.reasons(matrix, stops))
         yield pl.DataFrame(columns)

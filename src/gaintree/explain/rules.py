@@ -10,7 +10,7 @@ from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
 from gaintree.model.conditions import Condition, Paths, missing_note
 from gaintree.model.model import Model
-from gaintree.wording import count_text, printable, rows_text
+from gaintree.wording import count_text, id_tag, printable, rows_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -69,9 +69,10 @@ class Rules(Document):
 
     title = "Rules"
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, ids: bool = False) -> None:
         nodes, paths = model.nodes, Paths(model)
         self._model, values = model, model.values
+        self._shows_ids = ids
         self._rules: list[Rule] = []
         self._leaves: list[int] = []
         self.fallbacks: list[Rule] = []
@@ -108,7 +109,7 @@ class Rules(Document):
         """Return a row per rule: `rule`, `conditions`, `prediction`, `support`, `confidence`.
 
         If the tree has an event, its `rate` follows. A quantity has `mean` and `sd` in place of
-        both.
+        both. With ids, the last column is `node`.
         """
         import polars as pl
 
@@ -123,6 +124,8 @@ class Rules(Document):
             pl.Series(name, [getattr(rule, name) for rule in self], pl.Float64)
             for name in ("support", *model.values.measures(0))
         ]
+        if self._shows_ids:
+            numbers.append(pl.Series("node", [rule.node for rule in self], pl.Int64))
         return pl.DataFrame(
             [
                 pl.Series("rule", range(1, len(self) + 1)),
@@ -134,12 +137,15 @@ class Rules(Document):
 
     def to_text(self) -> str:
         width = len(str(len(self)))
-        lines = [f"{number:>{width}}. {rule.to_text()}" for number, rule in enumerate(self, 1)]
+        lines = [
+            f"{number:>{width}}. {self._tag(rule)}{rule.to_text()}"
+            for number, rule in enumerate(self, 1)
+        ]
         if self.fallbacks:
             lines += [
                 "",
                 self._fallback_heading(),
-                *(f"{'-':>{width + 1}} {r}" for r in self.fallbacks),
+                *(f"{'-':>{width + 1}} {self._tag(r)}{r}" for r in self.fallbacks),
             ]
         if notes := self._notes():
             lines += ["", *notes]
@@ -151,7 +157,7 @@ class Rules(Document):
         rows = [
             [
                 str(number),
-                rule.premise(),
+                self._tag(rule) + rule.premise(),
                 rule.prediction_text,
                 "" if rule.support is None else count_text(rule.support),
                 *([figure for _, figure in rule.figures] or [""]),
@@ -160,9 +166,14 @@ class Rules(Document):
         ]
         blocks: list[Block] = [Grid(header, rows, "rll" + "r" * (len(header) - 3))]
         if self.fallbacks:
-            others = [[rule.premise(), rule.prediction_text] for rule in self.fallbacks]
+            others = [
+                [self._tag(rule) + rule.premise(), rule.prediction_text] for rule in self.fallbacks
+            ]
             blocks += [self._fallback_heading(), Grid(header[1:3], others, "ll")]
         return [*blocks, *self._notes()]
+
+    def _tag(self, rule: Rule) -> str:
+        return id_tag(rule.node) if self._shows_ids else ""
 
     def _notes(self) -> list[str]:
         notes = [

@@ -3,10 +3,10 @@
 from gaintree.errors import counted
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
-from gaintree.wording import percent, printable, rows_text, value_text
+from gaintree.wording import aligned_percent, id_tag, printable, rows_text, value_text
 
 
-def tree_text(model: Model, max_depth: int | None = None) -> str:
+def tree_text(model: Model, max_depth: int | None = None, ids: bool = False) -> str:
     """Return a line per node. Below `max_depth`, a subtree is shown as its number of leaves.
 
     Where the event's rate is shown, it stands in a column at the left, under a heading.
@@ -16,30 +16,29 @@ def tree_text(model: Model, max_depth: int | None = None) -> str:
         lines.append(f"Rate of {printable(model.target.name)} = {value_text(model.target.event)}")
     indents = {0: ""}
     for node in nodes.depth_first(max_depth):
+        tag = id_tag(nodes.ids[node]) if ids else ""
         if node:
             parent = int(nodes.parent[node])
             is_last = node == nodes.children(parent)[-1]
             indent = indents.pop(parent) if is_last else indents[parent]
-            line = f"{indent}{'└─' if is_last else '├─'} {branch_condition(model, node)}"
+            line = f"{indent}{'└─' if is_last else '├─'} {tag}{branch_condition(model, node)}"
             if nodes.n_children[node]:
                 indents[node] = indent + ("   " if is_last else "│  ")
         else:
-            line = printable(model.target.name)
+            line = tag + printable(model.target.name)
         if not nodes.n_children[node]:
             line += f" → {model.values.prediction_text(node)}"
         elif nodes.depth[node] == max_depth:
             line += f" … {counted(model.leaves_below[node], 'leaf', 'leaves')}"
         if event is not None:
-            rate = "" if nodes.is_empty[node] else _aligned(model.class_values.rates[node, event])
+            rate = (
+                ""
+                if nodes.is_empty[node]
+                else aligned_percent(model.class_values.rates[node, event])
+            )
             line = f"{rate:>6}  {line}"
         lines.append(line + _evidence(model, node))
     return "\n".join(lines)
-
-
-def _aligned(rate: float) -> str:
-    """Return a percentage with one decimal, so that the points line up."""
-    text = percent(rate)
-    return text if "." in text else text.replace("%", ".0%")
 
 
 def _evidence(model: Model, node: int) -> str:

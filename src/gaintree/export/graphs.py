@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from gaintree.errors import counted, notify
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
-from gaintree.wording import percent, printable, rows_text
+from gaintree.wording import id_tag, percent, printable, rows_text
 
 _DOT_SHAPES = {
     "test": "",
@@ -38,7 +38,7 @@ class _Box(NamedTuple):
     branch_lines: list[str]
 
 
-def to_dot(model: Model, max_depth: int | None = None) -> str:
+def to_dot(model: Model, max_depth: int | None = None, ids: bool = False) -> str:
     """Return the tree in the DOT language. Below `max_depth`, a subtree is one box."""
     lines = [
         "digraph tree {",
@@ -47,17 +47,17 @@ def to_dot(model: Model, max_depth: int | None = None) -> str:
         '    node [shape=box, style=rounded, color="#66727F", fontname="Helvetica", fontsize=12];',
         '    edge [color="#66727F", arrowhead=none, fontname="Helvetica", fontsize=11];',
     ]
-    for box in _boxes(model, max_depth):
+    for box in _boxes(model, max_depth, ids):
         lines.append(f"    n{box.node} [label={_dot_text(box.lines)}{_DOT_SHAPES[box.kind]}];")
         if box.branch_lines:
             lines.append(f"    n{box.parent} -> n{box.node} [label={_dot_text(box.branch_lines)}];")
     return "\n".join([*lines, "}", ""])
 
 
-def to_mermaid(model: Model, max_depth: int | None = None) -> str:
+def to_mermaid(model: Model, max_depth: int | None = None, ids: bool = False) -> str:
     """Return the tree as a Mermaid flowchart. Below `max_depth`, a subtree is one box."""
     lines = ["flowchart TD"]
-    for box in _boxes(model, max_depth):
+    for box in _boxes(model, max_depth, ids):
         branch = (
             f'n{box.parent} -->|"{_mermaid_text(box.branch_lines)}"| ' if box.branch_lines else ""
         )
@@ -73,7 +73,7 @@ def to_mermaid(model: Model, max_depth: int | None = None) -> str:
     return source
 
 
-def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
+def _boxes(model: Model, max_depth: int | None, ids: bool) -> Iterator[_Box]:
     nodes = model.nodes
     for node in nodes.depth_first(max_depth):
         kind: Literal["test", "leaf", "folded"]
@@ -83,6 +83,7 @@ def _boxes(model: Model, max_depth: int | None) -> Iterator[_Box]:
             kind, name = "folded", f"… {counted(model.leaves_below[node], 'leaf', 'leaves')}"
         else:
             kind, name = "test", printable(model.features[nodes.feature[node]].name)
+        name = id_tag(nodes.ids[node]) + name if ids else name
         branch_lines = _branch_lines(model, node) if node else []
         lines, parent = [name, *_evidence(model, node)], nodes.ids[nodes.parent[node]]
         yield _Box(nodes.ids[node], kind, lines, parent, branch_lines)

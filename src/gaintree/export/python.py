@@ -19,6 +19,7 @@ _TYPES = {"number": "float", "instant": "datetime", "duration": "timedelta"}
 _DOCSTRING = '''"""A decision tree, exported by gaintree. It needs only the standard library.
 
 Call {} with a dict that has a value for each of COLUMNS.
+apply(row) gives the id of the row's leaf.
 """
 '''
 _FOR_A_QUANTITY = (

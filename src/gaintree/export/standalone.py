@@ -71,6 +71,15 @@ def _mix(parts: list[tuple[float, tuple[float, ...]]]) -> list[float]:
 
 
 # classes
+def apply(row: Row) -> int:
+    """Return the id of a row's leaf. Where it would be shared, it takes the heaviest branch."""
+    values = {column: _value(row, column) for column in COLUMNS}
+    at = next(iter(TREE))
+    while not isinstance(node := TREE[at], Leaf):
+        at = max(_branches(node, values[node.column], row), key=lambda taken: taken[0])[1]
+    return at
+
+
 def _leaves(row: Row) -> list[tuple[float, Leaf]]:
     """Return the leaves that a row reaches, and the part of the row that reaches each."""
     values = {column: _value(row, column) for column in COLUMNS}
@@ -81,21 +90,26 @@ def _leaves(row: Row) -> list[tuple[float, Leaf]]:
         if isinstance(node, Leaf):
             leaves.append((part, node))
             continue
-        value, branch = values[node.column], None
-        branches = [node.at_most, node.above] if isinstance(node, Threshold) else node.branches
-        if value is not None and isinstance(node, Threshold):
-            branch = node.at_most if node.limit == inf or value <= node.limit else node.above
-        elif value is not None:
-            branch = next((b for b in branches if value in b.values or not b.values), None)
-        if branch:
-            pending.append((part, TREE[branch.node]))
-        elif HAS_COUNTS:
-            pending += [(part * b.share, TREE[b.node]) for b in branches if b.share]
-        else:
-            raise ValueError(
-                f"This tree has no branch for {node.column} = {_cell(row, node.column)!r}."
-            )
+        taken = _branches(node, values[node.column], row)
+        pending += [(part * share, TREE[child]) for share, child in taken]
     return leaves
+
+
+def _branches(test: Threshold | Categories, value: Any, row: Row) -> list[tuple[float, int]]:
+    """Return the share of a row that goes to each node below a test."""
+    branches = [test.at_most, test.above] if isinstance(test, Threshold) else test.branches
+    branch = None
+    if value is not None and isinstance(test, Threshold):
+        branch = test.at_most if test.limit == inf or value <= test.limit else test.above
+    elif value is not None:
+        branch = next((b for b in branches if value in b.values or not b.values), None)
+    if branch:
+        return [(1.0, branch.node)]
+    if not HAS_COUNTS:
+        raise ValueError(
+            f"This tree has no branch for {test.column} = {_cell(row, test.column)!r}."
+        )
+    return [(b.share, b.node) for b in branches if b.share]
 
 
 def _cell(row: Row, column: str) -> Any:

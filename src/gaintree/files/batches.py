@@ -55,10 +55,12 @@ def read_batches(
     target: str | None = None,
     span: Span | None = None,
     is_scored: bool = True,
+    optional: Sequence[str] = (),
 ) -> Iterator[Batch]:
     """Yield a file's rows in order, a few megabytes at a time. Notices follow the last batch.
 
     A file without a header must have the training table's `columns`, with or without `target`.
+    The `optional` features are left out if the file lacks them.
     """
     findings = Findings()
     with open_table(path, options, span) as (source, table):
@@ -66,6 +68,8 @@ def read_batches(
         if table.headless and columns:
             names = _training_names(len(names), columns, target, source.name)
         keep = separated(keep, names)
+        absent = {name for name in optional if folded(name) not in map(folded, names)}
+        features = [feature for feature in features if feature.name not in absent]
         needed = [feature.name for feature in features]
         positions = _positions([*needed, *keep], names, set(columns), source.name)
         readers = [_FeatureReader(feature) for feature in features]

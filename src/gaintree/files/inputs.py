@@ -82,11 +82,14 @@ def file_tables(
     header: Sequence[str],
     target: str,
     span: Span | None = None,
+    optional: Sequence[str] = (),
 ) -> Iterator[Table]:
     """Yield a file in batches. `header` and `target` are those of the training table."""
     from gaintree.files.batches import read_batches
 
-    for batch in read_batches(path, features, options, columns=header, target=target, span=span):
+    for batch in read_batches(
+        path, features, options, columns=header, target=target, span=span, optional=optional
+    ):
         yield Table(batch.frame.columns, batch.n_rows, batch.frame.to_series)
 
 
@@ -97,15 +100,18 @@ def tables_to_score(
     columns: Sequence[str] | None,
     reading: dict[str, Any],
     target: str,
+    optional: Sequence[str] = (),
 ) -> Iterator[Table]:
     """Yield a container whole, or a file in batches.
 
     Unnamed columns take the names of the first of `layouts` that has as many; the last of those
-    is the training table's header.
+    is the training table's header. A file may lack the `optional` features.
     """
     if is_path(data):
         refuse_column_names(columns)
-        yield from file_tables(data, features, read_options(reading), layouts[-1], target)
+        yield from file_tables(
+            data, features, read_options(reading), layouts[-1], target, optional=optional
+        )
         return
     _refuse_for_container(reading)
     table = as_table(data, columns)

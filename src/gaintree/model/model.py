@@ -15,6 +15,7 @@ from gaintree.errors import ModelError
 from gaintree.model.classes import ClassTarget, ClassValues
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.model.quantity import QuantityTarget, QuantityValues
+from gaintree.options.checks import one_column
 
 Target = ClassTarget | QuantityTarget
 
@@ -58,6 +59,13 @@ class Model:
         if self.target.unit == "%":
             return replace(feature, unit="percent", ceiling=_CEILING_FACTOR * size)
         return replace(feature, unit="plain") if size > 1 else feature
+
+    def column_named(self, role: str, given: Any) -> str:
+        """Return the name of a column, given by name or by its position in the training table."""
+        name, header = one_column(role, given), self.header
+        if isinstance(name, int) and str(name) not in header and -len(header) <= name < len(header):
+            return header[name]
+        return str(name)
 
     @cached_property
     def values(self) -> ClassValues | QuantityValues:

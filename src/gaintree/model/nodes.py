@@ -75,6 +75,15 @@ class Nodes:
         return np.where(self.is_empty, self.parent, np.arange(len(self)))
 
     @cached_property
+    def heaviest_child(self) -> Array:
+        """The first of a test's children with the largest share; a leaf is its own."""
+        heaviest = np.arange(len(self))
+        by_share = 1 + np.lexsort((-self.share[1:], self.parent[1:]))
+        tests = self.n_children.nonzero()[0]
+        heaviest[tests] = by_share[self.first_child[tests] - 1]
+        return heaviest
+
+    @cached_property
     def levels(self) -> list[slice]:
         """The nodes at each depth."""
         levels = [slice(0, 1)]

@@ -174,6 +174,23 @@ def _mix(
 
 
 @kernel
+def _spread(
+    routes: RoutingTable,
+    matrix: Matrix,
+    rows: Array,
+    groups: Array,
+    weights: Floats,
+    totals: Floats,
+    trail: _Trail,
+) -> None:
+    """Add each row's weight to its group's total in every leaf that it reaches, by its portion."""
+    for index in range(len(rows)):
+        for at in range(_follow(routes, matrix, rows[index], trail)):
+            if not routes.steps[trail.nodes[at]].n_children:
+                totals[trail.nodes[at], groups[index]] += trail.portions[at] * weights[index]
+
+
+@kernel
 def _largest_portions(
     routes: RoutingTable, matrix: Matrix, rows: Array, trail: _Trail, out: _Trail, n_leaves: Array
 ) -> None:
@@ -205,6 +222,35 @@ class Predictor:
             rows = np.arange(start, min(start + _BATCH, matrix.n_rows))
             stops[start : start + _BATCH] = descend(self.routes, matrix, rows)
         return stops
+
+    def leaves(self, matrix: Matrix, stops: Array | None = None) -> Array:
+        """Return each row's leaf. A row that is shared takes the heaviest branch at each test."""
+        leaves = self.stops(matrix) if stops is None else stops.copy()
+        heaviest = self.model.nodes.heaviest_child
+        for rows in self._shared_rows(leaves):
+            while len(rows):
+                leaves[rows] = reached = descend(self.routes, matrix, rows, heaviest[leaves[rows]])
+                rows = rows[self._is_test[reached]]
+        return leaves
+
+    def leaf_ids(self, matrix: Matrix, stops: Array | None = None) -> Array:
+        """Return what users call each row's leaf."""
+        return self.model.nodes.ids.astype(np.int64).take(self.leaves(matrix, stops))
+
+    def totals(
+        self, matrix: Matrix, groups: Array, n_groups: int, weights: Floats | None
+    ) -> Floats:
+        """Return by leaf the weight of each group of rows, which are shared as in training."""
+        stops, size = self.stops(matrix), len(self._is_test)
+        whole = np.bincount(stops * n_groups + groups, weights, size * n_groups)
+        totals = whole.astype(np.float64).reshape(size, n_groups)
+        totals[self._is_test] = 0
+        for rows in self._shared_rows(stops):
+            own = np.ones(len(rows)) if weights is None else weights[rows]
+            _spread(
+                self.routes, matrix, rows, groups[rows].astype(np.int64), own, totals, self._trail()
+            )
+        return totals
 
     def predictions(self, matrix: Matrix, stops: Array | None = None) -> Array:
         """Return each row's class or quantity."""

@@ -1,5 +1,8 @@
 """How well predictions fit rows, whether those are counted one by one or leaf by leaf."""
 
+from statistics import NormalDist
+from typing import Any
+
 import numpy as np
 
 from gaintree.arrays import Array, Floats
@@ -25,3 +28,12 @@ def pairs_ranked_right(scores: Floats, positives: Floats, negatives: Floats) -> 
     _, rank = np.unique(scores, return_inverse=True)
     hits, misses = np.bincount(rank, positives), np.bincount(rank, negatives)
     return float(hits @ (np.cumsum(misses) - misses / 2))
+
+
+def wilson_interval(share: Floats | float, count: Floats | float) -> tuple[Any, Any]:
+    """Return the 95% Wilson score interval, which stays sensible near 0 and 1."""
+    z = NormalDist().inv_cdf(0.975)
+    centre = share + z * z / (2 * count)
+    half = z * np.sqrt(np.maximum(share * (1 - share), 0) / count + z * z / (4 * count * count))
+    divisor = 1 + z * z / count
+    return np.maximum((centre - half) / divisor, 0), np.minimum((centre + half) / divisor, 1)

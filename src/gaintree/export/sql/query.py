@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from sqlglot import exp
@@ -24,19 +25,33 @@ _MOST_UNFENCED = 1000
 
 
 def to_sql(
-    model: Model, dialect: str = "duckdb", table: str = "data", keep: Sequence[str] = ()
+    model: Model,
+    dialect: str = "duckdb",
+    table: str = "data",
+    keep: Sequence[str] = (),
+    node: bool = False,
 ) -> str:
-    """Return a SELECT of the `keep` columns, `prediction`, and a probability for any classes."""
+    """Return a SELECT of the `keep` columns, `prediction`, any probabilities and any `node`."""
     keep = [keep] if isinstance(keep, str) else list(dict.fromkeys(keep))
-    return _Query(model, dialect_named(dialect), table, keep).text()
+    return _Query(model, dialect_named(dialect), table, keep, node).text()
+
+
+def _unshared(model: Model) -> Model:
+    """Return the tree in which a row of unknown value takes the heaviest branch, whole."""
+    nodes = model.nodes
+    share = (nodes.heaviest_child[nodes.parent] == np.arange(len(nodes))).astype(np.float64)
+    share[0] = 1
+    return replace(model, nodes=replace(nodes, share=share), missing="one-branch")
 
 
 class _Query:
     """A chain of steps, each of which selects from the one before and hands on the kept columns."""
 
-    def __init__(self, model: Model, dialect: str, table: str, keep: list[str]) -> None:
+    def __init__(self, model: Model, dialect: str, table: str, keep: list[str], node: bool) -> None:
         self._model, self._engine = model, ENGINES[dialect]
-        self._outputs = limits.safe_names(["prediction", *model.target.output_names], self._engine)
+        self._has_node = node
+        outputs = ["prediction", *model.target.output_names, *(["node"] if node else [])]
+        self._outputs = limits.safe_names(outputs, self._engine)
         self._writer = Writer(dialect, [*keep, *self._outputs])
         self._labels = of_one_type(model.target.classes, model.target.name)
         self._source = self._writer.table(table)
@@ -58,7 +73,7 @@ class _Query:
             results = self._constant_results()
         else:
             results = self._shared_results() if model.shares_missing else self._whole_results()
-        select = self._select(dict(zip(self._outputs, results, strict=False)))
+        select = self._select(dict(zip(self._outputs, results, strict=True)))
         if self._steps:
             select.set("with_", exp.With(expressions=self._steps))
         sql = self._writer.statement(select)
@@ -69,8 +84,12 @@ class _Query:
     def _constant_results(self) -> list[exp.Expr]:
         numbers = map(self._writer.double, self._model.values.outputs[0].tolist())
         results = [self._as_double(verbatim(number)) for number in numbers]
+        if not self._model.target.is_counted:
+            results = []
         if self._labels:
             results.insert(0, self._label(int(self._model.class_values.decisions[0])))
+        if self._has_node:
+            results.append(verbatim(str(self._model.nodes.ids[0])))
         return results
 
     def _whole_results(self) -> list[exp.Expr]:
@@ -86,7 +105,7 @@ class _Query:
             for rates in model.values.outputs[finder.leaves].T.tolist():
                 lookup = zip(ids, map(writer.double, rates), strict=True)
                 results.append(self._as_double(writer.case(lookup, column(leaf))))
-        return results
+        return [*results, column(leaf)] if self._has_node else results
 
     def _class_of(self, leaf: str, leaves: Sequence[int], ids: list[str]) -> exp.Expr:
         by_class = defaultdict(list)
@@ -97,18 +116,22 @@ class _Query:
 
     def _shared_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer
-        mixer = Mixer(model, self._read_inputs(True), writer)
-        values, names = model.values.outputs, self._outputs[1:]
+        inputs = self._read_inputs(True)
+        mixer, values = Mixer(model, inputs, writer), model.values.outputs
+        names = self._outputs[1 : 1 + values.shape[1]]
         if not np.array_equal(model.class_values.merits, values):
             values = np.hstack([values, model.class_values.merits])
             names += [
                 writer.fresh_name(f"merit_{at + 1}") for at in range(len(model.target.classes))
             ]
         sums = (self._as_double(verbatim(text)) for text in mixer.sums(values))
-        self._add_step("mixed", dict(zip(names, sums, strict=True)), True)
+        mixed = dict(zip(names, sums, strict=True))
+        if self._has_node:
+            mixed[self._outputs[-1]] = LeafFinder(_unshared(model), inputs, writer).expression()
+        self._add_step("mixed", mixed, True)
 
         merits, best = names[-len(model.target.classes) :], writer.fresh_name("best")
-        handed_on = {name: column(name) for name in names}
+        handed_on = {name: column(name) for name in mixed}
         self._add_step("ranked", {**handed_on, best: self._greatest(merits)}, len(merits) > 10)
         enough = f"{writer.fragment(column(best))} - {writer.double(EPSILON)}"
         arms = (

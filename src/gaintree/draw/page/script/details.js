@@ -11,6 +11,7 @@ function showDetails(node) {
     node.parent && [element("h3", "Rule"), ruleList(node)],
     countsOf(node),
     hasClasses && tree.isSmoothed && smoothedOf(node),
+    element("p.caption", `Node ${node.id}`),
     !node.parent && tree.summary.slice(1).map((line) => element("p", line)),
   );
 }

@@ -149,7 +149,7 @@ def test_a_quantity_below_zero_has_no_lift_or_gains(tmp_path):
 def test_the_training_table_has_not_drifted_from_itself(seed):
     table, options = random_table(seed), random_options(seed)
     if seed % 5 == 0:
-        options = {"algorithm": "compact"}
+        options = {"algorithm": "cart" if seed % 10 else "compact"}
     if seed % 7 == 0:
         options["costs"] = {min(table["y"]): 4}
     role = {"weight" if seed % 2 else "frequency": "n"}

@@ -2,6 +2,7 @@
 
 import html
 from typing import TYPE_CHECKING
+from xml.etree import ElementTree
 
 from gaintree.draw.picture import render
 from gaintree.explain.document import Block, Grid, Heading, Lines, html_page, to_html
@@ -10,9 +11,11 @@ from gaintree.segments.charts import charts
 if TYPE_CHECKING:
     from gaintree.segments.report import Segments
 
+_WIDEST_UPRIGHT = 1100
 _STYLE = """
 @page { margin: 15mm 14mm; @bottom-right {
   content: counter(page) " / " counter(pages); font: 8pt system-ui, sans-serif; color: #66727F } }
+@page wide { size: landscape }
 main { max-width: 64em; margin: auto; color: #1C2733; font: 14px/1.5 system-ui, sans-serif;
   print-color-adjust: exact }
 main h1 { font-size: 1.8em; line-height: 1.2; margin: .6em 0; padding-bottom: .4em;
@@ -37,6 +40,8 @@ section { overflow-x: auto }
   main .gaintree th, main .gaintree td { padding: .25em .5em }
   section { overflow: visible }
   .tree svg { zoom: .8; max-height: 290mm }
+  .wide { page: wide }
+  .wide svg { max-height: 205mm }
 }
 """
 
@@ -44,6 +49,8 @@ section { overflow-x: auto }
 def pack_html(segments: "Segments") -> str:
     figures, words = segments.figures, segments.words
     picture = render(figures.model, ".svg", ids=True).decode()
+    size = ElementTree.fromstring(picture).attrib
+    is_wide = int(size["width"]) > max(_WIDEST_UPRIGHT, int(size["height"]))
     parts = [
         f"<main><style>{_STYLE}</style><h1>{html.escape(segments.title)}</h1>",
         _section("summary", [segments.totals_grid(), *words.findings()]),
@@ -54,7 +61,7 @@ def pack_html(segments: "Segments") -> str:
         parts.append(_section("later", [Heading("New rows"), segments.later_grid(figures.later)]))
     parts += [
         _section("definitions", [*words.definitions()]),
-        _section("tree", [Heading("The tree")], picture),
+        _section("tree wide" if is_wide else "tree", [Heading("The tree")], picture),
         _section(
             "settings", [Heading("Settings"), Grid(["Setting", "Value"], words.settings(), "ll")]
         ),

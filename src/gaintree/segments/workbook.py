@@ -24,6 +24,7 @@ _SHARE, _SCORE = "0.0%", "0.000"
 _COMPARED = ["node", "rule", "new_rows", "share", "new_share", "psi", "rate", "new_rate", "mark"]
 # Pictures and charts keep their size, whatever a program makes of the columns' widths.
 _FIXED = {"object_position": 3}
+_FONT = {"font_name": "Arial", "font_size": 10}
 _TITLE = {"bold": True, "font_size": 16, "font_color": TRAINING}
 _HEADER = {"bold": True, "font_color": PAPER, "bg_color": TRAINING, "text_wrap": True}
 _CELL = {"bottom": 1, "bottom_color": LINE}
@@ -43,7 +44,7 @@ class _Column(NamedTuple):
 
 def pack_workbook(segments: "Segments") -> bytes:
     file = io.BytesIO()
-    with Workbook(file, {"in_memory": True}) as book:
+    with Workbook(file, {"in_memory": True, "default_format_properties": _FONT}) as book:
         _Pack(book, segments).write()
     return file.getvalue()
 
@@ -55,6 +56,7 @@ class _Sheet:
         self._book, self.name, self.cells = book, name, book.add_worksheet(name)
         self._formats: dict[str, Any] = {}
         self.cells.hide_gridlines(2)
+        self.cells.set_default_row(15.75)
         self.cells.set_landscape()
         self.cells.set_paper(_A4)
         self.cells.set_margins(0.5, 0.5, 0.5, 0.7)
@@ -104,7 +106,7 @@ class _Sheet:
 
     def _format(self, style: dict[str, Any]) -> Any:
         if (key := repr(style)) not in self._formats:
-            base = {"font_name": "Arial", "font_size": 10, "font_color": INK, "valign": "vcenter"}
+            base = _FONT | {"font_color": INK, "valign": "vcenter"}
             self._formats[key] = self._book.add_format(base | style)
         return self._formats[key]
 

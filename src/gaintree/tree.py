@@ -21,10 +21,11 @@ from gaintree.model.file.read import from_json
 from gaintree.model.file.write import to_json
 from gaintree.model.model import Model
 from gaintree.model.predict import Predictor
-from gaintree.options import Options
+from gaintree.options import OPTIONS, Options
 from gaintree.wording import printable
 
 if TYPE_CHECKING:
+    from gaintree.editing.candidates import Candidates
     from gaintree.evaluation.quantity_report import QuantityReport
     from gaintree.evaluation.report import Report
     from gaintree.explain.document import Document
@@ -212,6 +213,61 @@ class Tree:
         )
         report.sources = (*self._sources, *source_paths(data))
         return report
+
+    def candidates(self, node: int, data: Any, **reading: Any) -> "Candidates":
+        """Return each column's best test at a node, ranked, with the branches' rows and rates.
+
+        `node` is an id, as `to_text(ids=True)` shows. The other arguments are those of `refit`.
+        """
+        from gaintree.editing.candidates import Candidates
+        from gaintree.editing.rows import Source
+
+        candidates = Candidates(self.model, node, Source(self.model, data, reading))
+        candidates.sources = (*self._sources, *source_paths(data))
+        return candidates
+
+    def prune(self, node: int) -> "Tree":
+        """Return a new tree in which the node with this id is a leaf."""
+        from gaintree.editing.edits import prune
+
+        return Tree(prune(self.model, node), self._sources)
+
+    def split(self, node: int, column: str, data: Any, at: Any = None, **reading: Any) -> "Tree":
+        """Return a new tree, counted on `data`, in which a node tests `column` and nothing more.
+
+        `at` is a threshold, a list of them, or a list of groups of categories. Left out, it is the
+        column's best test. The other arguments are those of `refit`.
+        """
+        from gaintree.editing.edits import split
+        from gaintree.editing.rows import Source
+
+        model = split(self.model, node, column, at, Source(self.model, data, reading))
+        return Tree(model, (*self._sources, *source_paths(data)))
+
+    def grow(self, node: int, data: Any, **options: Any) -> "Tree":
+        """Return a new tree, counted on `data`, with a subtree grown afresh at a node.
+
+        It has the tree's own options and constraints, unless `options` gives others, which then
+        hold for the new subtree. Those of `refit` may be given too.
+        """
+        from gaintree.editing.edits import grow
+        from gaintree.editing.rows import Source
+
+        growing = {name: options.pop(name) for name in OPTIONS if name in options}
+        model = grow(self.model, node, Source(self.model, data, options), growing)
+        return Tree(model, (*self._sources, *source_paths(data)))
+
+    def refit(self, data: Any, **reading: Any) -> "Tree":
+        """Return a new tree with the same tests, and the counts of the labelled rows in `data`.
+
+        `reading` takes `target`, `columns`, the roles of columns and the options for a file, as
+        `gaintree.fit` does. The labels, weights and exposure are by default named as in training.
+        """
+        from gaintree.editing.edits import refit
+        from gaintree.editing.rows import Source
+
+        model = refit(self.model, Source(self.model, data, reading))
+        return Tree(model, (*self._sources, *source_paths(data)))
 
     def draw(
         self,

@@ -13,11 +13,15 @@ from gaintree.options.docstrings import help_for_any_algorithm
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-def flags_for(*declarations: type) -> Callable[[F], F]:
-    """Give a command a flag for each field of the dataclasses. See also `given_flags`."""
+def flags_for(*declarations: type | list[Field[Any]]) -> Callable[[F], F]:
+    """Give a command a flag for each field of the dataclasses or lists. See also `given_flags`."""
 
     def decorate(command: F) -> F:
-        declared_fields = [declared for cls in declarations for declared in fields(cls)]
+        declared_fields = [
+            declared
+            for group in declarations
+            for declared in (group if isinstance(group, list) else fields(group))
+        ]
         for declared in reversed(declared_fields):  # Click lists the last one added first.
             command = _flag(declared)(command)
         return command

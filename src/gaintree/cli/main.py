@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from gaintree.atomic import check_output
+from gaintree.cli.edit import edit
 from gaintree.cli.export import export
 from gaintree.cli.flags import flags_for, given_flags
 from gaintree.cli.segments import segments
@@ -229,6 +230,7 @@ def draw(model_path: str, output: str, ids: bool, max_depth: int | None) -> None
         load(model_path).draw(output, max_depth=max_depth, ids=ids)
 
 
+main.add_command(edit)
 main.add_command(export)
 main.add_command(segments)
 

@@ -53,7 +53,7 @@ def distinct_values(
     labels = _column(target, n_rows)
     labels.categories = [*labels.categories, *survey.known_classes.difference(labels.categories)]
     columns = [_column(each, n_rows, has_round_edges) for each in features]
-    distinct = Examples(columns, labels, None, header)
+    distinct = Examples(columns, labels, None, header, weighted_by=selection.weighted_by)
     if selection.exposure is not None:
         distinct.exposure = Column(selection.exposure, "number", np.empty(0))
     distinct.readings = reader.readings

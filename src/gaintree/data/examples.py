@@ -43,6 +43,8 @@ class Examples:
     requested: set[str] = field(default_factory=set)
     """The columns that the user asked for by name, which are never left out."""
     exposure: Column | None = None
+    weighted_by: dict[str, str] = field(default_factory=dict)
+    """The names of any `weight` and `frequency` columns."""
 
     @property
     def n_rows(self) -> int:
@@ -109,6 +111,7 @@ def select_examples(
         left_out=selection.left_out(table.names),
         frequencies=rows.frequencies,
         requested=selection.requested,
+        weighted_by=selection.weighted_by,
     )
     if selection.exposure is not None and rows.exposure is not None:
         examples.exposure = Column(selection.exposure, "number", rows.exposure)

@@ -42,6 +42,11 @@ class Selection:
         return [*self.features, *(name for name in reserved if name is not None)]
 
     @property
+    def weighted_by(self) -> dict[str, str]:
+        roles = {"weight": self.weight, "frequency": self.frequency}
+        return {role: name for role, name in roles.items() if name is not None}
+
+    @property
     def as_categories(self) -> set[str]:
         """The columns whose values are categories, even if they look like numbers or dates."""
         return {*self.categorical, *self.ordered}

@@ -83,4 +83,6 @@ def tree_summary(model: Model) -> str:
     if ranked:
         shares = ", ".join(f"{printable(name)} {percent(share)}" for name, share in ranked)
         lines.append(f"Most informative: {shares}.")
+    lines += [f"Edit {number}: {printable(edit)}" for number, edit in enumerate(model.edits, 1)]
+    lines += map(printable, model.broken)
     return "\n".join(lines)

@@ -63,7 +63,7 @@ class Recipe:
         class_counts: Callable[[], Floats],
     ) -> None:
         self.options, self.features, self.classes = options, dataset.features, dataset.classes
-        self.header = tuple(examples.header)
+        self.header, self.weighted_by = tuple(examples.header), examples.weighted_by
         self.labels = label_feature(examples, self.classes)
         self.known_classes = tuple(dict.fromkeys((*self.classes, *examples.labels.categories)))
         """Those that costs and the event may name."""
@@ -162,7 +162,8 @@ class Recipe:
             label_markers=self.labels.markers,
             algorithm=options.algorithm_name,
             options={name: getattr(options, name) for name in _RECORDED if options.takes(name)}
-            | self.constraints.as_options(features),
+            | self.constraints.as_options(features)
+            | self.weighted_by,
         )
 
 

@@ -94,6 +94,12 @@ def _breadth_first(first_child: Array, n_children: Array, root: int) -> Array:
 
 def _pooled(parts: Sequence[Nodes]) -> Nodes:
     """Return the nodes of several trees, one tree after another. They are not a tree."""
+    # A prior of zeros changes nothing, so an unsmoothed tree can join a smoothed one.
+    width = max(part.prior.shape[1] for part in parts)
+    parts = [
+        part if part.prior.size else replace(part, prior=np.zeros((len(part), width)))
+        for part in parts
+    ]
     names = (*_OF_BRANCH, *_OF_SUBTREE, "codes")
     fields = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
     return Nodes(next_id=parts[0].next_id, **fields)

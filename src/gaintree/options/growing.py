@@ -297,3 +297,5 @@ class Options(
 
 
 OPTIONS = {declared.name: declared for declared in fields(Options)}
+OF_WHOLE_TREE = ("algorithm", "task", "event", "costs", "laplace", "loss")
+"""The options that one part of a tree cannot have to itself."""

@@ -14,6 +14,7 @@ from gaintree.learn.compact.columns import search_columns
 from gaintree.learn.compact.constraints import SearchConstraints
 from gaintree.learn.compact.finish import finished
 from gaintree.learn.compact.goal import Goal
+from gaintree.learn.compact.grower import Grower
 from gaintree.learn.compact.quantities import QuantityGoal
 from gaintree.learn.compact.stages import Stages
 from gaintree.learn.compact.training_set import TrainingSet
@@ -21,6 +22,9 @@ from gaintree.learn.recipe import Recipe
 from gaintree.model.nodes import Nodes
 from gaintree.model.quantity import QuantityTarget
 from gaintree.threads import Threads
+
+ANY_SHARE = 1e-9
+"""As the least share of a test's sides, this lets through one that gains nothing."""
 
 
 class CompactTree(NamedTuple):
@@ -85,6 +89,18 @@ class CompactLearner:
         return self._stages.tree(
             criteria, self._stages.sizing(max_leaves, n_rows), self._constraints
         )
+
+
+def best_tests(dataset: Dataset, weights: Floats, recipe: Recipe) -> list[Nodes]:
+    """Return each column's best single test on the real rows, if it has one, uncounted."""
+    goal, rng = _goal(dataset, np.array(weights), recipe), np.random.default_rng(0)
+    only = 0 if len(dataset.features) == 1 else None
+    columns, real = search_columns(dataset, goal, only, rng, Threads(1))
+    constraints = SearchConstraints(recipe.constraints, goal.sign, columns, dataset.features)
+    least = recipe.options.least_leaf_weight(float(weights.sum()))
+    grower = Grower(real, constraints.criteria(goal.plain_criteria._replace(min_leaf=least)))
+    trees = (grower.split_on(BinaryTree.leaf(real), 0, at, ANY_SHARE) for at in range(len(columns)))
+    return [finished(tree, columns, real)[0] for tree in trees if tree.size > 1]
 
 
 def _goal(dataset: Dataset, weights: Floats, recipe: Recipe) -> Goal:

@@ -7,7 +7,7 @@ from gaintree.data.dataset import Dataset
 from gaintree.learn.compact.binary_tree import BinaryTree
 from gaintree.learn.compact.finish import model_test, weight_by_code
 from gaintree.learn.compact.grower import Grower
-from gaintree.learn.compact.learner import CompactTree
+from gaintree.learn.compact.learner import ANY_SHARE, CompactTree
 from gaintree.learn.compact.loss import SQUARED_ERROR, Loss
 from gaintree.learn.compact.training_set import Criteria
 from gaintree.learn.criteria.candidates import ADMISSIBLE, CANDIDATE, TOO_FEW_CASES
@@ -15,8 +15,6 @@ from gaintree.learn.criteria.count_tables import score_table
 from gaintree.learn.settings import BRANCH_EACH, GrowthSettings
 from gaintree.model.model import Target
 from gaintree.model.quantity import QuantityTarget
-
-_ANY_SHARE = 1e-9
 
 
 def scores_by_node(
@@ -48,7 +46,7 @@ def scores_by_node(
         for position, column in enumerate(tree.columns):
             if column.index == nodes.feature[node]:
                 branches, threshold = nodes.stats[list(nodes.children(node))], nodes.threshold[node]
-            elif (best := grower.split_on(leaf, 0, position, _ANY_SHARE)).size > 1:
+            elif (best := grower.split_on(leaf, 0, position, ANY_SHARE)).size > 1:
                 branches = np.array([counts(best.rows_at(child)) for child in (1, 2)])
                 by_code = weight_by_code(real, leaf.order, position)
                 threshold = model_test(column, best.goes_left[0], by_code).threshold

@@ -1,0 +1,1 @@
+"""Changing a finished tree by hand: pruning, splitting, growing and counting again."""

@@ -79,7 +79,8 @@ class Candidates(Document):
         if lines := [line for each in self._found for line in _lines(each)]:
             blocks.append(Grid(["Column", "Gain", "Branch", "Rows", figure], lines, "lrlr" + align))
         if self._without_test:
-            blocks.append(f"No test was found of {', '.join(map(printable, self._without_test))}.")
+            names = ", ".join(map(printable, self._without_test))
+            blocks.append(f"No test within the tree's limits was found for {names}.")
         return blocks
 
 

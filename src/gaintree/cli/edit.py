@@ -69,7 +69,7 @@ def edit(model_path: str, data: str | None, output: str | None, **flags: Any) ->
                 click.echo(candidates)
             return
         if action == "prune_nodes":
-            for node in value:
+            for node in sorted(set(value), reverse=True):  # one may lie below another
                 tree = tree.prune(node)
         elif action == "split":
             tree = tree.split(value[0], value[1], data, **given)

@@ -28,7 +28,11 @@ def split_at(model: Model, rows: Rows, name: str, at: Any) -> Nodes:
     if not items:
         raise OptionError("at is empty. Give thresholds or groups of categories, or leave it out.")
     if feature.kind == "category":
-        return _counted_test(model, rows, _test(index, math.nan, _groups(feature, items)))
+        groups, values = _groups(feature, items), rows.values[index]
+        is_listed = np.isin(values, np.concatenate(groups)) | np.isnan(values)
+        if len(groups) > 2 and not groups[-1] and is_listed.all() and not model.shares_missing:
+            groups[-2:] = [[]]  # such a tree has no empty leaves
+        return _counted_test(model, rows, _test(index, math.nan, groups))
     nodes = None
     for threshold in sorted({_number(feature, item) for item in items}):
         test = _counted_test(model, rows, _test(index, threshold, [[], []]))
@@ -112,7 +116,7 @@ def _counted_test(model: Model, rows: Rows, test: Nodes) -> Nodes:
             nodes = with_gaps_in(1 + int(nodes.weight[1:].argmax()))
     empty = np.flatnonzero(nodes.is_empty).tolist()
     # Among several branches, that of all other categories may stay empty.
-    if len(nodes) > 3 and not nodes.n_codes[-1]:
+    if model.shares_missing and len(nodes) > 3 and not nodes.n_codes[-1]:
         empty = [branch for branch in empty if branch != len(nodes) - 1]
     if empty:
         condition = branch_condition(replace(model, nodes=nodes, features=rows.features), empty[0])

@@ -24,7 +24,9 @@ def out_of_order(model: Model) -> Iterator[tuple[int, Array, Array]]:
     """Yield a feature, and pairs of leaves whose rates or predictions go against its direction."""
     named, nodes, values = model.options.get("monotone") or {}, model.nodes, model.values
     directions = {
-        at: named[each.name] for at, each in enumerate(model.features) if each.name in named
+        at: named[each.name]
+        for at, each in enumerate(model.features)
+        if each.name in named and each.kind != "category"
     }
     if not directions:
         return
@@ -65,6 +67,10 @@ def _least_leaf(model: Model) -> Iterator[str]:
 
 
 def _monotone(model: Model) -> Iterator[str]:
+    for feature in model.features:
+        if feature.kind == "category" and feature.name in (model.options.get("monotone") or {}):
+            name = printable(feature.name)
+            yield f"monotone is broken: {name} is tested without its order, which ordered gives."
     examples: dict[int, Array] = {}
     for index, too_high, too_low in out_of_order(model):
         examples.setdefault(index, model.nodes.ids[[too_high[0], too_low[0]]])

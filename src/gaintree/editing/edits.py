@@ -121,8 +121,7 @@ def split(model: Model, node_id: int, column: str, at: Any, source: Source) -> M
 
 def grow(model: Model, node_id: int, source: Source, options: Mapping[str, Any]) -> Model:
     position_of(model, node_id)
-    if not (names := source.allowed_columns()):
-        raise OptionError("No column is left to test. Allow one with features or ignore.")
+    names = source.allowed_columns()
     site = Site.of(model, node_id, source.rows(names))
     edited = _grown_in_order(site, names, options)
     settings = ", ".join(f"{name}={printable(value)}" for name, value in options.items())

@@ -91,6 +91,8 @@ class Source:
             allowed = find_columns(header, roles.features, "to use as a feature")
         allowed |= find_columns(header, roles.include, "to include")
         allowed -= find_columns(header, roles.ignore, "to ignore")
+        if not allowed:
+            raise OptionError("No column is left to test. Leave one out of ignore.")
         return [name for name in header if name in allowed]
 
     def rows(self, wanted: Sequence[str] = ()) -> Rows:

@@ -39,7 +39,7 @@ class Model:
     """Every column of the training table."""
     algorithm: AlgorithmName | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """These two record how the tree was grown. No result depends on them."""
+    """These two record how the tree was grown. No prediction depends on them."""
     label_variants: Mapping[str, Value | None] = field(default_factory=dict)
     label_markers: tuple[str, ...] = ()
     """These two are to the target what `variants` and `markers` are to a feature."""

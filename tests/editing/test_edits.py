@@ -86,6 +86,9 @@ def test_broken_constraints_are_noticed_saved_and_forgotten_once_mended(tmp_path
     broken = gaintree.load(tmp_path / "edited.json").model.broken
     assert [each.split()[0] for each in broken] == ["first_split", "min_leaf", "monotone"]
     assert [str(each.message) for each in notices] == list(broken)
+    edited.segments().save(tmp_path / "pack.html")
+    pack = (tmp_path / "pack.html").read_text(encoding="utf-8")
+    assert all(sentence in pack for sentence in (*broken, *edited.model.edits))
     assert edited.grow(0, table).model.broken == ()
     assert tree.model.edits == ()
 

@@ -23,13 +23,11 @@ _ANY_CONFIDENCE = 0.25
 def counted_on(model: Model, nodes: Nodes, rows: Rows) -> Nodes:
     """Return nodes that test the rows' features with the rows' counts. Priors stay as they are."""
     predictor = Predictor(replace(model, nodes=nodes, features=rows.features))
-    leaves = predictor.stops(rows.matrix)
-    with_gaps = np.flatnonzero(nodes.n_children[leaves])
-    if model.shares_missing and len(with_gaps):
+    stops = predictor.stops(rows.matrix)
+    if model.shares_missing and nodes.n_children[stops].any():
         shared = _with_shared_rows(nodes, rows, len(model.target.classes))
         return with_shares_by_weight(replace(nodes, weight=shared.weight, stats=shared.stats))
-    if len(with_gaps):
-        leaves[with_gaps] = predictor.main_leaves(rows.matrix, with_gaps, 1)[0][:, 0]
+    leaves = predictor.leaves(rows.matrix, stops)
     nodes = model.target.counted(nodes, leaves, rows.labels, rows.weights, rows.exposure)
     return with_shares_by_weight(nodes) if model.shares_missing else nodes
 

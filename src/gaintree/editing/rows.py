@@ -76,6 +76,8 @@ class Source:
         self._columns = self._reading.pop("columns", None)
         if self._target is None:
             self._target = model.target.name
+        elif isinstance(self._target, str | int):
+            self._target = model.column_named("target", self._target)
         roles: dict[str, Any] = {name: model.options.get(name) for name in _WEIGHTS}
         if isinstance(model.target, QuantityTarget):
             roles["exposure"] = model.target.exposure
@@ -134,7 +136,10 @@ class Source:
     @property
     def _counting_columns(self) -> list[str | None]:
         names = self._roles.weight, self._roles.frequency, self._roles.exposure
-        return [None if name in (None, "") else str(name) for name in names]
+        return [
+            None if name in (None, "") else self._model.column_named("weight", name)
+            for name in names
+        ]
 
     def _check_roles(self, wanted: Sequence[str], untested: Sequence[str]) -> None:
         reserved = [self._model.target.name, *self._counting_columns]

@@ -127,6 +127,7 @@ class Words:
         settings["leaves"] = model.n_leaves
         settings["columns tested"] = [feature.name for feature in model.features] or None
         settings |= {f"edit {number}": edit for number, edit in enumerate(model.edits, 1)}
+        settings["broken constraints"] = " ".join(model.broken) or None
         return [
             [printable(name), _setting_text(value)]
             for name, value in settings.items()

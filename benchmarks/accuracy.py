@@ -1,7 +1,7 @@
 """Compact trees beside other learners, by cross-validation on public data.
 
     python benchmarks/accuracy.py DATA_FOLDER [risk] [sets] [budgets] [costs] [growth] [monotone]
-        [quantities]
+        [quantities] [rules]
 
 The folder has data/, with the public data sets, and reference/, with the folds and peers' results.
 """
@@ -64,13 +64,15 @@ def compact(X, y, test, **options):
     return model.classes_, model.predict_proba(test), model.predict(test), model.tree_.n_leaves
 
 
-def scikit_learn(X, y, test, max_leaves, costs=None):
+def scikit_learn(X, y, test, max_leaves, costs=None, **options):
     from sklearn.tree import DecisionTreeClassifier
 
     both = pl.concat([X, test])
     coded = both.to_dummies(~pl.selectors.numeric()).cast(pl.Float64).to_numpy()
     weights = costs and {label: costs.get(label, 1) for label in set(y)}
-    tree = DecisionTreeClassifier(max_leaf_nodes=max_leaves, class_weight=weights, random_state=0)
+    tree = DecisionTreeClassifier(
+        max_leaf_nodes=max_leaves, class_weight=weights, random_state=0, **options
+    )
     tree.fit(coded[: len(X)], y)
     rows = coded[len(X) :]
     return tree.classes_, tree.predict_proba(rows), tree.predict(rows), tree.get_n_leaves()
@@ -221,6 +223,53 @@ def quantities(pool, folder):
         print(f"{label:<28} r2 {r2:.4f}   leaves {leaves:.1f}")
 
 
+def rule_set(X, y, test, **options):
+    """Return what `compact` does, with the number of conditions in place of the leaves."""
+    warnings.simplefilter("ignore", gaintree.Notice)
+    model = gaintree.RuleSetClassifier(n_jobs=1, **options).fit(X, y)
+    size = model.rules_.n_conditions
+    return model.classes_, model.predict_proba(test), model.predict(test), size
+
+
+def share_in_top_tenth(scores, is_event):
+    """Return the share of the events in the tenth of the rows that score highest, ties shared."""
+    _, rank = np.unique(-scores, return_inverse=True)
+    rows, events = ([0, *np.bincount(rank, weights).cumsum()] for weights in (None, is_event))
+    return np.interp(len(scores) / 10, rows, events) / events[-1]
+
+
+def top_tenth_fold(folder, name, fold):
+    X, y, folds = load(folder, name)
+    labels, counts = np.unique(y, return_counts=True)
+    event, is_test = str(labels[counts.argmin()]), folds == fold
+    split = X.filter(~is_test), y[~is_test], X.filter(is_test)
+    results = (
+        rule_set(*split, event=event, max_rules=6, max_conditions=3),
+        scikit_learn(*split, max_leaves=12, criterion="entropy", min_samples_leaf=0.02),
+    )
+    return [
+        share_in_top_tenth(probabilities[:, list(classes).index(event)], y[is_test] == event)
+        for classes, probabilities, *_ in results
+    ]
+
+
+def rules(pool, folder):
+    ours = measure(pool, folder, list(reference_folds(folder)), rule_set)
+    ours = ours.select("dataset", "accuracy", learner=pl.lit("rule set"), conditions="leaves")
+    print(ours.drop("learner"))
+    peers = pl.read_csv(folder / "reference/rules.csv").select(ours.columns)
+    for (learner,), frame in pl.concat([ours, peers]).group_by("learner", maintain_order=True):
+        accuracy, size = frame["accuracy"].mean(), np.exp(frame["conditions"].clip(1).log().mean())
+        print(f"{learner:<28} accuracy {accuracy:.4f}   conditions {size:.1f}")
+    names = names_in(folder, "risk")
+    work = partial(top_tenth_fold, folder)
+    results = pool.map(work, np.repeat(names, 5), np.tile(range(5), len(names)))
+    shares = np.reshape(list(results), (len(names), 5, 2)).mean(axis=1)
+    frame = pl.DataFrame(shares, ["6 rules of 3", "scikit-learn, 12 leaves"], orient="row")
+    print("Share of the events in the top tenth of new rows")
+    print(frame.select(pl.Series("dataset", names), pl.all()), frame.mean(), sep="\n")
+
+
 def growth(_, folder):
     flights = pl.read_parquet(folder / "data/large/flights.parquet")
     for n_rows in (5_000, 20_000, 60_000, 130_000, 260_000, len(flights)):
@@ -235,7 +284,8 @@ def main():
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     parts = {
-        part.__name__: part for part in (risk, sets, budgets, costs, growth, monotone, quantities)
+        part.__name__: part
+        for part in (risk, sets, budgets, costs, growth, monotone, quantities, rules)
     }
     pl.Config(
         tbl_rows=-1, float_precision=4, tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True

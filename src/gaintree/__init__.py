@@ -13,10 +13,13 @@ if TYPE_CHECKING:
         CompactTreeClassifier,
         CompactTreeRegressor,
         ID3Classifier,
+        RuleSetClassifier,
     )
     from gaintree.files.read import read_table
     from gaintree.loading import load
     from gaintree.measures import entropy
+    from gaintree.rule_set import RuleSet
+    from gaintree.rules_api import fit_rules
     from gaintree.tree import Tree
 
 __all__ = [
@@ -32,10 +35,13 @@ __all__ = [
     "ModelError",
     "Notice",
     "OptionError",
+    "RuleSet",
+    "RuleSetClassifier",
     "Tree",
     "entropy",
     "evaluate",
     "fit",
+    "fit_rules",
     "load",
     "read_table",
     "steps",
@@ -49,10 +55,13 @@ _MODULE_BY_NAME = {
     "CompactTreeClassifier": "estimators",
     "CompactTreeRegressor": "estimators",
     "ID3Classifier": "estimators",
+    "RuleSet": "rule_set",
+    "RuleSetClassifier": "estimators",
     "Tree": "tree",
     "entropy": "measures",
     "evaluate": "api",
     "fit": "api",
+    "fit_rules": "rules_api",
     "load": "loading",
     "read_table": "files.read",
     "steps": "api",

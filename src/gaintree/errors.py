@@ -24,6 +24,17 @@ class ModelError(GaintreeError):
     """A model file is unusable, or a tree lacks what was asked of it."""
 
 
+class TreeOnlyError(ModelError, AttributeError):
+    """A rule set was asked for what only a tree has."""
+
+    @classmethod
+    def about(cls, wanted: str) -> "TreeOnlyError":
+        return cls(
+            f"This model is a rule set, and {wanted} is only for trees. A rule set can be shown, "
+            "applied, evaluated and exported to SQL or Python. For anything else, fit a tree."
+        )
+
+
 class ClusterError(GaintreeError):
     """A Dask cluster cannot be reached, or cannot finish the work."""
 

@@ -1,4 +1,4 @@
-"""scikit-learn estimators over the same learner as `gaintree.fit`."""
+"""scikit-learn estimators over the same learners as `gaintree.fit` and `fit_rules`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
@@ -18,7 +18,10 @@ from gaintree.data.examples import Examples, select_examples
 from gaintree.data.table import Table, as_table
 from gaintree.data.weights import checked_weights, exact_sum, scaled_to_total
 from gaintree.errors import DataError
+from gaintree.fitted import Fitted
 from gaintree.learn.learner import Learner
+from gaintree.learn.rule_list.counting import RuleLearner
+from gaintree.learn.rule_list.learner import Limits
 from gaintree.model.model import Model
 from gaintree.options import OPTIONS, ROLES, Options, Roles, option
 from gaintree.options.declare import option_group
@@ -30,6 +33,8 @@ from gaintree.options.growing import (
     CompactOptions,
     RegressionOptions,
 )
+from gaintree.options.rules import RuleOptions
+from gaintree.rule_set import RuleSet
 from gaintree.tree import Tree
 
 T = TypeVar("T")
@@ -37,9 +42,19 @@ _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 
 
 @option_group
-class _TreeParameters(CommonOptions):
+class _ColumnParameters:
     # Unlike the flag that Roles declares, this is typed to take positions too.
     categorical: Sequence[str | int] = option((), **ROLES["categorical"].metadata)
+
+
+@option_group
+class _TreeParameters(_ColumnParameters, CommonOptions):
+    pass
+
+
+@option_group
+class _RuleParameters(_ColumnParameters, RuleOptions):
+    pass
 
 
 @option_group
@@ -88,12 +103,14 @@ def _describe_parameters(estimator: type[T]) -> type[T]:
     return estimator
 
 
-class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
+class _Estimator(BaseEstimator):  # type: ignore[misc]
     _algorithm: ClassVar[AlgorithmName]
     _task: ClassVar[Task]
+    _holder: ClassVar[str]
+    """The attribute that holds what was fitted."""
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow the tree on every column of `X`, which may hold text and missing values.
+        """Learn from every column of `X`, which may hold text and missing values.
 
         `sample_weight` counts rows: 8 is eight rows. If the positive weights average less than
         1 they are scaled up to that, so weights that add up to 1 work too.
@@ -105,7 +122,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         examples, options = select_examples(
             table, labels, roles, options, frequencies, as_given=True
         )
-        self.tree_ = Tree(self._learn(examples, options, table.n_rows))
+        self._keep(examples, options, table.n_rows)
         self._describe_target(labels)
         self.n_features_in_ = len(table.names)
         self.__dict__.pop("feature_names_in_", None)
@@ -113,15 +130,8 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             self.feature_names_in_ = np.array(table.names, object)
         return self
 
-    @property
-    def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the information that the tests gain."""
-        check_is_fitted(self)
-        importances = self.tree_.importances
-        return np.array([importances[name] for name in self.tree_.model.columns])
-
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "tree_")
+        return hasattr(self, self._holder)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -138,9 +148,13 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
             given.pop("min_cases", None)
         return given
 
-    def _learn(self, examples: Examples, options: Options, n_rows: int) -> Model:
-        """Return the model. `n_rows` includes those that were left out of the examples."""
-        return Learner(examples, options).learn()
+    @property
+    def _fitted(self) -> Fitted[Any]:
+        return cast(Fitted[Any], getattr(self, self._holder))
+
+    def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
+        """Learn from the examples, and set the attribute that holds the result."""
+        raise NotImplementedError
 
     def _describe_target(self, labels: Any) -> None:
         """Set the fitted attributes that depend on the task."""
@@ -170,7 +184,7 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         """Return `X` under the training names. Columns may be reordered, but must all be there."""
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        table, names = self._table(X), self.tree_.model.columns
+        table, names = self._table(X), self._fitted.model.columns
         was_named = hasattr(self, "feature_names_in_")
         if (table.is_named or not was_named) and table.positions.keys() == set(names):
             return table
@@ -179,19 +193,37 @@ class _TreeEstimator(BaseEstimator):  # type: ignore[misc]
         return Table(list(names), table.n_rows, table.source, array=table.array)
 
 
-class _TreeClassifier(_ClassifierParameters, ClassifierMixin, _TreeEstimator):  # type: ignore[misc]
+class _TreeEstimator(_Estimator):
+    _holder = "tree_"
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        """Each column's share of the information that the tests gain."""
+        check_is_fitted(self)
+        importances = self.tree_.importances
+        return np.array([importances[name] for name in self.tree_.model.columns])
+
+    def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
+        self.tree_ = Tree(self._learn(examples, options, n_rows))
+
+    def _learn(self, examples: Examples, options: Options, n_rows: int) -> Model:
+        """Return the model. `n_rows` includes those that were left out of the examples."""
+        return Learner(examples, options).learn()
+
+
+class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     _task = "classification"
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Return each row's class."""
         table = self._matching_table(X)
         classes: NDArray[Any] = self.classes_
-        return classes.take(self.tree_._class_indices(table))
+        return classes.take(self._fitted._class_indices(table))
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Return a probability per row and class, in the order of `classes_`."""
         table = self._matching_table(X)
-        return self.tree_.predict_proba(table)
+        return self._fitted.predict_proba(table)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of rows whose class is predicted correctly."""
@@ -208,9 +240,13 @@ class _TreeClassifier(_ClassifierParameters, ClassifierMixin, _TreeEstimator):  
 
     def _describe_target(self, labels: Any) -> None:
         dtype = getattr(labels, "dtype", None)
-        classes = self.tree_.model.class_values.target.labels
+        classes = self._fitted.model.class_values.target.labels
         is_plain = isinstance(dtype, np.dtype) and dtype.kind not in "Om"
         self.classes_ = classes.astype(dtype) if is_plain else classes
+
+
+class _TreeClassifier(_ClassifierParameters, _Classifier, _TreeEstimator):
+    pass
 
 
 class _TreeRegressor(_TreeParameters, RegressorMixin, _TreeEstimator):  # type: ignore[misc]
@@ -305,3 +341,20 @@ class CompactTreeRegressor(_CompactRegressorParameters, _TreeRegressor):
     """
 
     _algorithm = "compact"
+
+
+@_describe_parameters
+class RuleSetClassifier(_RuleParameters, _Classifier):
+    """A short, ordered list of rules, of which the first that a row matches decides it.
+
+    Attributes
+    ----------
+    rules_ : gaintree.RuleSet
+    classes_ : ndarray
+    """
+
+    _algorithm, _holder = "compact", "rules_"
+
+    def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
+        limits = Limits.checked(self.max_rules, self.max_conditions)
+        self.rules_ = RuleSet(RuleLearner(examples, options, limits).rules())

@@ -1,21 +1,21 @@
 """The Tree that users hold. It only delegates."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gaintree.atomic import StrPath, atomic_write, check_output
 from gaintree.console import legible
-from gaintree.data.matrix import Matrix, Unseen, encode
-from gaintree.data.schema import Feature, Value
-from gaintree.errors import DataError, OptionError, counted
+from gaintree.data.matrix import Unseen
+from gaintree.errors import OptionError, counted
 from gaintree.explain.importance import importances
 from gaintree.explain.text import tree_text
-from gaintree.files.inputs import read_options, refuse_column_names, source_paths, tables_to_score
+from gaintree.files.inputs import read_options, source_paths, tables_to_score
+from gaintree.fitted import Fitted, Score
 from gaintree.model import textbook
 from gaintree.model.file.read import from_json
 from gaintree.model.file.write import to_json
@@ -28,19 +28,16 @@ if TYPE_CHECKING:
     from gaintree.editing.candidates import Candidates
     from gaintree.evaluation.quantity_report import QuantityReport
     from gaintree.evaluation.report import Report
-    from gaintree.explain.document import Document
     from gaintree.explain.reasons import Explanation
     from gaintree.explain.rules import Rules
     from gaintree.segments.report import Segments
-
-D = TypeVar("D", bound="Document")
 
 
 def _checked_depth(max_depth: int | None) -> int | None:
     return Options(max_depth=max_depth).max_depth
 
 
-class Tree:
+class Tree(Fitted[Model]):
     """A decision tree, from `gaintree.fit`, `gaintree.load` or `Tree.from_dict`.
 
     Examples
@@ -53,20 +50,6 @@ class Tree:
     >>> tree.predict({"hull": ["iron", "oak"]}).tolist()
     ['sinks', 'floats']
     """
-
-    def __init__(self, model: Model, sources: Sequence[StrPath] = ()) -> None:
-        self.model = model
-        self._sources = tuple(sources)
-
-    @property
-    def classes(self) -> list[Value]:
-        """The labels, sorted as `predict_proba`'s columns are. A quantity has none."""
-        return list(self.model.target.classes)
-
-    @property
-    def used_features(self) -> list[str]:
-        """The columns that the tree tests, which are all it needs to predict."""
-        return [feature.name for feature in self.model.features]
 
     @property
     def n_leaves(self) -> int:
@@ -82,33 +65,6 @@ class Tree:
     def importances(self) -> dict[str, float]:
         """Each column's share of the information that the tests gain, highest first."""
         return importances(self.model)
-
-    def predict(
-        self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
-    ) -> NDArray[Any]:
-        """Return each row's class or, for a quantity, a float.
-
-        Parameters
-        ----------
-        data : path, data frame, dict, array or list of rows
-            Columns are matched by name; those of an array or list of rows by position, unless
-            `columns` names them. A dict of single values is one row.
-        client : dask.distributed.Client, optional
-            Predicts on that cluster, from a Dask DataFrame or a file, folder or pattern.
-        **reading
-            For a file, options of `gaintree.read_table`.
-        """
-        if not self.classes:
-            return self._apply(Predictor.outputs, data, columns, client, reading)[:, 0]
-        decisions = self._apply(Predictor.decisions, data, columns, client, reading)
-        return self.model.class_values.target.labels.take(decisions)
-
-    def predict_proba(
-        self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
-    ) -> NDArray[np.float64]:
-        """Return a probability per row and class. The arguments are those of `predict`."""
-        self.model.class_values.target.require_counts("probabilities")
-        return self._apply(Predictor.outputs, data, columns, client, reading)
 
     def apply(
         self, data: Any, *, columns: Sequence[str] | None = None, client: Any = None, **reading: Any
@@ -169,10 +125,7 @@ class Tree:
         """Return why one row, such as a dict, gets its prediction."""
         from gaintree.explain.reasons import Explanation
 
-        unseen = Unseen()
-        matrix = self._one_row(row, columns, unseen)
-        strangers = {name: example for name, (_, example) in unseen.found.items()}
-        return self._sourced(Explanation(self._predictor, matrix, strangers))
+        return self._sourced(Explanation(self._predictor, *self._to_explain(row, columns)))
 
     def rules(self, *, ids: bool = False) -> "Rules":
         """Return one rule per leaf, with its support and its rates, or its mean and spread."""
@@ -200,10 +153,9 @@ class Tree:
         from gaintree.evaluation.report import Report
         from gaintree.evaluation.trials import try_on
 
-        model = self.model
-        target, weight, frequency, needed = self._labelled_columns(target, weight, frequency)
-        layouts = [(*model.columns, target), model.header]
-        tables = tables_to_score(data, needed, layouts, columns, reading, "")
+        tables, target, weight, frequency = self._labelled(
+            data, target, weight, frequency, columns, reading
+        )
         test = self._predictor, tables, target, weight, frequency
         title = f"Test of the tree for {printable(target)}"
         report = (
@@ -360,11 +312,6 @@ class Tree:
         """Return a tree with the categorical tests of a nested dict. It has no counts."""
         return cls(textbook.from_dict(tree))
 
-    def save(self, path: StrPath) -> None:
-        """Write the model file, which `gaintree.load` reads."""
-        with atomic_write(path, self._sources) as file:
-            file.write(to_json(self.model))
-
     def __str__(self) -> str:
         return legible(self.to_text())
 
@@ -378,66 +325,19 @@ class Tree:
 
         return to_html([], render(self.model, ".svg").decode())
 
-    def __getstate__(self) -> bytes:
-        # As a model file, a pickle is checked when it is read and outlives this release.
+    def _to_json(self) -> bytes:
         return to_json(self.model)
 
-    def __setstate__(self, state: bytes) -> None:
-        self.model, self._sources = from_json(state), ()
+    def _from_json(self, text: bytes) -> Model:
+        return from_json(text)
+
+    def _on_cluster(
+        self, client: Any, data: Any, reading: dict[str, Any], score: Score
+    ) -> NDArray[Any]:
+        from gaintree.cluster.predict import scores_on_cluster
+
+        return scores_on_cluster(client, data, read_options(reading), self.model, score)
 
     @cached_property
     def _predictor(self) -> Predictor:
         return Predictor(self.model)
-
-    def _sourced(self, document: D) -> D:
-        document.sources = self._sources
-        return document
-
-    def _labelled_columns(
-        self, target: Any, weight: Any, frequency: Any
-    ) -> tuple[str, str | None, str | None, list[Feature]]:
-        """Return the names of the three, and all that there is to read of labelled rows."""
-        model = self.model
-        target = model.target.name if target is None else model.column_named("target", target)
-        weight = None if weight is None else model.column_named("weight", weight)
-        frequency = None if frequency is None else model.column_named("frequency", frequency)
-        numbers = [name for name in (weight, frequency, model.target.exposure) if name]
-        needed = [*model.features, model.label_feature(target)]
-        return target, weight, frequency, needed + [Feature(name, "number") for name in numbers]
-
-    def _one_row(self, row: Any, columns: Sequence[str] | None, unseen: Unseen) -> Matrix:
-        model = self.model
-        tables = list(
-            tables_to_score(row, model.features, model.layouts, columns, {}, model.target.name)
-        )
-        if (n_rows := sum(table.n_rows for table in tables)) != 1:
-            raise DataError(f"Give one row, such as a dict of values, not {n_rows:,}.")
-        matrix = encode(next(table for table in tables if table.n_rows), model.features, unseen)
-        unseen.notify()
-        return matrix
-
-    def _class_indices(self, data: Any) -> NDArray[Any]:
-        return self._apply(Predictor.decisions, data, None, None, {})
-
-    def _apply(
-        self,
-        score: Callable[[Predictor, Matrix], NDArray[Any]],
-        data: Any,
-        columns: Sequence[str] | None,
-        client: Any,
-        reading: dict[str, Any],
-    ) -> NDArray[Any]:
-        if client is not None:
-            from gaintree.cluster.predict import scores_on_cluster
-
-            refuse_column_names(columns)
-            return scores_on_cluster(client, data, read_options(reading), self.model, score)
-        model, unseen = self.model, Unseen()
-        tables = tables_to_score(
-            data, model.features, model.layouts, columns, reading, model.target.name
-        )
-        results = [
-            score(self._predictor, encode(table, model.features, unseen)) for table in tables
-        ]
-        unseen.notify()
-        return results[0] if len(results) == 1 else np.concatenate(results)

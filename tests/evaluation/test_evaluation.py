@@ -96,5 +96,5 @@ def test_a_test_file_with_a_new_class_or_the_wrong_labels(tmp_path):
     with pytest.warns(Notice):
         report = tree.evaluate(tmp_path / "test.csv")
     assert (report.classes, report.accuracy, report.baseline) == (["new", "x", "z"], 0.75, 0.5)
-    with pytest.raises(DataError, match="but the tree predicts 'x', 'z'"):
+    with pytest.raises(DataError, match="but the model predicts 'x', 'z'"):
         tree.evaluate({"a": [1], "y": [0]})

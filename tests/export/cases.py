@@ -149,7 +149,9 @@ def built(is_test, thresholds, algorithm, n_features=3, n_classes=2):
     features = tuple(Feature(name, "number") for name in names)
     target = ClassTarget("y", tuple(range(n_classes)))
     missing = "one-branch" if algorithm == "compact" else "shared"
-    return gaintree.Tree(Model(nodes, features, target, missing, names, names, algorithm))
+    return gaintree.Tree(
+        Model(nodes, features, target, names, names, missing=missing, algorithm=algorithm)
+    )
 
 
 def banded(values):

@@ -8,6 +8,7 @@ import click
 from gaintree.atomic import check_output
 from gaintree.cli.flags import flags_for, given_flags
 from gaintree.cli.terminal import terminal
+from gaintree.errors import TreeOnlyError
 from gaintree.files.options import ReadOptions
 from gaintree.options import OF_WHOLE_TREE, OPTIONS, Options, Roles
 
@@ -56,10 +57,13 @@ def edit(model_path: str, data: str | None, output: str | None, **flags: Any) ->
     with terminal() as shown:
         from gaintree.explain.summary import tree_summary
         from gaintree.loading import load
+        from gaintree.tree import Tree
 
         if output:
             check_output(output, [model_path, data] if data else [model_path])
         tree = load(model_path)
+        if not isinstance(tree, Tree):
+            raise TreeOnlyError.about("editing")
         if action == "candidates":
             candidates = tree.candidates(value, data, **given)
             shown.clear()

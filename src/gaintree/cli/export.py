@@ -7,6 +7,7 @@ import click
 from gaintree.atomic import atomic_write
 from gaintree.cli.flags import given_flags
 from gaintree.cli.terminal import terminal
+from gaintree.errors import TreeOnlyError
 from gaintree.export.sql.names import DIALECTS
 
 _FORMS = ["sql", "python", "onnx", "dot", "mermaid", "dict"]
@@ -24,7 +25,7 @@ _FORMS = ["sql", "python", "onnx", "dot", "mermaid", "dict"]
 @click.option("--ids", is_flag=True, help="For DOT and Mermaid: show each node's id.")
 @click.option("-o", "--output", metavar="OUT", help="Write a file.  [default: standard output]")
 def export(model_path: str, form: str, output: str | None, **flags: Any) -> None:
-    """Write the tree saved in MODEL in another language, to run or show without gaintree.
+    """Write MODEL, a tree or rule set, in another language, to run or show without gaintree.
 
     \b
     gaintree export loans.json --to sql --dialect postgres --table loans --keep loan_id
@@ -39,8 +40,11 @@ def export(model_path: str, form: str, output: str | None, **flags: Any) -> None
     with terminal():
         from gaintree.loading import load
         from gaintree.model.textbook import dict_text
+        from gaintree.rule_set import RuleSet
 
         tree = load(model_path)
+        if isinstance(tree, RuleSet) and (form not in ("sql", "python") or "node" in given):
+            raise TreeOnlyError.about("--node" if form == "sql" else f"--to {form}")
         if form == "dict":
             exported = dict_text(tree.to_dict())
         else:

@@ -12,6 +12,10 @@ from gaintree.options.docstrings import help_for_any_algorithm
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+target_flag = click.option(
+    "-t", "--target", metavar="COL", help="The column to predict.  [default: the last]"
+)
+
 
 def flags_for(*declarations: type | list[Field[Any]]) -> Callable[[F], F]:
     """Give a command a flag for each field of the dataclasses or lists. See also `given_flags`."""

@@ -10,16 +10,14 @@ import click
 from gaintree.atomic import check_output
 from gaintree.cli.edit import edit
 from gaintree.cli.export import export
-from gaintree.cli.flags import flags_for, given_flags
+from gaintree.cli.flags import flags_for, given_flags, target_flag
+from gaintree.cli.rules import rules
 from gaintree.cli.segments import segments
 from gaintree.cli.terminal import terminal
-from gaintree.errors import OptionError, holding_notices
+from gaintree.errors import OptionError, TreeOnlyError, holding_notices
 from gaintree.files.options import ReadOptions
 from gaintree.options import Options, Roles
 
-target_flag = click.option(
-    "-t", "--target", metavar="COL", help="The column to predict.  [default: the last]"
-)
 cluster_flag = click.option(
     "--cluster",
     metavar="WHERE",
@@ -78,19 +76,28 @@ def fit(
 
 @main.command()
 @click.argument("model_path", metavar="MODEL")
-@click.option("--rules", is_flag=True, help="Print one rule per leaf instead.")
+@click.option(
+    "--rules", is_flag=True, help="Print one rule per leaf; of a rule set, long lists in full."
+)
 @ids_flag
 @max_depth_flag
 def show(model_path: str, rules: bool, ids: bool, max_depth: int | None) -> None:
-    """Print the tree saved in MODEL."""
+    """Print the tree or rule set saved in MODEL."""
     if rules and max_depth is not None:
         raise click.UsageError("Rules are whole paths. Leave out --max-depth or --rules.")
     with terminal():
         from gaintree.explain.summary import tree_summary
         from gaintree.loading import load
+        from gaintree.rule_set import RuleSet
 
         tree = load(model_path)
-        if rules:
+        if isinstance(tree, RuleSet):
+            from gaintree.explain.rule_table import rule_set_summary
+
+            if ids or max_depth is not None:
+                raise TreeOnlyError.about("--ids" if ids else "--max-depth")
+            click.echo(f"{tree.to_text(in_full=rules)}\n\n{rule_set_summary(tree.model)}")
+        elif rules:
             click.echo(tree.rules(ids=ids))
         else:
             click.echo(f"{tree.to_text(max_depth, ids=ids)}\n\n{tree_summary(tree.model)}")
@@ -125,12 +132,15 @@ def predict(
         from gaintree.explain.predictions import prediction_frames
         from gaintree.files.write import write_batches
         from gaintree.loading import load
+        from gaintree.model.model import Model
 
         options = ReadOptions(**given_flags(flags))
         inputs = [model_path, *_inputs(data, cluster, output)]
         model, unseen = load(model_path).model, Unseen()
+        if not isinstance(model, Model) and (node or cluster):
+            raise TreeOnlyError.about("--node" if node else "--cluster")
         with _client(cluster) as client:
-            if client is None:
+            if client is None or not isinstance(model, Model):
                 frames = prediction_frames(model, data, options, keep, reasons, unseen, node=node)
             else:
                 from gaintree.cluster.predict import frames_on_cluster
@@ -147,7 +157,7 @@ def predict(
 @click.option("--seed", type=int, metavar="N", help="Shuffles the folds.  [default: 0]")
 @click.option("--sizes", is_flag=True, help="Also compare trees of 2, 4, 8 and more leaves.")
 @click.option(
-    "--model", "model_path", metavar="MODEL", help="Test this saved tree on DATA instead."
+    "--model", "model_path", metavar="MODEL", help="Test this saved model on DATA instead."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option(
@@ -232,6 +242,7 @@ def draw(model_path: str, output: str, ids: bool, max_depth: int | None) -> None
 
 main.add_command(edit)
 main.add_command(export)
+main.add_command(rules)
 main.add_command(segments)
 
 

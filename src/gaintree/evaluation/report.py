@@ -48,6 +48,8 @@ class Report(BaseReport):
         The mean over the folds' trees.
     """
 
+    _noun = "tree"
+
     def __init__(self, trials: Sequence[Trial], title: str) -> None:
         confusion = np.sum([trial.confusion for trial in trials], axis=0)
         total = float(confusion.sum())
@@ -133,7 +135,7 @@ class Report(BaseReport):
         baseline_note = "always the commonest class"
         ranks_well = max(self.auc or 0, self.event_auc or 0) >= _USEFUL_AUC
         if self.cost is None and self.accuracy <= self.baseline and not ranks_well:
-            baseline_note += "; the tree does no better"
+            baseline_note += f"; the {self._noun} does no better"
         labelling = [
             ["Accuracy", percent(self.accuracy), self._accuracy_note()],
             ["Baseline", percent(self.baseline), baseline_note],

@@ -1,7 +1,9 @@
 """Measuring trees of classes on rows that they were not grown on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from gaintree.errors import DataError, listed, notify
 from gaintree.evaluation.folds import grown_folds
 from gaintree.learn.costs import cost_matrix
 from gaintree.learn.recipe import require_event
-from gaintree.model.model import Model
+from gaintree.model.model import BaseModel
 from gaintree.model.predict import Predictor
 from gaintree.model.scores import pairs_ranked_right, total_log_loss
 from gaintree.options import Options
@@ -75,41 +77,65 @@ def try_on(
     frequency: str | None,
 ) -> Trial:
     """Return a tree's results on labelled tables."""
-    model, unseen, batches, scored = predictor.model, Unseen(), [], []
+    model = predictor.model
+    rows = scored_rows(model, tables, target, weight, frequency, partial(_score, predictor))
+    return trial_on(model, rows, *rows.scores)
+
+
+class ScoredRows(NamedTuple):
+    """The usable rows of labelled tables."""
+
+    classes: list[Value]
+    truth: Array
+    weights: Floats
+    scores: list[Array]
+
+
+def scored_rows(
+    model: BaseModel,
+    tables: Iterable[Table],
+    target: str,
+    weight: str | None,
+    frequency: str | None,
+    score: Callable[[Table, Unseen], Sequence[Array]],
+) -> ScoredRows:
+    """Read labels and weights, beside the arrays that `score` gives for each table's rows."""
+    unseen, batches, scored = Unseen(), [], []
     for table in tables:
         table.require([target, *filter(None, [weight, frequency])])
         labels = respelt(table.column(target, categorical=True), model.label_feature(target))
         batches.append(LabelledRows.of(table, labels, weight or None, frequency or None))
-        scored.append(_score(predictor, table, unseen))
+        scored.append(score(table, unseen))
     unseen.notify()
     rows = LabelledRows.joined(batches)
     classes = _classes_to_report(model, rows.labels)
     rows.counts.check(target)
     truth, weights = _codes(rows.labels, classes)[rows.usable], rows.weights()
-    if weights is not None:
-        weights = weights[rows.usable]
-    decisions, probabilities = (
-        np.concatenate(parts)[rows.usable] for parts in zip(*scored, strict=True)
-    )
-    costs = _costs_among(model, classes)
-    return _trial(model, classes, truth, weights, decisions, probabilities, costs)
+    weights = np.ones(len(truth)) if weights is None else weights[rows.usable]
+    scores = [np.concatenate(parts)[rows.usable] for parts in zip(*scored, strict=True)]
+    return ScoredRows(classes, truth, weights, scores)
 
 
-def _classes_to_report(model: Model, labels: Column) -> list[Value]:
+def trial_on(model: BaseModel, rows: ScoredRows, decisions: Array, probabilities: Floats) -> Trial:
+    costs = _costs_among(model, rows.classes)
+    return _trial(model, rows.classes, rows.truth, rows.weights, decisions, probabilities, costs)
+
+
+def _classes_to_report(model: BaseModel, labels: Column) -> list[Value]:
     """Return the tree's classes together with any that only the test rows have."""
     found = _classes_in(labels)
     new_classes = [label for label in found if label not in model.target.classes]
     if len(new_classes) == len(found):
         raise DataError(
-            f"Column {labels.name!r} holds {listed(found) or 'nothing'}, but the tree predicts "
+            f"Column {labels.name!r} holds {listed(found) or 'nothing'}, but the model predicts "
             f"{listed(model.target.classes)}. Give a table labelled with those."
         )
     if new_classes:
-        notify(f"The tree never predicts {listed(new_classes)}, so those rows count as errors.")
+        notify(f"The model never predicts {listed(new_classes)}, so those rows count as errors.")
     return sorted([*model.target.classes, *new_classes], key=sort_key)
 
 
-def _costs_among(model: Model, classes: list[Value]) -> Floats | None:
+def _costs_among(model: BaseModel, classes: list[Value]) -> Floats | None:
     """Return the tree's costs, with 1 for each mistake on a class that it does not have."""
     if model.target.costs is None:
         return None
@@ -140,7 +166,7 @@ def _score(predictor: Predictor, table: Table, unseen: Unseen) -> tuple[Array, F
 
 
 def _trial(
-    model: Model,
+    model: BaseModel,
     classes: list[Value],
     truth: Array,
     weights: Floats | None,

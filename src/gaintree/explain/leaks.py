@@ -24,6 +24,15 @@ def leak_warnings(model: Model, dataset: Dataset | None) -> list[str]:
     signs = _giving_the_target_away(model)
     if dataset and dataset.classes:
         signs |= _filled_for_one_class(dataset)
+    return _worded(signs)
+
+
+def gap_warnings(dataset: Dataset | None) -> list[str]:
+    """Return a line for each column whose gaps are suspect, whatever was fitted."""
+    return _worded(_filled_for_one_class(dataset) if dataset else {})
+
+
+def _worded(signs: dict[str, str]) -> list[str]:
     return [
         f"Possible leak: {printable(name)} {sign}. Check that it is known before the outcome."
         for name, sign in list(signs.items())[:_MOST_NAMED]

@@ -13,12 +13,12 @@ from gaintree.explain.reason_column import ReasonWriter
 from gaintree.files.batches import read_batches
 from gaintree.files.options import ReadOptions
 from gaintree.files.source import Span
-from gaintree.model.model import Model
+from gaintree.model.match import AnyModel, predictor_for
 from gaintree.model.predict import Predictor
 from gaintree.options.checks import separated
 
 
-def label_series(model: Model) -> pl.Series:
+def label_series(model: AnyModel) -> pl.Series:
     is_mixed = len(set(map(type, model.target.classes))) > 1
     return pl.Series(
         "prediction", list(map(str, model.target.classes)) if is_mixed else model.target.classes
@@ -26,7 +26,7 @@ def label_series(model: Model) -> pl.Series:
 
 
 def prediction_frames(
-    model: Model,
+    model: AnyModel,
     path: StrPath,
     options: ReadOptions,
     keep: Sequence[str],
@@ -41,7 +41,7 @@ def prediction_frames(
     own_names = ["prediction", *p_names, *asked]
     for name in set(own_names).intersection(separated(keep, model.header)):
         raise OptionError(f"The output has its own column {name!r}. Rename the one to keep.")
-    labels, predictor = label_series(model), Predictor(model)
+    labels, predictor = label_series(model), predictor_for(model)
     writer = ReasonWriter(predictor) if reasons else None
     for batch in read_batches(
         path,
@@ -62,7 +62,7 @@ def prediction_frames(
         columns = [*batch.kept, predictions]
         if p_names:
             columns += map(pl.Series, p_names, predictor.outputs(matrix, stops).T)
-        if node:
+        if node and isinstance(predictor, Predictor):
             columns.append(pl.Series("node", predictor.leaf_ids(matrix, stops)))
         if writer:
             columns.append(writer.reasons(matrix, stops))

@@ -12,8 +12,9 @@ from gaintree.arrays import Array
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature
 from gaintree.explain.reasons import MISSING_WORD, own_value_text
-from gaintree.model.conditions import Paths
+from gaintree.model.match import AnyPredictor, paths_of
 from gaintree.model.predict import Predictor
+from gaintree.model.rule_model import RuleModel
 from gaintree.wording import percent
 
 _MOST_BRANCHES = 8
@@ -31,9 +32,9 @@ def _value_text(feature: Feature, number: float) -> str:
 class ReasonWriter:
     """Words the reasons of one model, batch by batch."""
 
-    def __init__(self, predictor: Predictor) -> None:
+    def __init__(self, predictor: AnyPredictor) -> None:
         self._predictor, self._model = predictor, predictor.model
-        self._paths = Paths(self._model)
+        self._paths = paths_of(self._model)
         self._index = {feature.name: index for index, feature in enumerate(self._model.features)}
         self._wordings: dict[tuple[int, bool], tuple[list[str], list[int]]] = {}
 
@@ -48,6 +49,7 @@ class ReasonWriter:
         return reasons.alias("reason")
 
     def _word_shared(self, matrix: Matrix, rows: Array) -> pl.Series:
+        assert isinstance(self._predictor, Predictor)  # only a tree shares rows
         leaves, portions, n_leaves = self._predictor.main_leaves(matrix, rows, _MOST_BRANCHES)
         index, place = portions.nonzero()
         texts = self._word(matrix, rows[index], leaves[index, place], all_known=False)
@@ -87,16 +89,21 @@ class ReasonWriter:
     def _wording(self, leaf: int, all_known: bool) -> tuple[list[str], list[int]]:
         """Return a leaf's pieces of text, and the feature whose value follows each but the last."""
         if (leaf, all_known) not in self._wordings:
-            texts, features = [""], []
+            texts, features = [self._opening(leaf)], []
             for position, condition in enumerate(self._paths[leaf]):
                 texts[-1] += f"; {condition}" if position else str(condition)
                 if condition.or_missing or not (all_known and condition.is_one_category):
                     texts[-1] += " (is "
                     texts.append(")")
                     features.append(self._index[condition.feature.name])
-            texts[-1] += f"{' → ' if leaf else 'always → '}{self._model.values.evidence_text(leaf)}"
+            texts[-1] += f" → {self._model.values.evidence_text(leaf)}"
             self._wordings[leaf, all_known] = texts, features
         return self._wordings[leaf, all_known]
+
+    def _opening(self, leaf: int) -> str:
+        if not isinstance(self._model, RuleModel):
+            return "" if leaf else "always"
+        return "no rule matches" if leaf == self._model.default else f"rule {leaf}: "
 
     def _values(self, matrix: Matrix, features: Array, rows: Array) -> pl.Series:
         """Return one value of each row as text, or null where its feature is _NONE."""

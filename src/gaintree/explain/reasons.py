@@ -1,6 +1,7 @@
 """Why one row gets its prediction."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,8 @@ from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Feature, Value
 from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
-from gaintree.model.conditions import Condition, Paths, number_text
-from gaintree.model.predict import Predictor
+from gaintree.model.conditions import Condition, number_text
+from gaintree.model.match import AnyPredictor, paths_of
 from gaintree.wording import percent, printable, value_text
 
 MISSING_WORD = "missing"
@@ -41,6 +42,19 @@ def own_value_text(feature: Feature, number: float) -> str:
     return number_text(feature, number)
 
 
+def own_values(
+    features: Sequence[Feature], tested: set[str], matrix: Matrix, unseen: dict[str, Value]
+) -> dict[str, str]:
+    """Return by name, in words, the first row's values of the tested features."""
+    return {
+        feature.name: f"{value_text(unseen[feature.name])} (not seen in training)"
+        if feature.name in unseen
+        else own_value_text(feature, float(matrix.at(index, 0)))
+        for index, feature in enumerate(features)
+        if feature.name in tested
+    }
+
+
 class Explanation(Document):
     """The conditions that a row meets, its own values, and the training rows that decide it.
 
@@ -53,15 +67,16 @@ class Explanation(Document):
     """
 
     title = "Explanation"
+    _because = "Because"
 
-    def __init__(self, predictor: Predictor, matrix: Matrix, unseen: dict[str, Value]) -> None:
+    def __init__(self, predictor: AnyPredictor, matrix: Matrix, unseen: dict[str, Value]) -> None:
         self._model = model = predictor.model
         self.prediction: Value = predictor.predictions(matrix).tolist()[0]
         has_counts = model.target.is_counted and bool(model.target.classes)
         self.probabilities: dict[Value, float] | None = None
         if has_counts:
             self.probabilities = self._by_class(predictor.outputs(matrix)[0].tolist())
-        paths = Paths(model)
+        paths = paths_of(model)
         reached = sorted(predictor.reach(matrix).items(), key=lambda item: -item[1])
         shares = {node: share for node, share in reached if not model.nodes.n_children[node]}
         self._leaves = list(shares)
@@ -76,13 +91,7 @@ class Explanation(Document):
             for node, share in shares.items()
         ]
         tested = {each.feature.name for branch in self.branches for each in branch.conditions}
-        self.values = {
-            feature.name: f"{value_text(unseen[feature.name])} (not seen in training)"
-            if feature.name in unseen
-            else own_value_text(feature, float(matrix.at(index, 0)))
-            for index, feature in enumerate(model.features)
-            if feature.name in tested
-        }
+        self.values = own_values(model.features, tested, matrix, unseen)
 
     def _by_class(self, numbers: list[float]) -> dict[Value, float]:
         return dict(zip(self._model.target.classes, numbers, strict=True))
@@ -103,7 +112,7 @@ class Explanation(Document):
             blocks.append("A tested value is unknown, so the row is shared among these branches.")
         for branch, leaf in zip(self.branches[:_MOST_BRANCHES], self._leaves, strict=False):
             if branch.conditions:
-                heading = f"{percent(branch.share)} of the row" if is_shared else "Because"
+                heading = f"{percent(branch.share)} of the row" if is_shared else self._because
                 rows = [[str(each), self.values[each.feature.name]] for each in branch.conditions]
                 blocks.append(Grid([heading, "This row"], rows, "ll"))
             blocks.append(f"→ {self._model.values.evidence_text(leaf)}")

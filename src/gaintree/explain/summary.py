@@ -8,7 +8,7 @@ from gaintree.explain.importance import importances
 from gaintree.explain.leaks import leak_warnings
 from gaintree.explain.text import tree_text
 from gaintree.model.conditions import has_branch_for_others, missing_note
-from gaintree.model.model import Model
+from gaintree.model.model import BaseModel, Model
 from gaintree.wording import percent, printable
 
 _MOST_IMPORTANT = 5
@@ -26,7 +26,7 @@ _KIND_HEADINGS = {
 }
 
 
-def table_summary(table: Overview, model: Model) -> str:
+def table_summary(table: Overview, model: BaseModel) -> str:
     """Say how a table was read: its rows, classes, column types, gaps and unused columns."""
     outcomes = model.values.summary_text(0)
     target, gaps = printable(model.target.name), table.gaps

@@ -5,7 +5,7 @@ which cannot share a row among branches.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 
 from gaintree.data import temporal
@@ -34,8 +34,7 @@ _FOR_A_QUANTITY = (
 
 
 def to_python(model: Model) -> str:
-    template = files("gaintree.export").joinpath("standalone.py").read_text("utf-8")
-    parts, calls = template.partition("# start\n")[2].split("# classes\n"), "predict(row)"
+    parts, calls = template().partition("# start\n")[2].split("# classes\n"), "predict(row)"
     if classes := list(model.target.classes):
         calls += " or predict_proba(row)"
     else:
@@ -46,15 +45,7 @@ def to_python(model: Model) -> str:
         *([f"CLASSES = {classes!r}"] if classes else []),
         f"HAS_COUNTS = {model.target.is_counted}",
         "",
-        "# Each column's type, or the categories seen in training. Any other counts as missing.",
-        "COLUMNS = {",
-        *(f"    {feature.name!r}: {_kind(feature)},{_unit(feature)}" for feature in model.features),
-        "}",
-        "",
-        "# Other spellings of categories, and with None the values that mean a missing one.",
-        "READ_AS = {",
-        *(f"    {f.name!r}: {text}," for f in model.features if (text := _read_as(f)) != "{}"),
-        "}",
+        *column_lines(model.features),
         "",
         "TREE = {",
     ]
@@ -64,6 +55,25 @@ def to_python(model: Model) -> str:
             f"    {model.nodes.ids[node]}: {_node(model, node)},",
         ]
     return "\n".join([_DOCSTRING.format(calls), before + "\n".join(lines), "}", after])
+
+
+def template() -> str:
+    return files("gaintree.export").joinpath("standalone.py").read_text("utf-8")
+
+
+def column_lines(features: Sequence[Feature]) -> list[str]:
+    """Return the tables by which a module reads the values of a row."""
+    return [
+        "# Each column's type, or the categories seen in training. Any other counts as missing.",
+        "COLUMNS = {",
+        *(f"    {feature.name!r}: {_kind(feature)},{_unit(feature)}" for feature in features),
+        "}",
+        "",
+        "# Other spellings of categories, and with None the values that mean a missing one.",
+        "READ_AS = {",
+        *(f"    {f.name!r}: {text}," for f in features if (text := _read_as(f)) != "{}"),
+        "}",
+    ]
 
 
 def _kind(feature: Feature) -> str:
@@ -81,7 +91,7 @@ def _read_as(feature: Feature) -> str:
     entries |= {repr(form): category for category, form in feature.other_forms.items()}
     if not feature.categories:
         entries |= dict.fromkeys(map(repr, feature.markers))
-        entries |= dict.fromkeys(_limit(feature, number) for number in feature.marked_numbers)
+        entries |= dict.fromkeys(limit_text(feature, number) for number in feature.marked_numbers)
     return "{" + ", ".join(f"{key}: {value!r}" for key, value in entries.items()) + "}"
 
 
@@ -121,11 +131,11 @@ def _node(model: Model, node: int) -> str:
         branches.append(f"Branch({nodes.ids[child]}, {float(nodes.share[child])!r}{listed})")
     if feature.kind in ("category", "ordered"):
         return f"Categories({feature.name!r}, [{', '.join(branches)}])"
-    limit = _limit(feature, float(nodes.threshold[node]))
+    limit = limit_text(feature, float(nodes.threshold[node]))
     return f"Threshold({feature.name!r}, {limit}, at_most={branches[0]}, above={branches[1]})"
 
 
-def _limit(feature: Feature, threshold: float) -> str:
+def limit_text(feature: Feature, threshold: float) -> str:
     if feature.kind == "number" or math.isinf(threshold):
         return repr(threshold)
     moment = temporal.from_number(feature.kind, threshold)

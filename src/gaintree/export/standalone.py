@@ -1,6 +1,7 @@
 """The fixed part of an exported Python module.
 
 `python.py` puts a tree between its two markers and, for a quantity, replaces the parts for classes.
+`python_rules.py` takes the last part, which reads a row.
 """
 
 # start
@@ -112,6 +113,7 @@ def _branches(test: Threshold | Categories, value: Any, row: Row) -> list[tuple[
     return [(b.share, b.node) for b in branches if b.share]
 
 
+# Reading a row's values.
 def _cell(row: Row, column: str) -> Any:
     """Return what a row holds for a column, whose heading may have spaces around it."""
     keys = [column] if column in row else [key for key in row if str(key).strip() == column]
@@ -121,7 +123,7 @@ def _cell(row: Row, column: str) -> Any:
 
 
 def _value(row: Row, column: str) -> Any:
-    """Return a row's value in the form that the tree compares, or None if it is unknown."""
+    """Return a row's value in the form that is compared, or None if it is unknown."""
     value, read_as = _cell(row, column), READ_AS.get(column, {})
     if value is None or type(value).__name__ == "NAType" or value != value:
         return None
@@ -133,7 +135,7 @@ def _value(row: Row, column: str) -> Any:
 
 def _typed(value: Any, column: str) -> Any:
     kind = COLUMNS[column]
-    if hasattr(value, "to_pydatetime"):  # the tree compares microseconds
+    if hasattr(value, "to_pydatetime"):  # microseconds are compared
         value = value.to_pydatetime(warn=False)
     if isinstance(kind, set):
         if type(value).__name__ == "Decimal" and value not in kind:

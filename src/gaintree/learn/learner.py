@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from gaintree.learn.compact.learner import CompactTree
 
 # A compact search does this many times the work of one pass over the table.
-_SEARCH_EFFORT = 20
+SEARCH_EFFORT = 20
 _LEAST_BYTES_PER_ROW, _LEAST_BYTES_PER_CELL = 50, 4
 # From here on, the counts of the nodes take far more memory than the rows do.
 _MANY_CLASSES = 100
@@ -97,7 +97,7 @@ class Learner(Recipe):
     def search(self) -> "CompactTree":
         from gaintree.learn.compact.learner import CompactLearner
 
-        with self._threads(_SEARCH_EFFORT) as threads:
+        with self._threads(SEARCH_EFFORT) as threads:
             return CompactLearner(self.dataset, self.true_weights, self, threads).learn(
                 self.options.max_leaves
             )

@@ -35,6 +35,12 @@ class Condition:
     """Whether such rows are never shared, so that the words can say where they go."""
     gaps_arrive: bool = True
     """False if an earlier test sent such rows elsewhere, so that the words leave them out."""
+    in_rule: bool = False
+    """Whether it is part of a rule set, where no other branch can take such rows."""
+
+    @property
+    def is_always_met(self) -> bool:
+        return self.is_any_value and self.or_missing
 
     @property
     def is_any_value(self) -> bool:
@@ -55,6 +61,12 @@ class Condition:
         if self.codes is None:
             return False
         return len(self.codes) == (len(self.feature.categories) - 1 if self.negated else 1)
+
+    def limits(self) -> list["Condition"]:
+        """Return a range as its two limits, and any other condition as it is."""
+        if self.above is None or self.at_most is None:
+            return [self]
+        return [replace(self, at_most=None), replace(self, above=None)]
 
     def merged(self, other: "Condition") -> "Condition":
         """Return the condition that holds when both do."""
@@ -88,7 +100,7 @@ class Condition:
         """Return the condition without the feature's name, listing at most `most` categories."""
         if self.or_missing and self.is_no_value:
             return "is missing" if self.codes is None else "is missing or unseen"
-        if self.is_any_value and self.feature.had_missing and not self.or_missing:
+        if self.is_any_value and self._says_gaps and not self.or_missing:
             return "is known"
         if self.codes is None:
             bounds = ((">", self.above), ("≤", self.at_most))
@@ -102,7 +114,7 @@ class Condition:
             text = _membership("≠", "not in", ruled_out, most)
         else:
             text = _membership("=", "in", self.categories(), most)
-            if self.or_missing and self.gaps_arrive:
+            if self.or_missing and self.gaps_arrive and not self.in_rule:
                 text += " or unseen"
         return text + self._missing_words
 
@@ -117,15 +129,19 @@ class Condition:
     def _is_worded_by_exclusion(self) -> bool:
         n_listed, n_all = len(self.codes or ()), len(self.feature.categories)
         n_in, n_out = (n_all - n_listed, n_listed) if self.negated else (n_listed, n_all - n_listed)
-        if self.one_branch:
+        if self.one_branch or self.in_rule:
             # A reader takes "not in" to hold for an unseen value.
-            return self.or_missing and 0 < n_out < 2 * n_in
+            return self.or_missing and 0 < n_out < (n_in if self.in_rule else 2 * n_in)
         return n_out < n_in if self.negated else 0 < n_out < n_in - _FEW
 
     @property
+    def _says_gaps(self) -> bool:
+        # If a tree's column never lacked a value, a missing one just follows the larger branch.
+        return self.feature.had_missing or self.in_rule
+
+    @property
     def _missing_words(self) -> str:
-        # In a column that never lacked a value, a missing one just follows the larger branch.
-        is_said = self.or_missing and self.gaps_arrive and self.feature.had_missing
+        is_said = self.or_missing and self.gaps_arrive and self._says_gaps
         return " or missing" if is_said else ""
 
     def __str__(self) -> str:

@@ -1,4 +1,4 @@
-"""A fitted tree with everything needed to apply it."""
+"""A fitted tree with everything needed to apply it, and the part that a rule set shares."""
 
 import math
 from collections.abc import Mapping
@@ -24,29 +24,22 @@ _CEILING_FACTOR = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class BaseModel:
     """Nodes, and the names and values that their numbers stand for."""
 
     nodes: Nodes
     features: tuple[Feature, ...]
-    """Only those that the tree tests."""
+    """Only those that it tests."""
     target: Target
-    missing: MissingValues | None
-    """Where a row of unknown value goes. None refuses it, in a tree made from a dict."""
     columns: tuple[str, ...]
     """The columns that the learner could choose from, which name an array's at prediction."""
     header: tuple[str, ...]
     """Every column of the training table."""
-    algorithm: AlgorithmName | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """These two record how the tree was grown. No prediction depends on them."""
+    """How it was fitted. No prediction depends on this."""
     label_variants: Mapping[str, Value | None] = field(default_factory=dict)
     label_markers: tuple[str, ...] = ()
     """These two are to the target what `variants` and `markers` are to a feature."""
-    edits: tuple[str, ...] = ()
-    """What was done to the tree after it was grown, in order and in whole sentences."""
-    broken: tuple[str, ...] = ()
-    """A sentence for each constraint among the `options` that the edited tree does not meet."""
 
     def label_feature(self, name: str) -> Feature:
         """Return how to read a column of true labels."""
@@ -91,7 +84,7 @@ class Model:
 
     @property
     def shares_missing(self) -> bool:
-        return self.missing == "shared"
+        return False
 
     @cached_property
     def layouts(self) -> tuple[tuple[str, ...], ...]:
@@ -108,3 +101,20 @@ class Model:
     @property
     def n_leaves(self) -> int:
         return int(self.leaves_below[0])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Model(BaseModel):
+    """A tree."""
+
+    missing: MissingValues | None
+    """Where a row of unknown value goes. None refuses it, in a tree made from a dict."""
+    algorithm: AlgorithmName | None = None
+    edits: tuple[str, ...] = ()
+    """What was done to the tree after it was grown, in order and in whole sentences."""
+    broken: tuple[str, ...] = ()
+    """A sentence for each constraint among the `options` that the edited tree does not meet."""
+
+    @property
+    def shares_missing(self) -> bool:
+        return self.missing == "shared"

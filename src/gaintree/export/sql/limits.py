@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from gaintree.errors import GaintreeError, notify
 from gaintree.export.sql.engines import Engine
-from gaintree.model.model import Model
+from gaintree.model.model import BaseModel
 
 _SMALLER = "Grow a smaller tree, with max_leaves or algorithm='compact', or export it to Python."
 _SPARK_NODES = 50
@@ -67,7 +67,7 @@ def check_text(text: str) -> None:
         )
 
 
-def warn_of_doubts(model: Model, engine: Engine) -> None:
+def warn_of_doubts(model: BaseModel, engine: Engine) -> None:
     if engine.generates_code and model.shares_missing and len(model.nodes) > _SPARK_NODES:
         notify(
             "Spark's code generator may give up on a tree this large, and then runs the query "

@@ -13,9 +13,11 @@ from gaintree.export.sql import limits
 from gaintree.export.sql.engines import ENGINES
 from gaintree.export.sql.inputs import SOURCE, Input, among
 from gaintree.export.sql.names import dialect_named
+from gaintree.export.sql.rules import RuleFinder
 from gaintree.export.sql.shared import Mixer, chained
 from gaintree.export.sql.whole import LeafFinder
 from gaintree.export.sql.writer import Writer, column, identifier, of_one_type, verbatim
+from gaintree.model.match import AnyModel
 from gaintree.model.model import Model
 
 _Columns = dict[str, exp.Expr]
@@ -25,7 +27,7 @@ _MOST_UNFENCED = 1000
 
 
 def to_sql(
-    model: Model,
+    model: AnyModel,
     dialect: str = "duckdb",
     table: str = "data",
     keep: Sequence[str] = (),
@@ -47,7 +49,9 @@ def _unshared(model: Model) -> Model:
 class _Query:
     """A chain of steps, each of which selects from the one before and hands on the kept columns."""
 
-    def __init__(self, model: Model, dialect: str, table: str, keep: list[str], node: bool) -> None:
+    def __init__(
+        self, model: AnyModel, dialect: str, table: str, keep: list[str], node: bool
+    ) -> None:
         self._model, self._engine = model, ENGINES[dialect]
         self._has_node = node
         outputs = ["prediction", *model.target.output_names, *(["node"] if node else [])]
@@ -69,10 +73,12 @@ class _Query:
         limits.check_names(
             [*self._outputs, *self._keep], engine, "Leave it out of keep, or rename it in a view."
         )
-        if len(model.nodes) == 1:
-            results = self._constant_results()
+        if len(model.nodes) == 1 or not model.features:
+            results = self._constant_results(int(model.nodes.leaves[0]))
+        elif isinstance(model, Model) and model.shares_missing:
+            results = self._shared_results(model)
         else:
-            results = self._shared_results() if model.shares_missing else self._whole_results()
+            results = self._whole_results()
         select = self._select(dict(zip(self._outputs, results, strict=True)))
         if self._steps:
             select.set("with_", exp.With(expressions=self._steps))
@@ -81,22 +87,26 @@ class _Query:
         limits.warn_of_doubts(model, engine)
         return sql
 
-    def _constant_results(self) -> list[exp.Expr]:
-        numbers = map(self._writer.double, self._model.values.outputs[0].tolist())
+    def _constant_results(self, leaf: int) -> list[exp.Expr]:
+        numbers = map(self._writer.double, self._model.values.outputs[leaf].tolist())
         results = [self._as_double(verbatim(number)) for number in numbers]
         if not self._model.target.is_counted:
             results = []
         if self._labels:
-            results.insert(0, self._label(int(self._model.class_values.decisions[0])))
+            results.insert(0, self._label(int(self._model.class_values.decisions[leaf])))
         if self._has_node:
-            results.append(verbatim(str(self._model.nodes.ids[0])))
+            results.append(verbatim(str(self._model.nodes.ids[leaf])))
         return results
 
     def _whole_results(self) -> list[exp.Expr]:
         model, writer = self._model, self._writer
         is_large = model.nodes.stats.size > _MOST_UNFENCED
-        finder = LeafFinder(model, self._read_inputs(is_large), writer)
-        leaf = writer.fresh_name("leaf")
+        inputs = self._read_inputs(is_large)
+        finder: LeafFinder | RuleFinder
+        if isinstance(model, Model):
+            finder, leaf = LeafFinder(model, inputs, writer), writer.fresh_name("leaf")
+        else:
+            finder, leaf = RuleFinder(model, inputs, writer), writer.fresh_name("rule")
         self._add_step("leaves", {leaf: finder.expression()}, is_large)
 
         ids = [str(leaf_id) for leaf_id in model.nodes.ids[finder.leaves].tolist()]
@@ -114,8 +124,8 @@ class _Query:
         arms = ((among(column(leaf), by_class[at]), self._label(at)) for at in sorted(by_class))
         return self._writer.case(arms)
 
-    def _shared_results(self) -> list[exp.Expr]:
-        model, writer = self._model, self._writer
+    def _shared_results(self, model: Model) -> list[exp.Expr]:
+        writer = self._writer
         inputs = self._read_inputs(True)
         mixer, values = Mixer(model, inputs, writer), model.values.outputs
         names = self._outputs[1 : 1 + values.shape[1]]

@@ -23,6 +23,17 @@ def _plain_nesting(nodes: Nodes) -> int:
     return int(nesting[nodes.feature != LEAF].max())
 
 
+def all_of(conditions: list[Condition], inputs: Mapping[str, Input], writer: Writer) -> str:
+    """Return a test that every one of some conditions, each of one limit, is met."""
+    tests = (inputs[condition.feature.name].meets(condition) for condition in conditions)
+    return " AND ".join(
+        ("({0})" if conditions[1:] and isinstance(test, exp.Or) else "{0}").format(
+            writer.fragment(test)
+        )
+        for test in tests
+    )
+
+
 class LeafFinder:
     """Writes a tree as nested CASEs. A node's last branch carries on in the same CASE."""
 
@@ -46,7 +57,7 @@ class LeafFinder:
             return verbatim(str(self._model.nodes.ids[node]))
         *arms, (_, otherwise) = self._arms(node, [], levels - 1)
         return self._writer.case(
-            ((self._all_of(path), then) for path, then in arms),
+            ((all_of(path, self._inputs, self._writer), then) for path, then in arms),
             default=None if isinstance(otherwise, exp.Null) else otherwise,
         )
 
@@ -78,12 +89,3 @@ class LeafFinder:
 
     def _size(self, branch: _Branch) -> int:
         return 0 if branch[1] is None else int(self._model.leaves_below[branch[1]])
-
-    def _all_of(self, path: list[Condition]) -> str:
-        tests = (self._inputs[condition.feature.name].meets(condition) for condition in path)
-        return " AND ".join(
-            ("({0})" if path[1:] and isinstance(test, exp.Or) else "{0}").format(
-                self._writer.fragment(test)
-            )
-            for test in tests
-        )

@@ -31,32 +31,36 @@ def finished(
     is_for_event: bool = False,
 ) -> list[FoundRule]:
     """Return the rules that decide some real row and, for an event, that really find it."""
-    found, left = [], np.arange(len(real.rows))
+    found, left, is_proven = [], np.arange(len(real.rows)), not is_for_event
+    n_codes = int(real.n_codes.sum()) if real.rows["weight"].sum() >= _LEAST_ROWS_JUDGED else 1
     for rule, label in zip(rules, labels, strict=True):
         every, first = (
             rule.matches(real.codes, np.arange(len(real.rows))),
             rule.matches(real.codes, left),
         )
-        if not len(first) or (is_for_event and not _finds_event(real, every, first)):
+        if not len(first):
             continue
+        if is_for_event:
+            if (evidence := _evidence(real, every, first)) < critical_value(n_codes**2):
+                continue
+            # Noise can pass that test with a long rule, so one rule must beat all of its length.
+            is_proven |= evidence >= critical_value(max(math.comb(n_codes, rule.size), 1))
         conditions = (
             _condition(columns[column], allowed, real.codes[every, column])
             for column, allowed in rule.conditions()
         )
         found.append(FoundRule(tuple(conditions), label))
         left = np.setdiff1d(left, first, assume_unique=True)
-    return found
+    return found if is_proven else []
 
 
-def _finds_event(real: TrainingSet, every: Array, first: Array) -> bool:
-    """Say whether a rule's rate is clearly high by itself, and high in the rows that it adds."""
+def _evidence(real: TrainingSet, every: Array, first: Array) -> float:
+    """Return a rule's chi-squared if its rate is high, also in the rows that it adds; else 0."""
     counts = np.column_stack([real.rows["total"], real.rows["weight"] - real.rows["total"]])
     whole, inside, added = counts.sum(axis=0), counts[every].sum(axis=0), counts[first].sum(axis=0)
     bits = [float(entropies(part) * part.sum()) for part in (whole, inside, whole - inside)]
-    chi_squared = 2 * math.log(2) * (bits[0] - bits[1] - bits[2])
-    n_tried = int(real.n_codes.sum()) ** 2 if whole.sum() >= _LEAST_ROWS_JUDGED else 1
     is_high = all(part[0] * whole.sum() > whole[0] * part.sum() for part in (inside, added))
-    return is_high and chi_squared >= critical_value(n_tried)
+    return 2 * math.log(2) * (bits[0] - bits[1] - bits[2]) if is_high else 0.0
 
 
 def _condition(column: BinnedColumn, allowed: Array, matched: Array) -> Condition:

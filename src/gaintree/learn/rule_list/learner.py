@@ -1,7 +1,7 @@
 """From a dataset to an ordered list of rules."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,6 +22,8 @@ from gaintree.learn.rule_list.finish import FoundRule, finished
 from gaintree.learn.rule_list.rewards import HighRate, RightClass
 from gaintree.learn.rule_list.search import ListSearch, RuleList
 from gaintree.model.classes import ClassTarget
+from gaintree.options.declare import check_options
+from gaintree.options.rules import RuleOptions
 from gaintree.threads import Threads
 
 _ROWS_SEARCHED = 30_000
@@ -39,6 +41,12 @@ class Limits(NamedTuple):
     max_rules: int | None
     max_conditions: int | None
     """In each rule."""
+
+    @classmethod
+    def checked(cls, max_rules: Any, max_conditions: Any) -> "Limits":
+        options = RuleOptions(max_rules=max_rules, max_conditions=max_conditions)
+        check_options(options)
+        return cls(options.max_rules, options.max_conditions)
 
 
 def learn_rules(

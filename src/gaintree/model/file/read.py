@@ -1,9 +1,10 @@
 """Opening a model file, which is checked in full before any kernel sees it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -20,6 +21,7 @@ from gaintree.model.file.records import (
     HEAVIEST,
     VERSION,
     ClassRecord,
+    FeatureRecord,
     FileRecord,
     InconsistentError,
     NodeRecord,
@@ -31,29 +33,42 @@ from gaintree.model.model import Model, Target
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.model.quantity import QuantityTarget
 
+T = TypeVar("T")
 
-def read_model(path: StrPath) -> Model:
+
+def read_file(path: StrPath) -> bytes:
     try:
-        return from_json(Path(path).expanduser().read_bytes(), str(path))
+        return Path(path).expanduser().read_bytes()
     except OSError as error:
         raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from error
 
 
 def from_json(text: bytes, source: str = "The model") -> Model:
-    """Return the model in a file's content, or raise a ModelError that says what is wrong."""
+    return opened(text, source, {FORMAT: tree_in})
+
+
+def tree_in(text: bytes, version: int) -> Model:
+    if version == 1:
+        return _model_of(version_1.migrated(text))
+    return _model_of(msgspec.json.decode(text, type=FileRecord))
+
+
+def opened(text: bytes, source: str, readers: Mapping[str, Callable[[bytes, int], T]]) -> T:
+    """Return what the reader for its format makes of a file's content and version.
+
+    A ModelError says what is wrong with a file that cannot be read.
+    """
     text = text.removeprefix(b"\xef\xbb\xbf")
     try:
         stamp = msgspec.json.decode(text, type=Stamp)
-        if stamp.format != FORMAT or stamp.version < 1:
+        if stamp.format not in readers or stamp.version < 1:
             raise InconsistentError(f"it says it is {stamp.format!r}, version {stamp.version}")
         if stamp.version > VERSION:
             raise ModelError(
                 f"{source} is in version {stamp.version} of the model format, and this gaintree "
                 f"reads up to version {VERSION}. Upgrade gaintree to open it."
             )
-        if stamp.version == 1:
-            return _model_of(version_1.migrated(text))
-        return _model_of(msgspec.json.decode(text, type=FileRecord))
+        return readers[stamp.format](text, stamp.version)
     except (msgspec.DecodeError, UnicodeError, RecursionError, InconsistentError) as error:
         raise ModelError(
             f"{source} is not a gaintree model, or is damaged: {error}. "
@@ -61,22 +76,29 @@ def from_json(text: bytes, source: str = "The model") -> Model:
         ) from None
 
 
-def _is_distinct(values: Sequence[Value]) -> bool:
+def is_distinct(values: Sequence[Value]) -> bool:
     return len(set(values)) == len(values)
 
 
-def _model_of(file: FileRecord) -> Model:
-    features = tuple(Feature(*msgspec.structs.astuple(feature)) for feature in file.features)
+def checked_features(
+    records: list[FeatureRecord], columns: Sequence[str], header: Sequence[str]
+) -> tuple[Feature, ...]:
+    features = tuple(Feature(*msgspec.structs.astuple(feature)) for feature in records)
     names = [feature.name for feature in features]
-    require(all(map(_is_distinct, (names, file.columns, file.header))), "a column is repeated")
-    require(set(names) <= set(file.columns) <= set(file.header), "a column is not in the header")
+    require(all(map(is_distinct, (names, columns, header))), "a column is repeated")
+    require(set(names) <= set(columns) <= set(header), "a column is not in the header")
     for feature in features:
-        require(_is_distinct(feature.categories), f"{feature.name!r} repeats a category")
+        require(is_distinct(feature.categories), f"{feature.name!r} repeats a category")
         _check_variants(feature.name, feature.variants, feature.categories)
+    return features
+
+
+def _model_of(file: FileRecord) -> Model:
+    features = checked_features(file.features, file.columns, file.header)
     _check_shape(file.nodes, file.next_id)
     target: Target
     if isinstance(file.target, ClassRecord):
-        target, variants = _class_target(file.target), file.target.variants
+        target, variants = class_target(file.target), file.target.variants
         _check_counts(file.nodes, target)
     else:
         target, variants = _quantity_target(file.target), {}
@@ -135,10 +157,10 @@ def _check_moments(nodes: list[NodeRecord], target: QuantityTarget) -> None:
         require(exposure > 0 or not node.weight, f"node {node.id} has rows but no exposure")
 
 
-def _class_target(record: ClassRecord) -> ClassTarget:
+def class_target(record: ClassRecord) -> ClassTarget:
     _check_variants(record.name, record.variants, record.classes)
     size, costs = len(record.classes), None
-    require(size and _is_distinct(record.classes), "its classes are absent or repeated")
+    require(size and is_distinct(record.classes), "its classes are absent or repeated")
     require(record.event_named or record.event in (None, *record.classes), "its event is no class")
     if record.costs is not None:
         require([*map(len, record.costs)] == [size] * size, "it lacks a cost per pair of classes")
@@ -170,7 +192,7 @@ def _check_shape(nodes: list[NodeRecord], next_id: int) -> None:
     """Check that the nodes are in breadth-first order, which rules out cycles and strays."""
     require(nodes and not nodes[0].categories, "it has no root")
     ids, n_reached = [node.id for node in nodes], 1
-    require(_is_distinct(ids) and max(ids) < next_id, "an id is repeated, or not below next_id")
+    require(is_distinct(ids) and max(ids) < next_id, "an id is repeated, or not below next_id")
     for position, node in enumerate(nodes):
         require(position < n_reached, f"no branch leads to node {node.id}")
         if node.children or node.feature is not None or node.threshold is not None:
@@ -193,17 +215,17 @@ def _check_test(
     if feature.kind != "category":
         is_threshold = node.threshold is not None and len(children) == 2 and not codes
         require(is_threshold, f"{where} is not a threshold with two branches")
-        require(_is_value(feature, float(node.threshold or 0)), f"{where} has a bad threshold")
+        require(is_value(feature, float(node.threshold or 0)), f"{where} has a bad threshold")
         return
     is_listed = codes and all(child.categories for child in children[:-1])
     require(is_listed and node.threshold is None, f"{where} does not test categories")
     in_range = max(codes) < len(feature.categories)
-    require(in_range and _is_distinct(codes), f"{where} lists an unknown or repeated category")
+    require(in_range and is_distinct(codes), f"{where} lists an unknown or repeated category")
     is_complete = len(codes) == len(feature.categories) or not children[-1].categories
     require(is_complete or not missing, f"{where} has no branch for some category")
 
 
-def _is_value(feature: Feature, number: float) -> bool:
+def is_value(feature: Feature, number: float) -> bool:
     if feature.kind == "number" or number == math.inf:
         return True
     if not number.is_integer():

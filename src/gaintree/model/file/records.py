@@ -86,7 +86,7 @@ class FileRecord(Stamp, forbid_unknown_fields=True):
 
 
 class InconsistentError(Exception):
-    """The fields of a file, each of the right type, do not make a tree."""
+    """The fields of a file, each of the right type, do not make a model."""
 
 
 def require(holds: object, otherwise: str) -> None:

@@ -5,6 +5,7 @@ import math
 import msgspec
 
 from gaintree.errors import ModelError
+from gaintree.model.classes import ClassTarget
 from gaintree.model.file.records import (
     FORMAT,
     VERSION,
@@ -13,15 +14,15 @@ from gaintree.model.file.records import (
     FileRecord,
     NodeRecord,
     QuantityRecord,
+    Stamp,
+    Threshold,
 )
-from gaintree.model.model import Model
+from gaintree.model.model import BaseModel, Model
 from gaintree.model.nodes import Nodes
 from gaintree.model.quantity import QuantityTarget
 
 
 def to_json(model: Model) -> bytes:
-    """Return the model file, with a line per feature and node so that it reads and diffs well."""
-    names = FeatureRecord.__struct_fields__
     file = FileRecord(
         format=FORMAT,
         version=VERSION,
@@ -31,12 +32,22 @@ def to_json(model: Model) -> bytes:
         missing=model.missing,
         header=model.header,
         columns=model.columns,
-        features=[FeatureRecord(*(getattr(f, name) for name in names)) for f in model.features],
+        features=feature_records(model),
         next_id=model.nodes.next_id,
         nodes=_node_records(model.nodes),
         edits=list(model.edits),
         broken=list(model.broken),
     )
+    return laid_out(file)
+
+
+def feature_records(model: BaseModel) -> list[FeatureRecord]:
+    names = FeatureRecord.__struct_fields__
+    return [FeatureRecord(*(getattr(f, name) for name in names)) for f in model.features]
+
+
+def laid_out(file: Stamp) -> bytes:
+    """Return a model file with a line per feature and node, so that it reads and diffs well."""
     encode, lines = msgspec.json.Encoder().encode, []
     for name, value in msgspec.structs.asdict(file).items():
         is_long = isinstance(value, list) and value
@@ -62,6 +73,10 @@ def _target_record(model: Model) -> ClassRecord | QuantityRecord:
             target.spelling,
             model.label_markers,
         )
+    return class_record(target, model)
+
+
+def class_record(target: ClassTarget, model: BaseModel) -> ClassRecord:
     costs = None if target.costs is None else target.costs.tolist()
     return ClassRecord(
         target.name,
@@ -87,8 +102,12 @@ def _node_records(nodes: Nodes) -> list[NodeRecord]:
         record, threshold = records[node], float(nodes.threshold[node])
         record.feature = int(nodes.feature[node])
         record.children = [records[child].id for child in nodes.children(node)]
-        if math.isinf(threshold):
-            record.threshold = "inf" if threshold > 0 else "-inf"
-        elif not math.isnan(threshold):
-            record.threshold = threshold
+        if not math.isnan(threshold):
+            record.threshold = threshold_record(threshold)
     return records
+
+
+def threshold_record(threshold: float) -> Threshold:
+    if math.isinf(threshold):
+        return "inf" if threshold > 0 else "-inf"
+    return threshold

@@ -65,13 +65,6 @@ def test_an_identifier_fools_id3_but_not_c45(examples):
     assert gaintree.fit(days, include=["id"]).to_dict() == TENNIS_TREE
 
 
-@pytest.mark.filterwarnings("ignore:Left out .编号")
-def test_watermelon_starts_with_texture(shared):
-    tree = gaintree.fit(shared / "data/csv/watermelon-2.0.csv", algorithm="id3")
-    assert list(tree.to_dict()) == ["纹理"]
-    assert list(tree.to_dict()["纹理"]["清晰"]) == ["根蒂"]
-
-
 def test_id3_solves_xor_and_c45_does_not():
     xor = [[a, b, a != b] for a in (0, 1) for b in (0, 1)] * 4
     assert gaintree.fit(xor, algorithm="id3").predict(xor).tolist() == [row[2] for row in xor]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     )
     from gaintree.files.read import read_table
     from gaintree.loading import load
-    from gaintree.measures import entropy
+    from gaintree.measures import entropy, gain, gain_ratio, gini
     from gaintree.rule_set import RuleSet
     from gaintree.rules_api import fit_rules
     from gaintree.tree import Tree
@@ -42,6 +42,9 @@ __all__ = [
     "evaluate",
     "fit",
     "fit_rules",
+    "gain",
+    "gain_ratio",
+    "gini",
     "load",
     "read_table",
     "steps",
@@ -62,6 +65,9 @@ _MODULE_BY_NAME = {
     "evaluate": "api",
     "fit": "api",
     "fit_rules": "rules_api",
+    "gain": "measures",
+    "gain_ratio": "measures",
+    "gini": "measures",
     "load": "loading",
     "read_table": "files.read",
     "steps": "api",

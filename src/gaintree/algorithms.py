@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from gaintree.i18n import marked
+
 AlgorithmName = Literal["id3", "c4.5", "cart", "compact"]
 
 Task = Literal["classification", "regression"]
@@ -64,7 +66,7 @@ ALGORITHMS: dict[AlgorithmName, Algorithm] = {
         charges_thresholds=False,
     ),
     "compact": Algorithm(
-        title="Compact",
+        title=marked("Compact"),
         choice="gain",
         categories="two groups",
         missing="one-branch",

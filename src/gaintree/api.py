@@ -8,6 +8,7 @@ from gaintree.algorithms import AlgorithmName, Task
 from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, select_examples
 from gaintree.data.many_valued import many_valued_names, report_many_valued, without_many_valued
+from gaintree.data.stumbles import report_dashes
 from gaintree.errors import OptionError, notify
 from gaintree.explain.advice import advice, as_keyword
 from gaintree.files.inputs import (
@@ -17,6 +18,7 @@ from gaintree.files.inputs import (
     source_paths,
     training_table,
 )
+from gaintree.i18n import Language, speaking
 from gaintree.learn.learner import Learner
 from gaintree.learn.recipe import require_event
 from gaintree.options import OPTIONS, ROLES, Options, Roles
@@ -118,18 +120,44 @@ def fit_and_describe(
     return Tree(fitted.model, fitted.paths), lambda: fitted.overview
 
 
-def steps(data: Any, target: Any = None, *, depth: int | None = None, **options: Any) -> "Steps":
+def steps(
+    data: Any,
+    target: Any = None,
+    *,
+    depth: int | None = None,
+    detail: bool | None = None,
+    base: float = 2,
+    language: Language = "en",
+    **options: Any,
+) -> "Steps":
     """Return the worked calculation at every node of the tree that `fit` would grow.
 
-    The arguments are those of `fit`. `depth` is how deep to show it; by default, as deep as stays
-    readable. `to_frame()` has every node.
+    The other arguments are those of `fit`.
+
+    Parameters
+    ----------
+    depth : int, optional
+        How deep to show it; by default, as deep as stays readable. `to_frame()` goes deeper.
+    detail : bool, optional
+        Whether to list each node's rows and every cut, and work out every attribute. By default
+        that is done for a table of up to 30 rows and 12 attributes.
+    base : float
+        That of the logarithms in entropies and gains.
+    language : {"en", "zh"}
+        English or Chinese.
     """
+    from gaintree.explain.gini_steps import GiniSteps
     from gaintree.explain.quantity_steps import QuantitySteps
     from gaintree.explain.steps import Steps
     from gaintree.learn.trace import trace_learning
 
-    trace = trace_learning(_learner(data, target, **options))
-    worked = (Steps if trace.final.target.classes else QuantitySteps)(trace, depth)
+    with speaking(language):
+        learner = _learner(data, target, **options)
+    for_classes = GiniSteps if learner.algorithm.pruner == "cost-complexity" else Steps
+    view = for_classes if learner.classes else QuantitySteps
+    if base != 2 and view is not Steps:
+        raise OptionError("base is for entropies, which this tree does not use. Leave it out.")
+    worked = view(trace_learning(learner), depth, detail=detail, base=base, language=language)
     worked.sources = source_paths(data)
     return worked
 
@@ -159,6 +187,8 @@ def _learner(data: Any, target: Any, **given: Any) -> Learner:
     examples, options = prepare(data, target, **given)
     examples = without_many_valued(examples, options)
     report_many_valued(many_valued_names(examples))
+    if source_paths(data) and "missing" not in given:
+        report_dashes(examples.columns)
     learner = Learner(examples, options)
     require_event(options, learner.classes)
     return learner

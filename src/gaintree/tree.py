@@ -16,6 +16,7 @@ from gaintree.explain.importance import importances
 from gaintree.explain.text import tree_text
 from gaintree.files.inputs import read_options, source_paths, tables_to_score
 from gaintree.fitted import Fitted, Score
+from gaintree.i18n import Language, speaking
 from gaintree.model import textbook
 from gaintree.model.file.read import from_json
 from gaintree.model.file.write import to_json
@@ -228,11 +229,14 @@ class Tree(Fitted[Model]):
         highlight: Any = None,
         max_depth: int | None = None,
         ids: bool = False,
+        scores: bool = False,
+        language: Language = "en",
     ) -> None:
         """Write a picture (.svg, .png or .pdf) or an interactive page (.html).
 
         `highlight` is a row whose path to mark, and `max_depth` folds deeper levels. `ids` puts
-        each node's id in a picture; the page always has them.
+        each node's id in a picture; the page always has them. `scores` adds each node's entropy and
+        gain to a picture, or for CART its Gini figures, and `language` may be "zh" for Chinese.
         """
         check_output(path, self._sources)
         suffix, depth = Path(path).suffix.lower(), _checked_depth(max_depth)
@@ -241,10 +245,21 @@ class Tree(Fitted[Model]):
             from gaintree.draw.picture import render
 
             reached = row and self._predictor.reach(row)
-            content = render(
-                self.model, cast(Any, suffix), highlight=reached, max_depth=depth, ids=ids
-            )
+            with speaking(language):
+                content = render(
+                    self.model,
+                    cast(Any, suffix),
+                    highlight=reached,
+                    max_depth=depth,
+                    ids=ids,
+                    scores=scores,
+                )
         elif suffix == ".html":
+            if scores or language != "en":
+                raise OptionError(
+                    "scores and language are for pictures, not for the page. "
+                    "Draw an .svg, .png or .pdf."
+                )
             from gaintree.draw.page.build import page_html
 
             case = row and row.at(np.arange(len(self.model.features)), 0).tolist()
@@ -296,9 +311,15 @@ class Tree(Fitted[Model]):
 
         return to_mermaid(self.model, _checked_depth(max_depth), ids)
 
-    def to_text(self, max_depth: int | None = None, *, ids: bool = False) -> str:
-        """Return what `print` shows, down to `max_depth` if given, with node ids if `ids`."""
-        return tree_text(self.model, _checked_depth(max_depth), ids)
+    def to_text(
+        self, max_depth: int | None = None, *, ids: bool = False, language: Language = "en"
+    ) -> str:
+        """Return what `print` shows, down to `max_depth` if given, with node ids if `ids`.
+
+        `language` is "en" or "zh".
+        """
+        with speaking(language):
+            return tree_text(self.model, _checked_depth(max_depth), ids)
 
     def to_dict(self) -> Any:
         """Return the tree as `{feature: {value: subtree or label}}`, or its label if it is a leaf.

@@ -3,6 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
+
+from gaintree.i18n import tr, tr_count
 
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -39,7 +42,29 @@ def count_text(weight: float) -> str:
 
 def rows_text(weight: float) -> str:
     count = count_text(weight)
-    return "1 row" if count == "1" else f"{count} rows"
+    return tr("1 row") if count == "1" else tr("{count} rows", count=count)
+
+
+def leaves_text(count: int) -> str:
+    return tr_count("{n} leaf", "{n} leaves", count)
+
+
+def series(parts: Iterable[str]) -> str:
+    """Return phrases with the language's comma between them."""
+    return tr(", ").join(parts)
+
+
+def labelled(name: str, value: str) -> str:
+    return tr("{name}: {value}", name=name, value=value)
+
+
+def figure(number: float) -> str:
+    """Return a score to four decimals.
+
+    >>> figure(0.24675), figure(-1e-17), figure(-0.5)
+    ('0.2467', '0.0000', '−0.5000')
+    """
+    return f"{round(number, 4) + 0.0:.4f}".replace("-", "−")
 
 
 def percent(share: float) -> str:

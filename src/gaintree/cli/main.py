@@ -16,6 +16,7 @@ from gaintree.cli.segments import segments
 from gaintree.cli.terminal import terminal
 from gaintree.errors import OptionError, TreeOnlyError, holding_notices
 from gaintree.files.options import ReadOptions
+from gaintree.i18n import LANGUAGES, Language, tr
 from gaintree.options import Options, Roles
 
 cluster_flag = click.option(
@@ -28,6 +29,9 @@ max_depth_flag = click.option(
     "--max-depth", type=click.IntRange(0), metavar="N", help="Fold the levels below N."
 )
 
+language_flag = click.option(
+    "--language", type=click.Choice(LANGUAGES), default="en", help="English or Chinese output."
+)
 ids_flag = click.option("--ids", is_flag=True, help="Show each node's id.")
 
 
@@ -49,16 +53,22 @@ def main() -> None:
 @target_flag
 @click.option("-o", "--output", metavar="MODEL", help="Save the tree to this JSON file.")
 @cluster_flag
+@language_flag
 @flags_for(Options, Roles, ReadOptions)
 def fit(
-    data: str, target: str | None, output: str | None, cluster: str | None, **flags: Any
+    data: str,
+    target: str | None,
+    output: str | None,
+    cluster: str | None,
+    language: Language,
+    **flags: Any,
 ) -> None:
     """Grow a tree from the table DATA, and print it with a summary.
 
     \b
     gaintree fit loans.csv --target status --max-depth 4 -o loans.json
     """
-    with terminal() as shown:
+    with terminal(language) as shown:
         from gaintree.api import fit_and_describe
         from gaintree.explain.summary import fit_summary
 
@@ -71,7 +81,7 @@ def fit(
         shown.clear()
         click.echo(fit_summary(overview(), tree.model))
         if output:
-            shown.say(f"Saved {output}.")
+            shown.say(tr("Saved {path}.", path=output))
 
 
 @main.command()
@@ -81,11 +91,14 @@ def fit(
 )
 @ids_flag
 @max_depth_flag
-def show(model_path: str, rules: bool, ids: bool, max_depth: int | None) -> None:
+@language_flag
+def show(
+    model_path: str, rules: bool, ids: bool, max_depth: int | None, language: Language
+) -> None:
     """Print the tree or rule set saved in MODEL."""
     if rules and max_depth is not None:
         raise click.UsageError("Rules are whole paths. Leave out --max-depth or --rules.")
-    with terminal():
+    with terminal(language):
         from gaintree.explain.summary import tree_summary
         from gaintree.loading import load
         from gaintree.rule_set import RuleSet
@@ -96,11 +109,14 @@ def show(model_path: str, rules: bool, ids: bool, max_depth: int | None) -> None
 
             if ids or max_depth is not None:
                 raise TreeOnlyError.about("--ids" if ids else "--max-depth")
+            if language != "en":
+                raise TreeOnlyError.about("--language")
             click.echo(f"{tree.to_text(in_full=rules)}\n\n{rule_set_summary(tree.model)}")
         elif rules:
             click.echo(tree.rules(ids=ids))
         else:
-            click.echo(f"{tree.to_text(max_depth, ids=ids)}\n\n{tree_summary(tree.model)}")
+            text = tree.to_text(max_depth, ids=ids, language=language)
+            click.echo(f"{text}\n\n{tree_summary(tree.model)}")
 
 
 @main.command()
@@ -201,6 +217,12 @@ def evaluate(
 @click.argument("data")
 @target_flag
 @click.option("--depth", type=int, metavar="N", help="Show N levels below the root.")
+@click.option(
+    "--detail/--no-detail",
+    help="List the rows and cuts, and work out every attribute.  [default: up to 30 rows]",
+)
+@click.option("--base", type=float, metavar="N", help="The base of logarithms.  [default: 2]")
+@language_flag
 @click.option("-o", "--output", metavar="OUT", help="Write a .txt, .md, .html or .csv file.")
 @flags_for(Options, Roles, ReadOptions)
 def steps(data: str, output: str | None, **flags: Any) -> None:
@@ -227,7 +249,9 @@ def steps(data: str, output: str | None, **flags: Any) -> None:
 @click.option("-o", "--output", required=True, metavar="PICTURE", help=".svg, .png, .pdf or .html")
 @ids_flag
 @max_depth_flag
-def draw(model_path: str, output: str, ids: bool, max_depth: int | None) -> None:
+@click.option("--scores", is_flag=True, help="Show each node's entropy and gain, or Gini index.")
+@language_flag
+def draw(model_path: str, output: str, **flags: Any) -> None:
     """Draw the tree saved in MODEL as a picture, or as an interactive page.
 
     \b
@@ -237,7 +261,7 @@ def draw(model_path: str, output: str, ids: bool, max_depth: int | None) -> None
         from gaintree.loading import load
 
         check_output(output, [model_path])
-        load(model_path).draw(output, max_depth=max_depth, ids=ids)
+        load(model_path).draw(output, **flags)
 
 
 main.add_command(edit)

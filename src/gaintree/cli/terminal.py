@@ -15,6 +15,7 @@ import click
 
 from gaintree import progress
 from gaintree.errors import GaintreeError, Notice
+from gaintree.i18n import Language, speaking
 from gaintree.signals import on_stop
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
 
 
 @contextmanager
-def terminal() -> Iterator[Terminal]:
+def terminal(language: Language = "en") -> Iterator[Terminal]:
     """Run a command, turning whatever a user can cause into one message and an exit status."""
     from gaintree.compiler import on_compile
 
@@ -97,6 +98,7 @@ def terminal() -> Iterator[Terminal]:
             warnings.showwarning = shown.show_warning
             stack.enter_context(progress.watching(shown.show_progress))
             stack.enter_context(on_compile(shown.announce_compiling))
+            stack.enter_context(speaking(language))
             stack.callback(shown.clear)
             yield shown
             sys.stdout.flush()

@@ -19,8 +19,11 @@ from gaintree.data.selection import NO_ROWS, Selection, select_columns
 from gaintree.data.table import Table
 from gaintree.data.task import settled_options
 from gaintree.errors import DataError, holding_notices, notify
+from gaintree.i18n import marked
 from gaintree.options import Options, Roles
 from gaintree.threads import Threads, thread_count
+
+MOST_NAMED_ROWS = 500
 
 
 @dataclass
@@ -45,6 +48,8 @@ class Examples:
     exposure: Column | None = None
     weighted_by: dict[str, str] = field(default_factory=dict)
     """The names of any `weight` and `frequency` columns."""
+    row_names: Column | None = None
+    """For a small table, each row's identifier or else its number, as categories."""
 
     @property
     def n_rows(self) -> int:
@@ -58,16 +63,19 @@ class Examples:
             weights=None if self.weights is None else self.weights[rows],
             frequencies=None if self.frequencies is None else self.frequencies[rows],
             exposure=self.exposure and self.exposure.take(rows),
+            row_names=self.row_names and self.row_names.take(rows),
             array=None,
         )
 
     def leave_out_identifiers(self, names: list[str]) -> None:
         if names:
-            report_identifiers(names, len(self.columns))
-            for column in self.columns:
-                if column.name in names:
-                    report_numbers_as_text(column)
-            self.left_out |= dict.fromkeys(names, "identifier")
+            identifiers = [column for column in self.columns if column.name in names]
+            report_identifiers(identifiers, len(self.columns))
+            for column in identifiers:
+                report_numbers_as_text(column)
+            if self.row_names is not None and not identifiers[0].missing().any():
+                self.row_names = identifiers[0].as_categories()
+            self.left_out |= dict.fromkeys(names, marked("identifier"))
             self.columns = [column for column in self.columns if column.name not in names]
 
 
@@ -115,6 +123,11 @@ def select_examples(
     )
     if selection.exposure is not None and rows.exposure is not None:
         examples.exposure = Column(selection.exposure, "number", rows.exposure)
+    if table.n_rows <= MOST_NAMED_ROWS:
+        numbers = range(1, table.n_rows + 1)
+        examples.row_names = Column(
+            "", "category", np.arange(table.n_rows, dtype=np.int32), [*numbers]
+        )
     if not as_given:
         _leave_out_copy_of_labels(examples, selection)
         rows.counts.notify_of_zeros()

@@ -1,13 +1,17 @@
 """Telling the columns that only name a row from those that describe it."""
 
 import re
+import shlex
 
 import numpy as np
 
 from gaintree.arrays import Floats
 from gaintree.data.column import Column
+from gaintree.data.stumbles import TEXTBOOK_ROWS
 from gaintree.data.table import Table
 from gaintree.errors import DataError, holding_notices, listed, notify
+from gaintree.i18n import tr, tr_count
+from gaintree.wording import printable
 
 # Distinct values per row: a few repeats do not make a customer number a measurement.
 NEARLY_ALL = 0.9
@@ -85,7 +89,43 @@ def identifier_as_target(name: str) -> DataError:
 
 
 def way_to_include(name: str) -> str:
-    return f"To use one anyway, give --include COL, or include=[{name!r}] in Python."
+    return tr("To use one anyway, give --include COL, or include=[{name!r}] in Python.", name=name)
+
+
+def report_identifiers(columns: list[Column], n_features: int) -> None:
+    """Say that these columns are left out, or refuse a table that has no other feature."""
+    first, names = columns[0], listed(column.name for column in columns)
+    way_out = way_to_include(first.name)
+    if first.kind == "number" and len(first.values) <= TEXTBOOK_ROWS:
+        way_out = tr(
+            "To give it a branch for each value, as textbooks do, add --include {flag} "
+            "--categorical {flag}, or include=[{name!r}], categorical=[{name!r}] in Python.",
+            flag=shlex.quote(printable(first.name)),
+            name=first.name,
+        )
+    if len(columns) == n_features:
+        raise DataError(
+            tr_count(
+                "There is nothing to learn from but {names}, which looks like an identifier. "
+                "{way_out}",
+                "There is nothing to learn from but {names}, which look like identifiers. "
+                "{way_out}",
+                len(columns),
+                names=names,
+                way_out=way_out,
+            )
+        )
+    notify(
+        tr_count(
+            "Left out {names}, which looks like an identifier: nearly every row has its own value. "
+            "{way_out}",
+            "Left out {names}, which look like identifiers: nearly every row has its own value. "
+            "{way_out}",
+            len(columns),
+            names=names,
+            way_out=way_out,
+        )
+    )
 
 
 def report_numbers_as_text(column: Column) -> None:
@@ -97,13 +137,3 @@ def report_numbers_as_text(column: Column) -> None:
             f"Column {column.name!r} holds amounts as text, perhaps because some cells are blank. "
             "Convert it to numbers, or give the file's path, which gaintree reads itself."
         )
-
-
-def report_identifiers(names: list[str], n_features: int) -> None:
-    """Say that these columns are left out, or refuse a table that has no other feature."""
-    verdict = "looks like an identifier" if len(names) == 1 else "look like identifiers"
-    found = f"{listed(names)}, which {verdict}"
-    way_out = way_to_include(names[0])
-    if len(names) == n_features:
-        raise DataError(f"There is nothing to learn from but {found}. {way_out}")
-    notify(f"Left out {found}: nearly every row has its own value. {way_out}")

@@ -13,6 +13,7 @@ from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.data.examples import Examples
 from gaintree.data.identifiers import way_to_include
 from gaintree.errors import listed, notify
+from gaintree.i18n import marked
 from gaintree.options import Options
 
 # A column of fewer does little harm, and may matter only together with another. A day of the
@@ -20,7 +21,7 @@ from gaintree.options import Options
 _MOST_HARMLESS_CATEGORIES = 31
 _LEAST_F_RATIO = 4
 _MOST_CELLS = 1 << 25
-_REASON = "too many categories"
+_REASON = marked("too many categories")
 
 
 def suspects(examples: Examples, options: Options) -> list[int]:

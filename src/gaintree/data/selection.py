@@ -14,6 +14,7 @@ from gaintree.data.schema import Value
 from gaintree.data.table import Table
 from gaintree.data.variants import folded
 from gaintree.errors import DataError, OptionError, listed, notify, suggestion
+from gaintree.i18n import marked
 from gaintree.options import Roles
 from gaintree.options.checks import separated
 
@@ -60,7 +61,7 @@ class Selection:
     def left_out(self, header: list[str]) -> dict[str, str]:
         """Return the columns that have no role, and why."""
         used = set(self.used)
-        return {name: "as asked" for name in header if name not in used}
+        return {name: marked("as asked") for name in header if name not in used}
 
 
 def find_column(header: list[str], name: Any, purpose: str) -> str:

@@ -6,8 +6,8 @@ from gaintree.draw.folding import left_out
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import MISSING_SIGN, Scene
 from gaintree.draw.shading import MeanShading, RateShading
-from gaintree.errors import counted
-from gaintree.wording import printable, rows_text, value_text
+from gaintree.i18n import tr, tr_count
+from gaintree.wording import leaves_text, printable, rows_text, value_text
 
 _MARGIN, _NARROWEST, _SPACE = 28, 320, 18
 _DOT, _KEY_WIDTH, _KEY_HEIGHT = 15, 240, 21
@@ -18,9 +18,9 @@ def framed(scene: Scene, tree: Canvas, is_sideways: bool) -> Canvas:
     canvas = Canvas(width + 2 * _MARGIN)
     heading = printable(model.target.name)
     if isinstance(scene.shading, RateShading):
-        heading = f"Rate of {heading} = {scene.shading.label}"
+        heading = tr("Rate of {target} = {event}", target=heading, event=scene.shading.label)
     heading = HEADING.shortened(heading, width)
-    size = counted(model.n_leaves, "leaf", "leaves")
+    size = leaves_text(model.n_leaves)
     if model.target.is_counted:
         size = f"{rows_text(model.nodes.weight[0])} · {size}"
     canvas.text(_MARGIN, _MARGIN + 8, heading, HEADING)
@@ -56,7 +56,7 @@ def _legend(scene: Scene, width: float) -> Canvas:
     if scene.shading:
         keys = scene.shading.legend()
     elif n_others := len(scene.colours) - len(keys):
-        keys.append((OTHER, counted(n_others, "other class", "other classes")))
+        keys.append((OTHER, tr_count("{n} other class", "{n} other classes", n_others)))
     legend, x = Canvas(0, _KEY_HEIGHT), 0.0
     for colour, text in keys:
         room = _DOT + BODY.width(text)
@@ -74,37 +74,59 @@ def _notes(scene: Scene, is_sideways: bool) -> list[str]:
     leaves = [item for item in scene.ends if item.kind == "leaf"]
     filled = [leaf.node for leaf in leaves if not scene.is_empty(leaf)]
     if any(item.kind not in ("test", "leaf") for item in scene.items):
-        total = counted(model.n_leaves, "leaf", "leaves")
-        notes.append(f"Folded to show {len(filled):,} of {total}. An .html picture has them all.")
+        total = leaves_text(model.n_leaves)
+        notes.append(
+            tr(
+                "Folded to show {n:,} of {leaves}. An .html picture has them all.",
+                n=len(filled),
+                leaves=total,
+            )
+        )
     if scene.reach:
-        notes.append("Dark branches mark the path of the highlighted row.")
+        notes.append(tr("Dark branches mark the path of the highlighted row."))
     elif any(map(scene.aside, scene.items)):
-        notes.append(f"{MISSING_SIGN} marks a branch's share of a row whose value is missing.")
+        notes.append(
+            tr("{sign} marks a branch's share of a row whose value is missing.", sign=MISSING_SIGN)
+        )
     if len(filled) < len(leaves):
-        notes.append("No training row took a dashed branch; it predicts as its parent would.")
+        notes.append(tr("No training row took a dashed branch; it predicts as its parent would."))
     undrawn = left_out(model)
     undrawn[[leaf.node for leaf in leaves]] = False
     if n_undrawn := int(undrawn.sum()):
-        branches = counted(n_undrawn, "branch", "branches")
-        notes.append(f"Not drawn: {branches} that no training row took.")
+        notes.append(
+            tr_count(
+                "Not drawn: {n} branch that no training row took.",
+                "Not drawn: {n} branches that no training row took.",
+                n_undrawn,
+            )
+        )
+    if (
+        scene.has_scores
+        and model.shares_missing
+        and any(each.had_missing for each in model.features)
+    ):
+        notes.append(tr("Gains are those of the counts shown, which include shared rows."))
     if isinstance(scene.shading, RateShading):
         notes.append(
-            "A box gives its rate and its share of the rows. A tick marks the overall rate, "
-            "and lift is a rate divided by that."
+            tr(
+                "A box gives its rate and its share of the rows. A tick marks the overall rate, "
+                "and lift is a rate divided by that."
+            )
             if is_sideways
-            else "A box gives its rate, its share of the rows, and its test or its prediction."
+            else tr("A box gives its rate, its share of the rows, and its test or its prediction.")
         )
     if isinstance(scene.shading, MeanShading):
         if is_sideways:
-            notes.append("A box gives its mean and its share of the rows.")
+            notes.append(tr("A box gives its mean and its share of the rows."))
         return [
             *notes,
-            "A bar marks the mean, and a standard deviation on each side.",
+            tr("A bar marks the mean, and a standard deviation on each side."),
             *model.quantity_values.notes(),
         ]
     rates = model.class_values.rates[filled]
     if (model.class_values.confidence[filled] < rates.max(axis=1) - EPSILON).any():
         notes.append(
-            model.target.decision_note() or "A leaf's prediction need not be its commonest class."
+            model.target.decision_note()
+            or tr("A leaf's prediction need not be its commonest class.")
         )
     return notes

@@ -10,6 +10,7 @@ from gaintree.draw.scene import Scene
 from gaintree.draw.sideways import sideways
 from gaintree.draw.top_down import top_down
 from gaintree.errors import GaintreeError
+from gaintree.i18n import tr
 from gaintree.model.model import Model
 from gaintree.wording import printable
 
@@ -22,16 +23,17 @@ def render(
     *,
     highlight: Mapping[int, float] | None = None,
     max_depth: int | None = None,
+    scores: bool = False,
     ids: bool = False,
 ) -> bytes:
     """Return the content of a picture file.
 
     `highlight` maps each node that a row reaches to the share of the row that reaches it.
     """
-    scene = Scene(model, highlight or {}, max_depth, ids)
+    scene = Scene(model, highlight or {}, max_depth, ids, scores)
     small = top_down(scene)
     canvas = framed(scene, small or sideways(scene), is_sideways=small is None)
-    title = f"Decision tree for {printable(model.target.name)}"
+    title = tr("Decision tree for {target}", target=printable(model.target.name))
     if suffix == ".svg":
         return canvas.svg(title).encode()
 

@@ -9,11 +9,12 @@ from gaintree.arrays import EPSILON, Floats
 from gaintree.draw.canvas import BODY, INK, LINE, NAME, PAPER, RULE, Canvas, tint
 from gaintree.draw.folding import Item, visible_items
 from gaintree.draw.palette import OTHER, class_colours
+from gaintree.draw.scores import node_scores
 from gaintree.draw.shading import MeanShading, RateShading, card_fill, shading_of
-from gaintree.errors import counted
+from gaintree.i18n import tr
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
-from gaintree.wording import count_text, id_tag, percent, printable
+from gaintree.wording import count_text, id_tag, leaves_text, percent, printable
 
 MISSING_SIGN = "?"
 
@@ -28,10 +29,15 @@ class Scene:
     """The visible items of a tree, with their words, counts and colours."""
 
     def __init__(
-        self, model: Model, reach: Mapping[int, float], max_depth: int | None, ids: bool = False
+        self,
+        model: Model,
+        reach: Mapping[int, float],
+        max_depth: int | None,
+        ids: bool = False,
+        scores: bool = False,
     ) -> None:
         self.model, self.reach = model, reach
-        self._shows_ids = ids
+        self._shows_ids, self.has_scores = ids, scores
         self.items = visible_items(model, reach, max_depth)
         self.colours = class_colours(model)
         self.shading = shading_of(model)
@@ -67,22 +73,40 @@ class Scene:
         return self.shading.value_text(self._evidence(item)) if self.shading else ""
 
     def share_text(self, item: Item) -> str:
-        return "no rows" if self.is_empty(item) else f"{percent(self.share(item))} of rows"
+        return (
+            tr("no rows")
+            if self.is_empty(item)
+            else tr("{share} of rows", share=percent(self.share(item)))
+        )
 
     def figures(self, item: Item) -> dict[str, str]:
         """Return by name what a table of leaves says of an item, after its bar."""
         rows, share = count_text(self.weight(item)), percent(self.share(item))
         if isinstance(self.shading, RateShading):
             lift = self.shading.lift_text(self._evidence(item))
-            return {"rate": self.value_text(item), "lift": lift, "rows": rows, "share": share}
+            return {
+                tr("rate"): self.value_text(item),
+                tr("lift"): lift,
+                tr("rows"): rows,
+                tr("share"): share,
+            }
         if self.shading:
             figures = self.model.values.figures(item.node)
             if item.kind == "others":
                 figures = dict.fromkeys(figures, "")
-            return {**figures, "rows": rows, "share": share}
+            return {**figures, tr("rows"): rows, tr("share"): share}
         is_shown = item.kind == "leaf" and not self.is_empty(item)
         correct = percent(self.model.class_values.confidence[item.node]) if is_shown else ""
-        return {"rows": rows, "correct": correct}
+        return {tr("rows"): rows, tr("correct"): correct}
+
+    def scores(self, item: Item) -> dict[str, str]:
+        """Return by name an item's impurity and gain, if they were asked for."""
+        if not self.has_scores or item.kind in ("others", "skipped") or self.is_empty(item):
+            return {}
+        return node_scores(self.model, item.node, with_test=item.kind == "test")
+
+    def score_lines(self, item: Item) -> list[str]:
+        return [f"{name} {score}" for name, score in self.scores(item).items()]
 
     def reached(self, item: Item) -> float:
         """Return the share of the highlighted row that comes to an item."""
@@ -97,7 +121,7 @@ class Scene:
             return ""
         if self.reach:
             is_shared = 0 < self.reached(item) < self.reached(item.parent) * (1 - 1e-12)
-            return f"{percent(self.reached(item))} of the row" if is_shared else ""
+            return tr("{share} of the row", share=percent(self.reached(item))) if is_shared else ""
         model = self.model
         had_missing = model.features[model.nodes.feature[item.parent.node]].had_missing
         share = float(model.nodes.share[self._tops(item)].sum())
@@ -188,12 +212,12 @@ class Scene:
     def _name(self, item: Item) -> list[str]:
         model = self.model
         if item.kind == "skipped":
-            return [f"{len(item.nodes):,} more tests"]
+            return [tr("{n:,} more tests", n=len(item.nodes))]
         has_id = self._shows_ids and item.kind != "others"
         tag = id_tag(model.nodes.ids[item.node]) if has_id else ""
         if item.kind in ("folded", "others"):
             n_leaves = int(model.leaves_below[item.nodes].sum())
-            return [tag + (counted(n_leaves, "leaf", "leaves") if n_leaves else "no rows")]
+            return [tag + (leaves_text(n_leaves) if n_leaves else tr("no rows"))]
         if item.kind == "leaf":
             return NAME.wrapped(
                 tag + model.values.prediction_text(item.node), _LINE_WIDTH, _MOST_LINES
@@ -205,7 +229,7 @@ class Scene:
         if item.parent is None:
             return []
         if item.kind == "others":
-            return [f"{len(item.nodes):,} more branches"]
+            return [tr("{n:,} more branches", n=len(item.nodes))]
         condition = branch_condition(self.model, item.node)
         if item.parent.kind == "skipped":
             return BODY.wrapped(condition.words(most=1), _ANSWER_WIDTH, _MOST_LINES)

@@ -5,6 +5,7 @@ import math
 from gaintree.arrays import Floats
 from gaintree.draw.canvas import tint
 from gaintree.draw.palette import COOL, WARM
+from gaintree.i18n import tr
 from gaintree.model.classes import ClassValues
 from gaintree.model.model import Model
 from gaintree.model.quantity import QuantityValues
@@ -44,7 +45,7 @@ class RateShading:
     def legend(self) -> list[tuple[str, str]]:
         """Return the colour and wording of the lowest, the overall and the highest rate."""
         keys = {rate: percent(rate) for rate in (self.lowest, self.overall, self.highest)}
-        keys[self.overall] = f"{percent(self.overall)} overall"
+        keys[self.overall] = tr("{rate} overall", rate=percent(self.overall))
         return [(self._colour(rate), text) for rate, text in keys.items()]
 
     def _colour(self, rate: float) -> str:

@@ -5,13 +5,13 @@ from gaintree.draw.folding import Item
 from gaintree.draw.lettering import Style
 from gaintree.draw.scene import Scene
 from gaintree.draw.shading import RateShading
+from gaintree.i18n import tr
 from gaintree.wording import percent
 
 _CURVE, _PADDING, _COLUMN_GAP = 34, 7, 20
 _HALF_ROW, _HEADER = 14, 26
 _DOT, _BAR_WIDTH, _BAR_HEIGHT, _SLIM_BAR = 17, 96, 9, 3
 _QUIET = Style(BODY.size, MUTED)
-_PREDICTS, _CLASSES, _SPREAD = "prediction", "class shares", "mean ± sd"
 
 
 def sideways(scene: Scene) -> Canvas:
@@ -35,12 +35,14 @@ class _Layout:
                 self.left[child] = round(self._right(item) + _CURVE + label_width + _PADDING)
         self.table = max(self.left[end] for end in scene.ends) + _COLUMN_GAP
         names = max(NAME.width(*scene.names[end]) for end in scene.ends)
-        self.width = self.bars = self.table + _DOT + max(names, SMALL.width(_PREDICTS)) + _PADDING
+        self.width = self.bars = (
+            self.table + _DOT + max(names, SMALL.width(tr("prediction"))) + _PADDING
+        )
         if scene.model.target.is_counted:
             self.width, self.figure_ends = self.bars + _BAR_WIDTH, dict[str, float]()
-            figures = [scene.figures(end) for end in scene.ends]
-            for name in figures[0]:
-                texts = [name, *(own[name] for own in figures)]
+            figures = [self._figures(end) for end in scene.ends]
+            for name in dict.fromkeys(name for own in figures for name in own):
+                texts = [name, *(own.get(name, "") for own in figures)]
                 self.width += _COLUMN_GAP + self._figure_style(name).width(*texts)
                 self.figure_ends[name] = self.width
 
@@ -79,30 +81,41 @@ class _Layout:
         return max(BODY.width(*firsts), BODY.width(last) + beside, SMALL.width(aside))
 
     def _right(self, test: Item) -> float:
-        name, summary = NAME.width(*self.scene.names[test]), ON_SHADE.width(self._summary(test))
+        name, summary = NAME.width(*self.scene.names[test]), ON_SHADE.width(*self._summary(test))
         return self.left[test] + round(max(name, summary, 32) + 2 * _PADDING)
 
     def _height(self, item: Item) -> float:
-        summary = ON_SHADE.line_height - _SLIM_BAR if self._summary(item) else 0
+        summary = max(len(self._summary(item)) * ON_SHADE.line_height - _SLIM_BAR, 0)
         return len(self.scene.names[item]) * NAME.line_height + summary + 11
 
-    def _summary(self, item: Item) -> str:
-        """Return the line under the name of a shaded test."""
+    def _summary(self, item: Item) -> list[str]:
+        """Return the lines under the name of a test that is shaded or has scores."""
         scene = self.scene
-        if not (scene.shading and item.children):
-            return ""
-        return f"{scene.value_text(item)} · {percent(scene.share(item))}"
+        if not item.children:
+            return []
+        if not scene.shading:
+            return scene.score_lines(item)
+        shading = f"{scene.value_text(item)} · {percent(scene.share(item))}"
+        return [shading, *scene.score_lines(item)]
+
+    def _figures(self, end: Item) -> dict[str, str]:
+        return self.scene.figures(end) | self.scene.scores(end)
 
     def _figure_style(self, name: str) -> Style:
         if self.leads_with_rate:
-            return {"rate": NAME, "lift": BODY}.get(name, _QUIET)
-        return BODY if name == "rows" else _QUIET
+            return {tr("rate"): NAME, tr("lift"): BODY}.get(name, _QUIET)
+        return BODY if name == tr("rows") else _QUIET
 
     def _draw_header(self, canvas: Canvas) -> None:
-        canvas.text(self.table + _DOT, 7, _PREDICTS, SMALL)
+        canvas.text(self.table + _DOT, 7, tr("prediction"), SMALL)
         if self.scene.model.target.is_counted:
             if not self.leads_with_rate:
-                canvas.text(self.bars, 7, _SPREAD if self.scene.shading else _CLASSES, SMALL)
+                canvas.text(
+                    self.bars,
+                    7,
+                    tr("mean ± sd") if self.scene.shading else tr("class shares"),
+                    SMALL,
+                )
             for name, end in self.figure_ends.items():
                 canvas.text(end, 7, name, SMALL, "end")
         canvas.line(["M", self.table, 20.5, "H", self.width], LINE)
@@ -128,8 +141,11 @@ class _Layout:
         width, height = self._right(item) - left, self._height(item)
         scene.draw_card(canvas, item, (left, y - height / 2), (width, height))
         if summary := self._summary(item):
-            canvas.lines(left + width / 2, y - 7.5, scene.names[item], NAME, "middle")
-            canvas.text(left + width / 2, y + height / 2 - 11, summary, ON_SHADE, "middle")
+            raised = (len(summary) - 1) * ON_SHADE.line_height / 2
+            canvas.lines(left + width / 2, y - 7.5 - raised, scene.names[item], NAME, "middle")
+            canvas.lines(
+                left + width / 2, y + height / 2 - 11 - raised, summary, ON_SHADE, "middle"
+            )
             return
         if scene.model.target.is_counted:
             corner = (left + _PADDING, y + height / 2 - _SLIM_BAR - 3.5)
@@ -159,7 +175,7 @@ class _Layout:
         if not scene.model.target.is_counted:
             return
         scene.draw_bar(canvas, item, (self.bars, y - _BAR_HEIGHT / 2), (_BAR_WIDTH, _BAR_HEIGHT))
-        for name, text in scene.figures(item).items():
+        for name, text in self._figures(item).items():
             if text:
                 style = _QUIET if is_empty else self._figure_style(name)
                 canvas.text(self.figure_ends[name], y, text, style, "end")

@@ -8,6 +8,7 @@ from gaintree.draw.folding import Item
 from gaintree.draw.palette import OTHER
 from gaintree.draw.scene import Scene
 from gaintree.draw.shading import RateShading
+from gaintree.i18n import tr
 from gaintree.wording import count_text, rows_text
 
 Outline = list[tuple[float, float]]
@@ -61,7 +62,10 @@ class _Layout:
         for item in scene.items:
             self.levels[item.depth].append(item)
         self.x, self.width = self._spread(is_even)
-        self.card_heights = [max(map(self._card_height, level)) for level in self.levels]
+        self.card_heights = [
+            max(map(self._card_height, level)) + self._scores_height(depth)
+            for depth, level in enumerate(self.levels)
+        ]
         self.label_heights = [max(map(self._label_height, level)) for level in self.levels]
         steps = zip(self.card_heights, self.label_heights[1:], strict=False)
         self.tops = [0, *accumulate(card + _CURVE + label + _STUB for card, label in steps)]
@@ -100,7 +104,7 @@ class _Layout:
         if not self.scene.model.target.is_counted:
             return []
         if self.scene.is_empty(item):
-            return [(None, "no rows")]
+            return [(None, tr("no rows"))]
         if self.leads_with_rate:
             return [(None, self.scene.share_text(item))]
         if self.scene.shading:
@@ -120,7 +124,8 @@ class _Layout:
     def _card_width(self, item: Item) -> float:
         figures = sum(self._figure_widths(item)) - _BETWEEN_COUNTS
         rate = HEADING.width(self.scene.value_text(item)) if self.leads_with_rate else 0
-        content = max(NAME.width(*self.scene.names[item]), figures, rate)
+        scores = SMALL.width(*self.scene.score_lines(item))
+        content = max(NAME.width(*self.scene.names[item]), figures, rate, scores)
         return max(_NARROWEST, 2 * round(content / 2 + _PADDING))
 
     def _card_height(self, item: Item) -> float:
@@ -128,6 +133,24 @@ class _Layout:
         if self.leads_with_rate:
             figures = _RATE_FIGURES
         return len(self.scene.names[item]) * NAME.line_height + figures + 18
+
+    def _scores_height(self, depth: int) -> float:
+        """Return the room at the foot of a level's cards."""
+        n_lines = max(len(self.scene.score_lines(item)) for item in self.levels[depth])
+        return n_lines * SMALL.line_height + _CLEARANCE if n_lines else 0
+
+    def _draw_box(self, canvas: Canvas, item: Item) -> tuple[float, float]:
+        """Draw a card with its scores, and return the width and height of the rest."""
+        x, top = self.x[item], self.tops[item.depth]
+        width, height = self._card_width(item), self.card_heights[item.depth]
+        self.scene.draw_card(canvas, item, (x - width / 2, top), (width, height))
+        height -= self._scores_height(item.depth)
+        style = ON_SHADE if self.scene.shading else SMALL
+        for at, line in enumerate(self.scene.score_lines(item)):
+            canvas.text(
+                x, top + height + _CLEARANCE + at * style.line_height, line, style, "middle"
+            )
+        return width, height
 
     def _label_height(self, item: Item) -> float:
         aside = SMALL.line_height if self.scene.aside(item) else 0
@@ -148,8 +171,7 @@ class _Layout:
 
     def _draw_rate_card(self, canvas: Canvas, item: Item) -> None:
         scene, x, top = self.scene, self.x[item], self.tops[item.depth]
-        width, height = self._card_width(item), self.card_heights[item.depth]
-        scene.draw_card(canvas, item, (x - width / 2, top), (width, height))
+        _, height = self._draw_box(canvas, item)
         canvas.text(x, top + 19, scene.value_text(item), HEADING, "middle")
         canvas.text(x, top + 38, scene.share_text(item), ON_SHADE, "middle")
         style = NAME if item.kind == "test" else BODY
@@ -157,8 +179,7 @@ class _Layout:
 
     def _draw_card(self, canvas: Canvas, item: Item) -> None:
         scene, x, top = self.scene, self.x[item], self.tops[item.depth]
-        width, height = self._card_width(item), self.card_heights[item.depth]
-        scene.draw_card(canvas, item, (x - width / 2, top), (width, height))
+        width, height = self._draw_box(canvas, item)
         figures, widths = self._figures(item), self._figure_widths(item)
         name_height = height - _FIGURES * bool(figures)
         style = NAME if item.kind in ("test", "leaf") else BODY

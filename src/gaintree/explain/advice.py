@@ -10,6 +10,8 @@ import numpy as np
 from gaintree.algorithms import ALGORITHMS
 from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
+from gaintree.data.stumbles import TEXTBOOK_ROWS
+from gaintree.i18n import tr
 from gaintree.model.model import Model
 from gaintree.wording import printable, value_text
 
@@ -24,6 +26,8 @@ _FALSE_ALARMS = 0.05
 
 
 def as_flag(name: str, value: Any) -> str:
+    if value is False:
+        return f"--no-{name.replace('_', '-')}"
     if isinstance(value, dict):
         value = ",".join(f"{key}={each}" for key, each in value.items())
     return f"--{name.replace('_', '-')} {shlex.quote(printable(value))}"
@@ -36,17 +40,24 @@ def as_keyword(name: str, value: Any) -> str:
 def advice(model: Model, dataset: Dataset | None, spell: Spell) -> list[str]:
     """Return a few sentences, or none. Without the training rows, only the leaves are judged."""
     if model.n_leaves > _READABLE_LEAVES and not model.options.get("max_leaves"):
-        tips = [f"{spell('max_leaves', 12)} sets a size"]
-        if not _was_searched_for(model):
-            tips.insert(0, f"{spell('algorithm', 'compact')} searches for a small one")
-        return [f"That is a large tree to read: {', and '.join(tips)}."]
+        size, compact = spell("max_leaves", 12), spell("algorithm", "compact")
+        if _was_searched_for(model):
+            return [tr("That is a large tree to read: {size} sets a size.", size=size)]
+        return [
+            tr(
+                "That is a large tree to read: {compact} searches for a small one, "
+                "and {size} sets a size.",
+                compact=compact,
+                size=size,
+            )
+        ]
     is_leaf_asked_for = model.options.get("max_depth") == 0 or model.options.get("max_leaves") == 1
     if not model.target.classes:
         if len(model.nodes) > 1 or is_leaf_asked_for or not model.quantity_values.spreads[0]:
             return []
         return [
-            f"The tree is a single leaf, which always predicts {model.values.prediction_text(0)}.",
-            "No test that the options allow clearly changes the mean.",
+            _single_leaf(model),
+            tr("No test that the options allow clearly changes the mean."),
         ]
     decisions = model.class_values.decisions[model.nodes.leaves]
     if len(model.target.classes) == 1 or is_leaf_asked_for or len(np.unique(decisions)) > 1:
@@ -65,24 +76,57 @@ def _on_one_decision(model: Model, dataset: Dataset | None, spell: Spell) -> lis
     if missed is None or missed == decision:
         others = np.delete(np.arange(len(model.target.classes)), decision)
         missed = int(others[values.rates[0, others].argmin()])
-    always = f"always predicts {value_text(model.target.classes[decision])}"
     if len(nodes) > 1:
         tips = _cost_tips(model, nodes.stats[nodes.leaves], missed, decision, spell)
-        return [f"The tree {always}, so read its rates.", *tips]
-    opening = f"The tree is a single leaf, which {always}."
+        always = value_text(model.target.classes[decision])
+        return [tr("The tree always predicts {label}, so read its rates.", label=always), *tips]
+    opening = _single_leaf(model)
+    if tips := textbook_tips(model, spell):
+        return [opening, *tips]
     if dataset is None:
         return [opening]
     if (found := _most_telling_column(dataset, missed)) is None:
-        return [opening, "No column by itself clearly changes the odds."]
+        return [opening, tr("No column by itself clearly changes the odds.")]
     name, groups = found
-    label = value_text(model.target.classes[missed])
-    finding = f"The rate of {label} does vary with {printable(name)}"
+    finding = {"label": value_text(model.target.classes[missed]), "column": printable(name)}
     if _was_searched_for(model):
-        return [opening, f"{finding}, but too little for a test that the options allow."]
-    compact = f"{finding}: {spell('algorithm', 'compact')} keeps tests that change only the odds."
+        return [
+            opening,
+            tr(
+                "The rate of {label} does vary with {column}, "
+                "but too little for a test that the options allow.",
+                **finding,
+            ),
+        ]
+    compact = tr(
+        "The rate of {label} does vary with {column}: "
+        "{compact} keeps tests that change only the odds.",
+        compact=spell("algorithm", "compact"),
+        **finding,
+    )
     if len(model.target.classes) > 2:  # one class's cost may not be enough to earn a test
         return [opening, compact]
     return [opening, compact, *_cost_tips(model, groups, missed, decision, spell)]
+
+
+def _single_leaf(model: Model) -> str:
+    prediction = model.values.prediction_text(0)
+    return tr("The tree is a single leaf, which always predicts {label}.", label=prediction)
+
+
+def textbook_tips(model: Model, spell: Spell) -> list[str]:
+    """Say how to get a textbook's tree, if a table of that size was pruned to one leaf."""
+    is_small = model.nodes.weight[0] <= TEXTBOOK_ROWS
+    if len(model.nodes) > 1 or not is_small or not model.options.get("prune"):
+        return []
+    return [
+        tr(
+            "So few rows seldom justify a test. For the tree that a textbook grows, give {id3}; "
+            "{no_prune} turns pruning off.",
+            id3=spell("algorithm", "id3"),
+            no_prune=spell("prune", False),
+        )
+    ]
 
 
 def _cost_tips(model: Model, groups: Floats, missed: int, decision: int, spell: Spell) -> list[str]:
@@ -101,7 +145,11 @@ def _cost_tips(model: Model, groups: Floats, missed: int, decision: int, spell: 
     cost = min(useful, key=lambda cost: abs(math.log(cost * n_missed.sum() / n_decided.sum())))
     label = model.target.classes[missed]
     return [
-        f"With {spell('costs', {label: cost})} the riskier rows should get {value_text(label)}."
+        tr(
+            "With {costs} the riskier rows should get {label}.",
+            costs=spell("costs", {label: cost}),
+            label=value_text(label),
+        )
     ]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from gaintree.atomic import StrPath, atomic_write
 from gaintree.console import legible
 from gaintree.errors import OptionError
+from gaintree.i18n import Language
 
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|$&~#!]")
 _STYLE = (
@@ -142,9 +143,9 @@ def _grid_html(grid: Grid) -> str:
     )
 
 
-def html_page(title: str, body: str) -> str:
+def html_page(title: str, body: str, language: Language = "en") -> str:
     return (
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
+        f'<!DOCTYPE html>\n<html lang="{language}"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width,initial-scale=1">'
         f"<title>{html.escape(title)}</title></head>\n"
         f'<body style="margin:1em 2em">{body}</body></html>\n'
@@ -155,6 +156,7 @@ class Document:
     """Something that prints well in a terminal and a notebook, and can be saved."""
 
     title = "gaintree"
+    language: Language = "en"
     sources: Sequence[StrPath] = ()
     """The files it was made from, which `save` will not overwrite."""
 
@@ -169,7 +171,7 @@ class Document:
 
     def to_html(self) -> str:
         """Return a complete page."""
-        return html_page(self.title, self._repr_html_())
+        return html_page(self.title, self._repr_html_(), self.language)
 
     def save(self, path: StrPath) -> None:
         """Write a file in the format that its suffix names."""

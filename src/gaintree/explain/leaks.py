@@ -7,6 +7,7 @@ import numpy as np
 from gaintree.data.column import MISSING
 from gaintree.data.dataset import Dataset
 from gaintree.explain.importance import importances
+from gaintree.i18n import marked, tr
 from gaintree.model.model import Model
 from gaintree.wording import printable, value_text
 
@@ -17,6 +18,13 @@ _NEARLY_ALL_ROWS = 0.99
 _LEAST_SHARE_OF_CLASS = 0.3
 _MOST_CHANCE = 1e-6
 _MOST_NAMED = 3
+_GAP_SIGNS = {
+    ("empty", True): marked("{column} is empty only for {label}"),
+    ("empty", False): marked("{column} is empty almost only for {label}"),
+    ("filled in", True): marked("{column} is filled in only for {label}"),
+    ("filled in", False): marked("{column} is filled in almost only for {label}"),
+}
+"""By the state of a column's cells, and whether it holds for one class without exception."""
 
 
 def leak_warnings(model: Model, dataset: Dataset | None) -> list[str]:
@@ -34,8 +42,8 @@ def gap_warnings(dataset: Dataset | None) -> list[str]:
 
 def _worded(signs: dict[str, str]) -> list[str]:
     return [
-        f"Possible leak: {printable(name)} {sign}. Check that it is known before the outcome."
-        for name, sign in list(signs.items())[:_MOST_NAMED]
+        tr("Possible leak: {sign}. Check that it is known before the outcome.", sign=sign)
+        for sign in list(signs.values())[:_MOST_NAMED]
     ]
 
 
@@ -47,9 +55,9 @@ def _giving_the_target_away(model: Model) -> dict[str, str]:
     gained = share * (impurity[0] - impurity[nodes.leaves].sum())
     if gained < _NEARLY_ALL_INFORMATION * impurity[0]:
         return {}
-    return {
-        name: f"by itself all but gives the {'class' if model.target.classes else 'value'} away"
-    }
+    if model.target.classes:
+        return {name: tr("{column} by itself all but gives the class away", column=printable(name))}
+    return {name: tr("{column} by itself all but gives the value away", column=printable(name))}
 
 
 def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:
@@ -72,6 +80,9 @@ def _filled_for_one_class(dataset: Dataset) -> dict[str, str]:
                 and totals[label] < _NEARLY_ALL_ROWS * totals.sum()
                 and log_chance < math.log(_MOST_CHANCE)
             ):
-                only = "only" if np.count_nonzero(counts) == 1 else "almost only"
-                signs[feature.name] = f"is {state} {only} for {value_text(dataset.classes[label])}"
+                signs[feature.name] = tr(
+                    _GAP_SIGNS[state, int(np.count_nonzero(counts)) == 1],
+                    column=printable(feature.name),
+                    label=value_text(dataset.classes[label]),
+                )
     return signs

@@ -1,67 +1,91 @@
-"""What collapsing and pruning did, with the errors they compared."""
+"""What collapsing and pruning did, with the figures they compared."""
 
 import math
 from collections.abc import Callable
 
 from gaintree.arrays import Floats
-from gaintree.errors import counted
 from gaintree.explain.document import Block, Grid, Heading
+from gaintree.explain.price_steps import price_blocks
+from gaintree.i18n import tr, tr_count
 from gaintree.learn.prune.error_based import KEPT, MADE_LEAF
 from gaintree.learn.trace import Trace
 from gaintree.wording import count_text
 
 
-def pruning_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
-    """Describe the nodes down to `depth`. `place` words a node's conditions."""
-    blocks: list[Block] = [Heading("Pruning")]
+def pruning_blocks(
+    trace: Trace, depth: int, place: Callable[[int], str], figure: Callable[[float], str]
+) -> list[Block]:
+    """Describe the nodes down to `depth`. `place` words a node's conditions, `figure` a gain."""
+    if trace.algorithm.pruner == "error-based":
+        blocks = _error_based_blocks(trace, depth, place)
+    elif trace.prices is not None:
+        blocks = price_blocks(trace, trace.prices, figure)
+    else:
+        return []
+    before, after = trace.grown.n_leaves, trace.final.n_leaves
+    if before == after:
+        return [Heading(tr("Pruning")), *blocks, tr("Nothing was removed.")]
+    change = tr("{before:,} leaves became {after:,}.", before=before, after=after)
+    return [Heading(tr("Pruning")), *blocks, change]
+
+
+def _error_based_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
+    blocks: list[Block] = []
     if trace.grown.target.costs is not None:
-        blocks.append(_costs_text(trace, trace.grown.target.costs))
+        blocks += _cost_blocks(trace, trace.grown.target.costs)
     if trace.collapsed:
         blocks += _collapse_blocks(trace, depth, place)
     if len(trace.decisions):
         blocks += _decision_blocks(trace, depth, place)
     if not trace.final.options["prune"]:
-        blocks.append("Error-based pruning is switched off.")
-    before, after = trace.grown.n_leaves, trace.final.n_leaves
-    change = "Nothing was removed" if before == after else f"{before:,} leaves became {after:,}"
-    return [*blocks, f"{change}."]
+        blocks.append(tr("Error-based pruning is switched off."))
+    return blocks
 
 
-def _costs_text(trace: Trace, mistakes: Floats) -> str:
-    text = (
+def _cost_blocks(trace: Trace, mistakes: Floats) -> list[Block]:
+    unit = tr(
         "Because of the costs, the cheapest mistake counts here as 1 error and the dearest as "
-        f"{count_text(mistakes.max())}."
+        "{dearest}.",
+        dearest=count_text(mistakes.max()),
     )
     if not len(trace.decisions):
-        return text
-    return (
-        f"{text} The upper limit is taken on the rows that a prediction gets wrong, and then "
-        "priced. A leaf's estimate is that of its cheapest prediction. Uneven costs also make "
-        f"the confidence stricter than the {trace.final.options['confidence']} that was set."
-    )
+        return [unit]
+    return [
+        unit,
+        tr(
+            "The upper limit is taken on the rows that a prediction gets wrong, and then "
+            "priced. A leaf's estimate is that of its cheapest prediction. Uneven costs also make "
+            "the confidence stricter than the {confidence} that was set.",
+            confidence=trace.final.options["confidence"],
+        ),
+    ]
 
 
 def _collapse_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
-    nodes = trace.grown.nodes
     rows = [
-        [
-            str(node),
-            place(node),
-            count_text(errors),
-            count_text(_errors(trace, node)),
-        ]
+        [str(node), place(node), count_text(errors), count_text(_errors(trace, node))]
         for node, errors in trace.collapsed.items()
-        if nodes.depth[node] <= depth
+        if trace.grown.nodes.depth[node] <= depth
     ]
-    n_subtrees = counted(len(trace.collapsed), "subtree")
     blocks: list[Block] = [
-        f"Collapsed into a leaf: {n_subtrees} that made no fewer training errors than one."
+        tr_count(
+            "Collapsed into a leaf: {n} subtree that made no fewer training errors than one.",
+            "Collapsed into a leaf: {n} subtrees that made no fewer training errors than one.",
+            len(trace.collapsed),
+        )
     ]
-    header = ["Node", "Where", "Errors as a subtree", "As a leaf"]
+    header = [tr("Node"), tr("Where"), tr("Errors as a subtree"), tr("As a leaf")]
     if rows:
         blocks.append(Grid(header, rows, "rlrr"))
     if n_hidden := len(trace.collapsed) - len(rows):
-        blocks.append(f"Not shown: {counted(n_hidden, 'subtree')} below depth {depth}.")
+        blocks.append(
+            tr_count(
+                "Not shown: {n} subtree below depth {depth}.",
+                "Not shown: {n} subtrees below depth {depth}.",
+                n_hidden,
+                depth=depth,
+            )
+        )
     return blocks
 
 
@@ -77,17 +101,38 @@ def _decision_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> l
     for node, outcome, raised, *estimates in shown.tolist():
         if outcome != KEPT:
             marked.append(len(rows))
-        words = {KEPT: "kept", MADE_LEAF: "made a leaf"}.get(outcome, f"replaced by node {raised}")
+        words = {KEPT: tr("kept"), MADE_LEAF: tr("made a leaf")}.get(
+            outcome, tr("replaced by node {node}", node=raised)
+        )
         figures = ["" if math.isinf(estimate) else f"{estimate:,.2f}" for estimate in estimates]
         rows.append([str(node), place(node), *figures, words])
-    method = (
+    method = tr(
         "From the leaves up, each test's errors on new rows are estimated pessimistically, at "
-        f"confidence {trace.confidence:g}: as it is, as a leaf, and with its "
+        "confidence {confidence:g}: as it is, as a leaf, and with its "
         "heaviest branch raised. The simpler form wins unless it is worse by over 0.1. "
-        "A raised branch is pruned again."
+        "A raised branch is pruned again.",
+        confidence=trace.confidence,
     )
-    header = ["Node", "Where it was grown", "As it is", "As a leaf", "Raised", "Outcome"]
+    header = [
+        tr("Node"),
+        tr("Where it was grown"),
+        tr("As it is"),
+        tr("As a leaf"),
+        tr("Raised"),
+        tr("Outcome"),
+    ]
     blocks: list[Block] = [method, Grid(header, rows, "rlrrrl", marked)]
-    if n_hidden := len(trace.decisions) - len(shown):
-        blocks.append(f"Not shown: {counted(n_hidden, 'decision')} below depth {depth}.")
-    return blocks
+    return [*blocks, *_hidden_decisions(len(trace.decisions) - len(shown), depth)]
+
+
+def _hidden_decisions(count: int, depth: int) -> list[Block]:
+    if not count:
+        return []
+    return [
+        tr_count(
+            "Not shown: {n} decision below depth {depth}.",
+            "Not shown: {n} decisions below depth {depth}.",
+            count,
+            depth=depth,
+        )
+    ]

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from gaintree.console import legible
 from gaintree.data.schema import Value
-from gaintree.errors import counted
 from gaintree.explain.document import Block, Document, Grid
+from gaintree.i18n import tr, tr_count
 from gaintree.model.conditions import Condition, Paths, missing_note
 from gaintree.model.model import Model
-from gaintree.wording import count_text, id_tag, printable, rows_text
+from gaintree.wording import count_text, id_tag, printable, rows_text, series
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,29 +39,33 @@ class Rule:
 
     def premise(self, most: int | None = 30) -> str:
         """Return the conditions in words, listing at most `most` categories in each."""
-        return joined([condition.words(most) for condition in self.conditions]) or "always"
+        return joined([condition.words(most) for condition in self.conditions]) or tr("always")
 
     def __str__(self) -> str:
         return legible(self.to_text())
 
     def to_text(self) -> str:
-        start = f"if {self.premise()} then" if self.conditions else "always"
-        text = f"{start} {self.prediction_text}"
+        text = tr("always {label}", label=self.prediction_text)
+        if self.conditions:
+            text = tr(
+                "if {premise} then {label}", premise=self.premise(), label=self.prediction_text
+            )
         if not self.figures:
-            return text if self.support is None else f"{text}  (no rows; as its parent)"
+            return text if self.support is None else text + tr("  (no rows; as its parent)")
         is_event_predicted = self.rate is not None and self.rate == self.confidence
         shown = self.figures[-1:] if is_event_predicted else self.figures
-        figures = ", ".join(f"{name} {figure}" for name, figure in shown)
-        return f"{text}  (support {rows_text(self.support or 0)}, {figures})"
+        figures = series(f"{name} {figure}" for name, figure in shown)
+        return text + tr(
+            "  (support {rows}, {figures})", rows=rows_text(self.support or 0), figures=figures
+        )
 
 
 def joined(conditions: Sequence[str]) -> str:
     """Return conditions joined by "and", bracketing any that has an "or" of its own."""
     if len(conditions) == 1:
         return conditions[0]
-    return " and ".join(
-        f"({text})" if text.endswith((" or missing", " or unseen")) else text for text in conditions
-    )
+    endings = tr(" or missing"), tr(" or unseen")
+    return tr(" and ").join(f"({text})" if text.endswith(endings) else text for text in conditions)
 
 
 class Rules(Document):
@@ -180,8 +184,12 @@ class Rules(Document):
             note for note in (self._model.target.decision_note(), missing_note(self._model)) if note
         ]
         if any("." in count_text(rule.support or 0) for rule in self):
-            notes.append("Support has decimals where training rows were shared or weighted.")
+            notes.append(tr("Support has decimals where training rows were shared or weighted."))
         return notes
 
     def _fallback_heading(self) -> str:
-        return f"And {counted(len(self.fallbacks), 'combination')} that no training row had:"
+        return tr_count(
+            "And {n} combination that no training row had:",
+            "And {n} combinations that no training row had:",
+            len(self.fallbacks),
+        )

@@ -1,9 +1,9 @@
 """The tree as indented text."""
 
-from gaintree.errors import counted
+from gaintree.i18n import tr
 from gaintree.model.conditions import branch_condition
 from gaintree.model.model import Model
-from gaintree.wording import aligned_percent, id_tag, printable, rows_text, value_text
+from gaintree.wording import aligned_percent, id_tag, leaves_text, printable, rows_text, value_text
 
 
 def tree_text(model: Model, max_depth: int | None = None, ids: bool = False) -> str:
@@ -13,7 +13,13 @@ def tree_text(model: Model, max_depth: int | None = None, ids: bool = False) -> 
     """
     nodes, event, lines = model.nodes, model.values.shown_event, []
     if event is not None:
-        lines.append(f"Rate of {printable(model.target.name)} = {value_text(model.target.event)}")
+        lines.append(
+            tr(
+                "Rate of {target} = {event}",
+                target=printable(model.target.name),
+                event=value_text(model.target.event),
+            )
+        )
     indents = {0: ""}
     for node in nodes.depth_first(max_depth):
         tag = id_tag(nodes.ids[node]) if ids else ""
@@ -29,7 +35,7 @@ def tree_text(model: Model, max_depth: int | None = None, ids: bool = False) -> 
         if not nodes.n_children[node]:
             line += f" → {model.values.prediction_text(node)}"
         elif nodes.depth[node] == max_depth:
-            line += f" … {counted(model.leaves_below[node], 'leaf', 'leaves')}"
+            line += f" … {leaves_text(model.leaves_below[node])}"
         if event is not None:
             rate = (
                 ""
@@ -45,8 +51,8 @@ def _evidence(model: Model, node: int) -> str:
     if not model.target.is_counted:
         return ""
     if model.nodes.is_empty[node]:
-        return "  (no rows; as its parent)"
+        return tr("  (no rows; as its parent)")
     rows = rows_text(model.nodes.weight[node])
     if model.values.shown_event is not None and len(model.target.classes) <= 2:
-        return f"  ({rows})"
-    return f"  ({rows}; {model.values.summary_text(node)})"
+        return tr("  ({rows})", rows=rows)
+    return tr("  ({rows}; {summary})", rows=rows, summary=model.values.summary_text(node))

@@ -1,5 +1,7 @@
 """From examples in memory to a model: the stages that each algorithm goes through."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -27,6 +29,8 @@ from gaintree.options import Options
 from gaintree.threads import Threads, thread_count
 
 if TYPE_CHECKING:
+    from gaintree.learn.cart.grower import Grower
+    from gaintree.learn.cart.in_memory import TableInMemory
     from gaintree.learn.compact.learner import CompactTree
 
 # A compact search does this many times the work of one pass over the table.
@@ -78,7 +82,10 @@ class Learner(Recipe):
         if self.algorithm.pruner == "search":
             return self.model(self.search().nodes)
         if self.algorithm.pruner == "cost-complexity":
-            return self._cart()
+            from gaintree.learn.cart.learner import learn_cart
+
+            with self.cart() as (table, grower):
+                return learn_cart(table, grower)
         with self._threads() as threads:
             progress.report("Sorting")
             draft = grow(self.workspace(self.settings, threads), threads)
@@ -102,18 +109,21 @@ class Learner(Recipe):
                 self.options.max_leaves
             )
 
-    def _cart(self) -> Model:
+    @contextmanager
+    def cart(self) -> Iterator[tuple["TableInMemory", "Grower"]]:
+        """Yield the rows as CART holds them, and its grower."""
         from gaintree.learn.cart.grower import Extent, Grower
         from gaintree.learn.cart.in_memory import TableInMemory
-        from gaintree.learn.cart.learner import learn_cart
 
         dataset, weights = self.dataset, self.true_weights
         extent = Extent.of(dataset.labels, dataset.exposure)
         grower = Grower(self, self._rules, float(weights.sum()), extent)
         with self._threads() as threads:
             progress.report("Sorting")
-            table = TableInMemory(dataset, weights, self.examples.frequencies, grower, threads)
-            return learn_cart(table, grower)
+            yield (
+                TableInMemory(dataset, weights, self.examples.frequencies, grower, threads),
+                grower,
+            )
 
     def recounted(self, draft: Draft, matrix: Matrix) -> Draft:
         """Return the tree with its true counts, where costs have weighted it."""

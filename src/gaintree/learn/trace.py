@@ -1,12 +1,15 @@
 """Learning a tree one node at a time, keeping every figure that the learner compared."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from gaintree import progress
 from gaintree.algorithms import Algorithm
 from gaintree.arrays import Array, Floats
+from gaintree.data.column import Column
+from gaintree.data.dataset import Dataset
 from gaintree.data.matrix import Matrix
 from gaintree.errors import OptionError
 from gaintree.learn.criteria.candidates import CANDIDATE
@@ -19,9 +22,26 @@ from gaintree.learn.prune.error_based import DECISION
 from gaintree.learn.recipe import Snap, settled
 from gaintree.learn.settings import GrowthSettings
 from gaintree.model.model import Model
+from gaintree.model.nodes import Nodes
 from gaintree.threads import Threads
 
 MAX_SCORES = 20_000_000
+
+
+class Sample(NamedTuple):
+    """The rows of a small table, with the weights that growing saw and what each is called."""
+
+    dataset: Dataset
+    weights: Floats
+    names: Column
+
+
+class Prices(NamedTuple):
+    """Prices of a leaf, in the unit of `ccp_alpha`."""
+
+    by_node: Floats
+    """The least at which each test is pruned away."""
+    paid: float | None
 
 
 @dataclass
@@ -37,22 +57,40 @@ class Trace:
     candidates: Array
     values: Floats
     """Each candidate's threshold, or the code of its one category; otherwise NaN."""
-    unknown: Floats
-    """The class counts of the rows that lack the chosen attribute."""
-    collapsed: dict[int, float]
+    unknown: Floats = field(default_factory=lambda: np.empty((0, 0)))
+    """The class counts of the rows that lack the chosen attribute, where those are shared."""
+    stumps: dict[tuple[int, int], Nodes] = field(default_factory=dict)
+    """Where they are not, a tree of just the candidate's test, by node and feature."""
+    collapsed: dict[int, float] = field(default_factory=dict)
     """The nodes that collapsing made leaves, and their subtrees' training errors."""
-    decisions: Array
-    confidence: float
-    """That of pruning, which costs can make stricter than the option."""
-    class_weights: Floats | None
+    decisions: Array = field(default_factory=lambda: np.empty(0, DECISION))
+    confidence: float = 0.0
+    """That of error-based pruning, which costs can make stricter than the option."""
+    prices: Prices | None = None
+    class_weights: Floats | None = None
     """What costs multiplied each class's rows by, in `grown` and in every score."""
+    sample: Sample | None = None
+
+
+def trace_learning(learner: Learner) -> Trace:
+    tracers = {"search": _trace_of_search, "cost-complexity": _trace_of_cart}
+    trace = tracers.get(learner.algorithm.pruner, _trace_of_growing)(learner)
+    is_searched = learner.algorithm.pruner == "search"
+    if learner.cost_weights and not is_searched:
+        trace.class_weights = learner.cost_weights.class_weights
+    if (names := learner.examples.row_names) is not None:
+        weights = learner.true_weights if is_searched else learner.weights
+        trace.sample = Sample(learner.dataset, weights, names)
+    return trace
 
 
 def _trace_of_search(learner: Learner) -> Trace:
     from gaintree.learn.compact.trace import scores_by_node
 
     tree = learner.search()
-    candidates, values = scores_by_node(tree, learner.dataset, learner.target, learner.settings)
+    candidates, values, stumps = scores_by_node(
+        tree, learner.dataset, learner.target, learner.settings
+    )
     return Trace(
         algorithm=learner.algorithm,
         settings=learner.settings,
@@ -61,19 +99,38 @@ def _trace_of_search(learner: Learner) -> Trace:
         scored=np.flatnonzero(tree.nodes.n_children),
         candidates=candidates,
         values=values,
-        unknown=np.zeros((len(values), learner.settings.n_classes)),
-        collapsed={},
-        decisions=np.empty(0, DECISION),
-        confidence=learner.pessimism.confidence,
-        class_weights=None,
+        stumps=stumps,
     )
 
 
-def trace_learning(learner: Learner) -> Trace:
-    if learner.algorithm.pruner == "search":
-        return _trace_of_search(learner)
-    if learner.algorithm.pruner == "cost-complexity":
-        raise OptionError("steps cannot work out a CART tree. Choose another algorithm.")
+def _trace_of_cart(learner: Learner) -> Trace:
+    from gaintree.learn.cart.grower import Rows
+    from gaintree.learn.cart.learner import cart_stages, node_prices
+    from gaintree.learn.cart.trace import counted_as_grown, scores_by_node
+
+    with learner.cart() as (table, grower):
+        grown, price, final = cart_stages(table, grower)
+    dataset, unit = learner.dataset, grower.gain_worth(1)
+    rows = Rows(dataset.labels, learner.true_weights, dataset.exposure)
+    nodes = counted_as_grown(grown, dataset, rows, grower)
+    scored, candidates, stumps = scores_by_node(nodes, dataset, rows, grower)
+    values = np.full(candidates.shape, np.nan)
+    for (node, feature), stump in stumps.items():
+        values[scored.searchsorted(node), feature] = stump.threshold[0]
+    return Trace(
+        algorithm=learner.algorithm,
+        settings=learner.settings,
+        grown=learner.model(nodes, every_feature=True),
+        final=final,
+        scored=scored,
+        candidates=candidates,
+        values=values,
+        stumps=stumps,
+        prices=Prices(node_prices(grown) / unit, None if price is None else price / unit),
+    )
+
+
+def _trace_of_growing(learner: Learner) -> Trace:
     dataset, threads = learner.dataset, Threads(1)
     settings, matrix = learner.settings._replace(thorough=True), dataset.matrix()
     draft, records = _grow(learner, settings, matrix)
@@ -89,8 +146,8 @@ def trace_learning(learner: Learner) -> Trace:
 
     training_rows = learner.training_rows(matrix, dataset.labels, learner.weights)
     pruned, decisions = learner.cut_back(draft, training_rows, threads, logged=True)
-    for field in ("origin", "raised_origin"):
-        decisions[field] = number_of[decisions[field]]
+    for name in ("origin", "raised_origin"):
+        decisions[name] = number_of[decisions[name]]
     is_cut = (nodes.n_children > 0) & (draft.nodes["n_children"][origins] == 0)
     remaining = number_of[breadth_first(draft, dataset.n_categories).nodes["origin"]]
     errors = draft.nodes["errors"][origins]
@@ -110,7 +167,6 @@ def trace_learning(learner: Learner) -> Trace:
         collapsed=collapsed,
         decisions=decisions,
         confidence=learner.pessimism.confidence,
-        class_weights=learner.cost_weights.class_weights if learner.cost_weights else None,
     )
 
 

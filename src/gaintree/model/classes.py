@@ -11,10 +11,11 @@ from gaintree.algorithms import Task
 from gaintree.arrays import EPSILON, Array, Floats
 from gaintree.data.schema import Value
 from gaintree.errors import ModelError, OptionError, suggestion
+from gaintree.i18n import tr
 from gaintree.model.edit import recounted
 from gaintree.model.nodes import Nodes
 from gaintree.model.scores import pairs_ranked_right, total_log_loss
-from gaintree.wording import count_text, percent, rows_text, value_text
+from gaintree.wording import count_text, labelled, percent, rows_text, series, value_text
 
 _MOST_CLASSES_SHOWN = 3
 TEXTBOOK_ROWS = 100
@@ -139,18 +140,24 @@ class ClassTarget:
         present = np.argsort(-rates, kind="stable")[: np.count_nonzero(rates)].tolist()
         fits = len(present) <= _MOST_CLASSES_SHOWN + 1
         shown = present if fits else present[:_MOST_CLASSES_SHOWN]
-        parts = [f"{value_text(self.classes[c], in_list=True)}: {percent(rates[c])}" for c in shown]
+        parts = [
+            labelled(value_text(self.classes[c], in_list=True), percent(rates[c])) for c in shown
+        ]
         if rest := present[len(shown) :]:
-            parts.append(f"{len(rest):,} others: {percent(rates[rest].sum())}")
-        return ", ".join(parts)
+            parts.append(tr("{n:,} others: {share}", n=len(rest), share=percent(rates[rest].sum())))
+        return series(parts)
 
     def decision_note(self) -> str:
         """Return a sentence that says so if costs make the decisions."""
         if self.costs is None:
             return ""
         true, predicted = np.unravel_index(self.costs.argmax(), self.costs.shape)
-        mistake = f"{value_text(self.classes[predicted])} for {value_text(self.classes[true])}"
-        return f"The cheapest class is chosen; predicting {mistake} costs {self.costs.max():g}."
+        return tr(
+            "The cheapest class is chosen; predicting {predicted} for {true} costs {cost:g}.",
+            predicted=value_text(self.classes[predicted]),
+            true=value_text(self.classes[true]),
+            cost=self.costs.max(),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -233,9 +240,10 @@ class ClassValues:
         """Return by name, in words, a rule's shares. Of two classes, the event's rate says all."""
         shares = {}
         if self.shown_event is None or len(self.target.classes) > 2:
-            shares["confidence"] = self.confidence[node]
+            shares[tr("confidence")] = self.confidence[node]
         if self.shown_event is not None:
-            shares[f"rate of {value_text(self.target.event)}"] = self.rates[node, self.shown_event]
+            name = tr("rate of {event}", event=value_text(self.target.event))
+            shares[name] = self.rates[node, self.shown_event]
         return {name: percent(share) for name, share in shares.items()}
 
     def measures(self, node: int) -> dict[str, float]:
@@ -265,16 +273,24 @@ class ClassValues:
         counts, decisions = nodes.stats[nodes.leaves], self.decisions[nodes.leaves]
         right = counts[np.arange(len(counts)), decisions].sum() / nodes.weight[0]
         lines = [
-            f"Its leaves get {percent(right)} of the training rows right; "
-            f"the commonest class alone gets {percent(self.rates[0].max())}."
+            tr(
+                "Its leaves get {right} of the training rows right; "
+                "the commonest class alone gets {baseline}.",
+                right=percent(right),
+                baseline=percent(self.rates[0].max()),
+            )
         ]
         if self.target.event_position is not None and len(self.target.classes) > 1:
             lines += self._ranking_text(self.target.event_position)
         if costs is not None:
             cost = (counts * costs.T[decisions]).sum() / nodes.weight[0]
             lines.append(
-                f"They predict the cheapest class, at {cost:.3g} a training row; "
-                f"one class alone costs {(self.rates[0] @ costs).min():.3g}."
+                tr(
+                    "They predict the cheapest class, at {cost:.3g} a training row; "
+                    "one class alone costs {baseline:.3g}.",
+                    cost=cost,
+                    baseline=(self.rates[0] @ costs).min(),
+                )
             )
         return lines
 
@@ -288,9 +304,16 @@ class ClassValues:
         loss = total_log_loss(outputs, counts) / nodes.weight[0]
         baseline = total_log_loss(self.rates[0], self.rates[0])
         return [
-            f"Their AUC for {value_text(self.target.event)} on those rows is {auc:.3f}; "
-            "chance gets 0.5.",
-            f"Their log-loss is {loss:.3f}; the overall rates alone get {baseline:.3f}.",
+            tr(
+                "Their AUC for {event} on those rows is {auc:.3f}; chance gets 0.5.",
+                event=value_text(self.target.event),
+                auc=auc,
+            ),
+            tr(
+                "Their log-loss is {loss:.3f}; the overall rates alone get {baseline:.3f}.",
+                loss=loss,
+                baseline=baseline,
+            ),
         ]
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from gaintree.data import temporal
 from gaintree.data.schema import Feature, Value
+from gaintree.i18n import tr
 from gaintree.model.model import Model
 from gaintree.wording import printable, value_text
 
@@ -99,23 +100,23 @@ class Condition:
     def answer(self, most: int | None = _MOST_LISTED) -> str:
         """Return the condition without the feature's name, listing at most `most` categories."""
         if self.or_missing and self.is_no_value:
-            return "is missing" if self.codes is None else "is missing or unseen"
+            return tr("is missing") if self.codes is None else tr("is missing or unseen")
         if self.is_any_value and self._says_gaps and not self.or_missing:
-            return "is known"
+            return tr("is known")
         if self.codes is None:
             bounds = ((">", self.above), ("≤", self.at_most))
-            text = " and ".join(
+            text = tr(" and ").join(
                 f"{sign} {number_text(self.feature, bound)}"
                 for sign, bound in bounds
                 if bound is not None
             )
         elif self._is_worded_by_exclusion:
             ruled_out = replace(self, negated=not self.negated).categories()
-            text = _membership("≠", "not in", ruled_out, most)
+            text = _membership("≠", tr("not in"), ruled_out, most)
         else:
-            text = _membership("=", "in", self.categories(), most)
+            text = _membership("=", tr("in"), self.categories(), most)
             if self.or_missing and self.gaps_arrive and not self.in_rule:
-                text += " or unseen"
+                text += tr(" or unseen")
         return text + self._missing_words
 
     def words(self, most: int | None = _MOST_LISTED) -> str:
@@ -142,7 +143,7 @@ class Condition:
     @property
     def _missing_words(self) -> str:
         is_said = self.or_missing and self.gaps_arrive and self._says_gaps
-        return " or missing" if is_said else ""
+        return tr(" or missing") if is_said else ""
 
     def __str__(self) -> str:
         return self.words()
@@ -209,13 +210,16 @@ def missing_note(model: Model) -> str:
     """Return a sentence on what the conditions do not show: where a row without a value goes."""
     if model.missing is None or not model.features:
         return ""
-    if model.shares_missing:
-        even = ', even where one reads "≠" or "not in"' if has_branch_for_others(model) else ""
-        return (
-            "A row with a missing or unseen value is shared among the branches, "
-            f"by their rows{even}."
+    if model.shares_missing and has_branch_for_others(model):
+        return tr(
+            "A row with a missing or unseen value is shared among the branches, by their rows, "
+            'even where one reads "≠" or "not in".'
         )
-    return (
+    if model.shares_missing:
+        return tr(
+            "A row with a missing or unseen value is shared among the branches, by their rows."
+        )
+    return tr(
         'A missing or unseen value takes the branch marked "or missing", "or unseen", "≠" or '
         '"not in", or else the larger one.'
     )
@@ -243,5 +247,5 @@ def _membership(one: str, several: str, values: Sequence[Value], most: int | Non
         return f"{one} {value_text(values[0])}"
     shown = [value_text(value, in_list=True) for value in values[:most]]
     if len(shown) < len(values):
-        shown.append(f"… {len(values) - len(shown):,} more")
+        shown.append(tr("… {n:,} more", n=len(values) - len(shown)))
     return f"{several} {{{', '.join(shown)}}}"

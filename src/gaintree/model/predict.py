@@ -282,6 +282,18 @@ class Predictor:
         size = _follow(self.routes, matrix, row, trail)
         return dict(zip(trail.nodes[:size].tolist(), trail.portions[:size].tolist(), strict=True))
 
+    def rows_by_node(self, matrix: Matrix) -> tuple[list[Array], list[Floats]]:
+        """Return for each node the rows that reach it, in order, and the portion of each."""
+        trail, reached, portions = self._trail(), [], []
+        for row in range(matrix.n_rows):
+            size = _follow(self.routes, matrix, row, trail)
+            reached.append(trail.nodes[:size].copy())
+            portions.append(trail.portions[:size].copy())
+        nodes, rows = np.concatenate(reached), np.arange(matrix.n_rows).repeat([*map(len, reached)])
+        order = nodes.argsort(kind="stable")
+        ends = np.bincount(nodes, minlength=len(self._is_test)).cumsum()[:-1]
+        return np.split(rows[order], ends), np.split(np.concatenate(portions)[order], ends)
+
     def main_leaves(self, matrix: Matrix, rows: Array, most: int) -> tuple[Array, Floats, Array]:
         """Return each row's `most` largest leaves, their portions, and its number of leaves."""
         out = _Trail(np.zeros((len(rows), most), np.int64), np.zeros((len(rows), most)))

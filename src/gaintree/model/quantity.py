@@ -9,9 +9,10 @@ import numpy as np
 from gaintree.algorithms import LossName, Task
 from gaintree.arrays import Array, Floats
 from gaintree.data.schema import Spelling, Value
+from gaintree.i18n import tr
 from gaintree.model.moments import group_sums, pooled
 from gaintree.model.nodes import Nodes
-from gaintree.wording import amount_text, count_text, printable, rows_text
+from gaintree.wording import amount_text, count_text, printable, rows_text, series
 
 MEAN, SPREAD, EXPOSURE = range(3)
 """The columns of a node's statistics."""
@@ -88,7 +89,11 @@ class QuantityTarget:
         """Return a sentence that says so if a prediction is a rate."""
         if self.exposure is None:
             return ""
-        return f"A prediction is {printable(self.name)} per unit of {printable(self.exposure)}."
+        return tr(
+            "A prediction is {target} per unit of {exposure}.",
+            target=printable(self.name),
+            exposure=printable(self.exposure),
+        )
 
     def gain(self, weight: float, parent: Floats, branches: Floats) -> float:
         """Return how much a test lowers the loss per row, given the statistics at a node."""
@@ -178,15 +183,19 @@ class QuantityValues:
         return self.number_text(self.prediction(node), node)
 
     def summary_text(self, node: int) -> str:
-        return ", ".join(f"{name} {text}" for name, text in self.figures(node).items())
+        return series(f"{name} {text}" for name, text in self.figures(node).items())
 
     def figures(self, node: int) -> dict[str, str]:
         """Return by name, in words, the statistics that a node predicts from."""
-        mean, spread, exposure = self.evidence[node].tolist()
+        return self.figures_of(self.evidence[node], node)
+
+    def figures_of(self, statistics: Floats, node: int) -> dict[str, str]:
+        """Return any rows' statistics by name, in the digits that suit a node."""
+        mean, spread, exposure = statistics.tolist()
         mean_text, spread_text = self.number_text(mean, node), self.number_text(spread, node)
         if self.target.exposure is None:
-            return {"mean": mean_text, "sd": spread_text}
-        return {"rate": mean_text, "sd": spread_text, "exposure": count_text(exposure)}
+            return {tr("mean"): mean_text, tr("sd"): spread_text}
+        return {tr("rate"): mean_text, tr("sd"): spread_text, tr("exposure"): count_text(exposure)}
 
     def measures(self, node: int) -> dict[str, float]:
         """Return by name the numbers that a rule has beside its support."""
@@ -202,14 +211,17 @@ class QuantityValues:
     def training_fit_text(self) -> list[str]:
         """Return sentences on how well the leaves fit the training rows."""
         if not (spread := float(self.spreads[0])):
-            return ["Every training row has the same value."]
+            return [tr("Every training row has the same value.")]
         leaves, exposure = self.nodes.leaves, self.nodes.stats[:, EXPOSURE]
         biases = (self.outputs[:, 0] - self.means) / spread
         left = float((self._squared_errors + exposure * biases**2)[leaves].sum() / exposure[0])
         error = amount_text(spread * left**0.5, spread, self.target.unit)
-        fit = (
-            f"On the training rows its R² is {1 - left:.3f} and its RMSE {error}; "
-            f"the mean alone gets {self.number_text(spread)}."
+        fit = tr(
+            "On the training rows its R² is {r2:.3f} and its RMSE {error}; "
+            "the mean alone gets {baseline}.",
+            r2=1 - left,
+            error=error,
+            baseline=self.number_text(spread),
         )
         return [fit, *self.notes()]
 
@@ -217,5 +229,5 @@ class QuantityValues:
         """Return sentences on what a prediction is, wherever it is not simply a leaf's mean."""
         notes = [self.target.decision_note()] if self.target.exposure else []
         if self.is_smoothed:
-            notes.append("A leaf's prediction is smoothed, so it can differ from its mean.")
+            notes.append(tr("A leaf's prediction is smoothed, so it can differ from its mean."))
         return notes

@@ -181,9 +181,7 @@ def test_a_midpoint_is_written_short():
     assert "x ≤ 0.15 " in cart({"x": [0.1, 0.2], "y": ["a", "b"]}, prune=False).to_text()
 
 
-def test_steps_and_contradictions_are_refused():
+def test_contradictions_are_refused():
     table = {"x": [1, 2], "y": ["a", "b"]}
-    with pytest.raises(gaintree.OptionError, match="steps cannot"):
-        gaintree.steps(table, algorithm="cart")
     with pytest.raises(gaintree.OptionError, match="prune is off"):
         cart(table, prune=False, ccp_alpha=0.1)

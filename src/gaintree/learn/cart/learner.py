@@ -1,7 +1,7 @@
 """CART's stages: grow in full, choose the price of a leaf, prune at that price, and count."""
 
 from dataclasses import replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -33,11 +33,27 @@ class TrainingTable(Protocol):
         """Return a tree with the true weights and statistics of all the rows."""
 
 
+class Stages(NamedTuple):
+    """The full tree, uncounted; the price that it was pruned at, if it was; and the result."""
+
+    grown: Nodes
+    price: float | None
+    model: Model
+
+
 def learn_cart(table: TrainingTable, grower: Grower) -> Model:
-    options = grower.recipe.options
-    nodes = _limited(table.grown(None), grower)
+    return cart_stages(table, grower).model
+
+
+def node_prices(grown: Nodes) -> Floats:
+    return prices_of(grown, _gains(grown))
+
+
+def cart_stages(table: TrainingTable, grower: Grower) -> Stages:
+    options, price = grower.recipe.options, None
+    grown = nodes = _limited(table.grown(None), grower)
     if options.prune and options.ccp_alpha != 0 and len(nodes) > 1:
-        prices = prices_of(nodes, _gains(nodes))
+        prices = node_prices(nodes)
         if options.ccp_alpha is None:
             price = _cross_validated(table, grower, candidate_prices(prices))
         else:
@@ -46,7 +62,7 @@ def learn_cart(table: TrainingTable, grower: Grower) -> Model:
     if options.max_leaves:
         nodes = replace(nodes, weight=np.ones(len(nodes)))  # uncounted, but none is empty
         nodes = within_budget(nodes, _forgone(nodes), options.max_leaves)
-    return grower.recipe.model(table.counted(nodes))
+    return Stages(grown, price, grower.recipe.model(table.counted(nodes)))
 
 
 def _gains(nodes: Nodes) -> Floats:
@@ -83,7 +99,7 @@ def _cross_validated(table: TrainingTable, grower: Grower, candidates: Floats) -
         losses = _losses(trained, held_out, grower.settings.criterion)
         saved = losses - np.bincount(nodes.parent[1:], losses[1:], len(nodes)).astype(np.float64)
         share = trained[0, SIZE] / (trained[0, SIZE] + held_out[0, SIZE])
-        savings += savings_at(candidates * share, prices_of(nodes, _gains(nodes)), saved)
+        savings += savings_at(candidates * share, node_prices(nodes), saved)
     return float(candidates[savings >= savings.max() * (1 - _TIE)][-1])
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset
 from gaintree.learn.compact.binary_tree import BinaryTree
-from gaintree.learn.compact.finish import model_test, weight_by_code
+from gaintree.learn.compact.finish import finished
 from gaintree.learn.compact.grower import Grower
 from gaintree.learn.compact.learner import ANY_SHARE, CompactTree
 from gaintree.learn.compact.loss import SQUARED_ERROR, Loss
@@ -14,15 +14,17 @@ from gaintree.learn.criteria.candidates import ADMISSIBLE, CANDIDATE, TOO_FEW_CA
 from gaintree.learn.criteria.count_tables import score_table
 from gaintree.learn.settings import BRANCH_EACH, GrowthSettings
 from gaintree.model.model import Target
+from gaintree.model.nodes import Nodes
 from gaintree.model.quantity import QuantityTarget
 
 
 def scores_by_node(
     tree: CompactTree, dataset: Dataset, target: Target, settings: GrowthSettings
-) -> tuple[Array, Floats]:
+) -> tuple[Array, Floats, dict[tuple[int, int], Nodes]]:
     """Return for each test, by feature, the best test on the real rows there, and its threshold.
 
-    The tested feature has the figures of the tree's own test. Nothing is charged.
+    The tested feature has the figures of the tree's own test, and each other also has its stump.
+    Nothing is charged.
     """
     nodes, real, n_classes = tree.nodes, tree.real, settings.n_classes
     tests = np.flatnonzero(nodes.n_children).tolist()
@@ -36,10 +38,16 @@ def scores_by_node(
         loss = Loss(0.0, 1.0, 0.0, n_classes == 2)
     grower = Grower(real, Criteria(loss, np.ones(n_classes), variance=1.0))
 
-    def counts(rows: Array) -> Floats:
+    stumps = {}
+
+    def counted_stump(found: BinaryTree) -> Nodes:
+        stump, sources = finished(found, tree.columns, real)
+        sides = [found.rows_at(source) for source in sources[1:]]
+        rows, leaves = np.concatenate(sides), np.repeat([1, 2], [*map(len, sides)])
         exposure = None if dataset.exposure is None else dataset.exposure[rows]
-        labels, weights = dataset.labels[rows], real.rows["real"][rows]
-        return np.asarray(target.statistics(np.zeros_like(rows), 1, labels, weights, exposure)[0])
+        return target.counted(
+            stump, leaves, dataset.labels[rows], real.rows["real"][rows], exposure
+        )
 
     for at, node in enumerate(tests):
         leaf = BinaryTree.leaf(real, tree.rows_at[node])
@@ -47,9 +55,8 @@ def scores_by_node(
             if column.index == nodes.feature[node]:
                 branches, threshold = nodes.stats[list(nodes.children(node))], nodes.threshold[node]
             elif (best := grower.split_on(leaf, 0, position, ANY_SHARE)).size > 1:
-                branches = np.array([counts(best.rows_at(child)) for child in (1, 2)])
-                by_code = weight_by_code(real, leaf.order, position)
-                threshold = model_test(column, best.goes_left[0], by_code).threshold
+                stump = stumps[node, column.index] = counted_stump(best)
+                branches, threshold = stump.stats[1:], stump.threshold[0]
             else:
                 continue
             own, parent = candidates[at, column.index :], nodes.stats[node]
@@ -59,4 +66,4 @@ def scores_by_node(
             else:
                 score_table(settings, parent, branches, True, own)
             values[at, column.index] = threshold
-    return candidates, values
+    return candidates, values, stumps

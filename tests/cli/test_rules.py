@@ -39,6 +39,12 @@ def test_the_commands_agree_with_python(saved, examples):
     assert dict(numbers.rows()) == dict(rules.to_frame()["rule", "added"].rows())
 
 
+def test_the_summary_with_costs_gives_the_cost(examples):
+    printed = run("rules", examples / "loans.csv", "--costs", "default=5").stdout
+    assert "Its rules get" in printed
+    assert "one class alone costs 0.719" in printed
+
+
 def test_without_rules_it_says_what_to_try(examples, tmp_path):
     data, path = examples / "accounts.csv", tmp_path / "none.json"
     assert "Try --event default" in run("rules", data, "-o", path).stdout

@@ -135,12 +135,10 @@ def rule_set_summary(model: RuleModel) -> str:
             f"hold {percent(flagged[event] / nodes.stats[0, event])} of those with "
             f"{value_text(model.target.event)}."
         )
-    else:
-        right = nodes.stats[nodes.leaves, model.labels].sum() / nodes.weight[0]
-        lines.append(
-            f"It gets {percent(right)} of the training rows right; "
-            f"the commonest class alone gets {percent(model.values.rates[0].max())}."
-        )
+    elif model.premises:
+        lines += [
+            line.replace("Its leaves", "Its rules") for line in model.values.training_fit_text()
+        ]
     return "\n".join(lines)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import Field
 from typing import Any
 
-from gaintree.options.growing import restricted_to
+from gaintree.options.growing import OPTIONS, restricted_to
 
 _QUALIFIER = re.compile(r"\b(collections\.abc|typing)\.")
 _WIDTH, _INDENT = 88, "    "
@@ -16,7 +16,8 @@ _WIDTH, _INDENT = 88, "    "
 def help_for_any_algorithm(declared: Field[Any]) -> str:
     """Return an option's help, naming the algorithms that take it unless all of them do."""
     text: str = declared.metadata["help"]
-    if algorithms := restricted_to(declared.name):
+    is_of_trees = OPTIONS.get(declared.name) is declared
+    if is_of_trees and (algorithms := restricted_to(declared.name)):
         return f"{text} For {' and '.join(algorithms)}."
     return text
 

@@ -122,6 +122,30 @@ def test_two_causes_are_found_exactly_in_few_conditions(event, most):
     assert rules.predict(new).tolist() == two_causes(new).tolist()
 
 
+def three_causes(seed, **options):
+    """Return the conditions and the errors of the rules for a table without noise."""
+    table = digits(seed=seed)
+    labels = two_causes(table) | ((table["e"] > 7) & (table["a"] < 4))
+    rules = gaintree.fit_rules(table, labels, **options)
+    return rules.n_conditions, np.count_nonzero(rules.predict(table) != labels)
+
+
+def test_a_fit_is_shorter_for_its_sweeps(monkeypatch):
+    n_conditions, n_errors = three_causes(0)
+    monkeypatch.setattr(ListSearch, "settled", lambda _, found, *others: found)
+    assert n_conditions < three_causes(0)[0]
+    assert n_errors == 0
+
+
+def test_a_fit_uses_its_budget_better_for_trying_new_rules(monkeypatch):
+    def errors():
+        return sum(three_causes(seed, max_rules=3, max_conditions=2)[1] for seed in range(4))
+
+    with_new_rules = errors()
+    monkeypatch.setattr(ListSearch, "extended", lambda _, found, *others: found)
+    assert with_new_rules < errors()
+
+
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("rate", "event"), [(0.5, None), (0.2, None), (0.05, True)])
 def test_noise_gives_no_rules(seed, rate, event):

@@ -43,6 +43,8 @@ class Engine:
     """Whether it compiles a query to Java, which gives up on a long expression."""
     fence: str = ""
     """Ends a subquery so that the planner does not paste its expressions into every use."""
+    has_lists: bool = False
+    """Whether `[a, b, c][i]` picks a constant, counting from 1."""
     most_nesting: int = 8
     """Levels of CASE to use. SQL Server allows ten."""
     most_columns: int | None = None
@@ -78,6 +80,7 @@ _SQLITE_MOMENT = (
 ENGINES = {
     "duckdb": Engine(
         "DuckDB",
+        has_lists=True,
         has_nanoseconds=True,
         text='CAST({0} AS TEXT) COLLATE "binary"',
         number=_NAN_AS_NULL,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from sqlglot import exp
 
-from gaintree.arrays import EPSILON
+from gaintree.arrays import EPSILON, Floats
 from gaintree.errors import OptionError
 from gaintree.export.sql import limits
 from gaintree.export.sql.engines import ENGINES
@@ -44,6 +44,14 @@ def _unshared(model: Model) -> Model:
     share = (nodes.heaviest_child[nodes.parent] == np.arange(len(nodes))).astype(np.float64)
     share[0] = 1
     return replace(model, nodes=replace(nodes, share=share), missing="one-branch")
+
+
+def _stopping_at_gaps(model: Model) -> Model:
+    """Return the tree that has no answer for an unknown value, with leaves numbered from 1."""
+    nodes = model.nodes
+    places = np.cumsum(nodes.n_children == 0)
+    unshared = replace(nodes, ids=places, share=np.zeros(len(nodes)))
+    return replace(model, nodes=unshared, missing=None)
 
 
 class _Query:
@@ -134,8 +142,10 @@ class _Query:
             names += [
                 writer.fresh_name(f"merit_{at + 1}") for at in range(len(model.target.classes))
             ]
-        sums = (self._as_double(verbatim(text)) for text in mixer.sums(values))
-        mixed = dict(zip(names, sums, strict=True))
+        sums = mixer.sums(values)
+        if self._engine.has_lists:
+            sums = self._looked_up_first(sums, values, inputs)
+        mixed = dict(zip(names, map(self._as_double, map(verbatim, sums)), strict=True))
         if self._has_node:
             mixed[self._outputs[-1]] = LeafFinder(_unshared(model), inputs, writer).expression()
         self._add_step("mixed", mixed, True)
@@ -149,6 +159,22 @@ class _Query:
             for at, merit in enumerate(merits)
         )
         return [writer.case(arms), *map(column, self._outputs[1:])]
+
+    def _looked_up_first(
+        self, sums: list[str], values: Floats, inputs: dict[str, Input]
+    ) -> list[str]:
+        """Return sums that are worked out only for the rows that meet an unknown value."""
+        writer, leaves = self._writer, self._model.nodes.leaves
+        place = writer.fresh_name("place")
+        finder = LeafFinder(_stopping_at_gaps(self._model), inputs, writer)
+        handed_on = {each.name: column(each.name) for each in inputs.values()}
+        self._add_step("places", {**handed_on, place: finder.expression()}, True)
+        lists = (", ".join(map(writer.double, each)) for each in values[leaves].T.tolist())
+        index = writer.fragment(column(place))
+        return [
+            f"COALESCE([{listed}][{index}], {mixture})"
+            for listed, mixture in zip(lists, sums, strict=True)
+        ]
 
     def _read_inputs(self, is_fenced: bool) -> dict[str, Input]:
         inputs = {

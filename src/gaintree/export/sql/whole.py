@@ -1,6 +1,7 @@
 """The CASE that finds each row's leaf, in a tree that never shares a row among branches."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 from sqlglot import exp
@@ -12,7 +13,7 @@ from gaintree.model.model import Model
 from gaintree.model.nodes import LEAF, Nodes
 
 _Branch = tuple[Condition, int | None]
-"""A condition and the node it leads to, or None where a tree from a dict has no answer."""
+"""A condition and the node it leads to, or None where the tree has no single leaf to give."""
 
 
 def _plain_nesting(nodes: Nodes) -> int:
@@ -78,8 +79,12 @@ class LeafFinder:
         model, children = self._model, self._model.nodes.children(node)
         branches: list[_Branch] = [(branch_condition(model, child), child) for child in children]
         if model.missing is None:
-            feature, listed = branches[0][0].feature, frozenset(model.nodes.codes_below(node))
-            branches.append((Condition(feature, codes=listed, negated=True, or_missing=True), None))
+            final = branches[-1][0]
+            no_branch = Condition(final.feature, codes=frozenset(), or_missing=True)
+            if final.codes is not None and not final.negated:
+                listed = frozenset(model.nodes.codes_below(node))
+                no_branch = replace(no_branch, codes=listed, negated=True)
+            branches.append((no_branch, None))
         if self._is_deep:
             # With the largest last, any other holds at most half the leaves: recursion is shallow.
             last = max(branches, key=self._size)

@@ -96,7 +96,8 @@ class Tree(Fitted[Model]):
         data : path, data frame, dict, array or list of rows, optional
             Later rows to compare with the training rows. They need no labels.
         target, weight, frequency, columns, **reading
-            For `data`, as in `evaluate`.
+            For `data`, as in `evaluate`, but the weights are by default the columns of the same
+            names as in training. `""` counts without.
         event : optional
             The class to rank by, in place of the tree's own.
         dialect, table : str
@@ -110,12 +111,18 @@ class Tree(Fitted[Model]):
         model, dialect, later = with_event(self.model, event), dialect_named(dialect), None
         given = {"target": target, "weight": weight, "frequency": frequency, "columns": columns}
         if data is not None:
-            name, weight, frequency, needed = self._labelled_columns(target, weight, frequency)
-            optional = [name, model.target.exposure or name] if target is None else []
+            trained = model.weighted_by([weight, frequency])
+            inherited = {role: name for role, name in trained.items() if given[role] is None}
+            name, weight, frequency, needed = self._labelled_columns(
+                target, inherited.get("weight", weight), inherited.get("frequency", frequency)
+            )
+            optional = [*inherited.values()]
+            if target is None:
+                optional += [name, model.target.exposure or name]
             layouts = [model.columns, (*model.columns, name), *model.layouts[1:]]
             tables = tables_to_score(data, needed, layouts, columns, reading, name, optional)
             predictor = self._predictor if model is self.model else Predictor(model)
-            later = tally_tables(predictor, tables, name, weight, frequency, target is not None)
+            later = tally_tables(predictor, tables, name, weight, frequency, optional)
         elif unused := [name for name, value in (given | reading).items() if value is not None]:
             raise OptionError(f"{unused[0]} applies to later rows. Give those, or leave it out.")
         segments = Segments(model, later, dialect, table)

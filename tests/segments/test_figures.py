@@ -154,11 +154,31 @@ def test_the_training_table_has_not_drifted_from_itself(seed):
         options["costs"] = {min(table["y"]): 4}
     role = {"weight" if seed % 2 else "frequency": "n"}
     tree = gaintree.fit(table, "y", features=list(table)[:-2], **role, **options)
-    segments = tree.segments(table, event=table["y"][0], **role)
+    segments = tree.segments(table, event=table["y"][0])
     frame = segments.to_frame()
     assert segments.psi == pytest.approx(0, abs=1e-9)
     assert_allclose(frame["new_rows"], frame["rows"], atol=1e-5)
     assert_allclose(frame["new_rate"], frame["rate"], atol=1e-5)
+
+
+@pytest.mark.parametrize("as_file", [False, True])
+def test_later_rows_are_weighted_as_in_training(as_file, tmp_path):
+    table = pl.DataFrame({"x": list("aabb"), "y": ["bad", "good"] * 2, "n": [6, 2, 1, 11]})
+    tree = gaintree.fit(table, "y", frequency="n", algorithm="id3")
+
+    def new_rows(later, **roles):
+        if as_file:
+            later.write_csv(later := tmp_path / "later.csv")
+        return tree.segments(later, **roles).to_frame()["new_rows"].to_list()
+
+    assert new_rows(table) == new_rows(table.drop("y")) == [8, 12]
+    assert new_rows(table, frequency="") == [2, 2]
+    assert new_rows(table, weight="n") == pytest.approx([1.6, 2.4])
+    assert tree.refit(table, weight="n").segments().to_frame()["rows"].sum() == pytest.approx(4)
+    with pytest.warns(gaintree.Notice, match="weighted by 'n', which the new rows do not have"):
+        assert new_rows(table.drop("n")) == [2, 2]
+    with pytest.raises(gaintree.DataError, match="'n'"):
+        new_rows(table.drop("n"), frequency="n")
 
 
 def test_a_row_without_a_value_is_shared_by_the_training_rows():

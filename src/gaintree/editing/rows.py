@@ -78,7 +78,7 @@ class Source:
             self._target = model.target.name
         elif isinstance(self._target, str | int):
             self._target = model.column_named("target", self._target)
-        roles: dict[str, Any] = {name: model.options.get(name) for name in _WEIGHTS}
+        roles: dict[str, Any] = model.weighted_by([given.get(role) for role in _WEIGHTS])
         if isinstance(model.target, QuantityTarget):
             roles["exposure"] = model.target.exposure
         self._roles = Roles(**roles | {name: given[name] for name in given.keys() & ROLES.keys()})

@@ -1,7 +1,7 @@
 """A fitted tree with everything needed to apply it, and the part that a rule set shares."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -59,6 +59,11 @@ class BaseModel:
         if isinstance(name, int) and str(name) not in header and -len(header) <= name < len(header):
             return header[name]
         return str(name)
+
+    def weighted_by(self, named: Collection[Any]) -> dict[str, str]:
+        """Return the training `weight` and `frequency` columns, but for any `named` for a role."""
+        columns = {role: self.options.get(role) for role in ("weight", "frequency")}
+        return {role: name for role, name in columns.items() if name and name not in named}
 
     @cached_property
     def values(self) -> ClassValues | QuantityValues:

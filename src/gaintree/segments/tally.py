@@ -1,6 +1,6 @@
 """Counting later rows by the leaves that they reach."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -60,13 +60,12 @@ def tally_tables(
     target: str,
     weight: str | None,
     frequency: str | None,
-    needs_labels: bool,
+    optional: Collection[str],
 ) -> Tally:
-    """Return the sums at each leaf. A table without the column `target` has no outcomes."""
+    """Return the sums at each leaf. The labels or weights may be absent if they are `optional`."""
     counter = _Counter(predictor, target, weight, frequency)
     for table in tables:
-        if needs_labels:
-            table.require([target])
+        table.require(name for name in (target, weight, frequency) if name and name not in optional)
         counter.add(table)
     return counter.finish()
 
@@ -83,6 +82,7 @@ class _Counter:
         self._sums = np.zeros((4, len(self._model.nodes)))
         self._total_frequency, self._n_unlabelled = 0.0, 0
         self._labels: dict[Value, None] = {}
+        self._absent_weights: dict[str, None] = {}
 
     def add(self, table: Table) -> None:
         matrix = encode(table, self._model.features, self._unseen)
@@ -100,7 +100,9 @@ class _Counter:
         if not (total := self._sums[0].sum()):
             raise DataError("The table has no rows, or none with a weight above zero.")
         self._check_labels()
-        scale = self._total_frequency / total if self._weight else 1
+        for name in self._absent_weights:
+            notify(f"The training rows were weighted by {name!r}, which the new rows do not have.")
+        scale = self._total_frequency / total if self._total_frequency else 1
         tally = Tally(*(self._sums * scale))
         if self._n_unlabelled and tally.is_labelled:
             notify(
@@ -111,14 +113,20 @@ class _Counter:
 
     def _weights(self, table: Table) -> Floats | None:
         """Return the rows' weights, before the relative ones are rescaled to a mean of 1."""
-        table.require([name for name in (self._weight, self._frequency) if name])
-        frequencies = checked_weights(table.column(self._frequency)) if self._frequency else None
-        if not self._weight:
+        frequencies = self._column_of_weights(table, self._frequency)
+        if (relative := self._column_of_weights(table, self._weight)) is None:
             return frequencies
-        relative = checked_weights(table.column(self._weight))
         frequencies = np.ones(table.n_rows) if frequencies is None else frequencies
         self._total_frequency += frequencies[relative > 0].sum()
         return relative * frequencies
+
+    def _column_of_weights(self, table: Table, name: str | None) -> Floats | None:
+        if not name:
+            return None
+        if name not in table.positions:
+            self._absent_weights[name] = None
+            return None
+        return checked_weights(table.column(name))
 
     def _add_classes(self, table: Table, matrix: Matrix, weights: Floats | None) -> None:
         feature, event = self._model.label_feature(self._target), self._model.target.event

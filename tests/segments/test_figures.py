@@ -193,10 +193,35 @@ def test_reversed_and_small_segments_are_marked():
     tree = gaintree.fit(
         grouped(*zip(names, sizes, [120, 80, 60, 40, 10], strict=True)), algorithm="id3"
     )
-    later = grouped(*zip(names, [100, 100, 29, 100, 100], [70, 20, 29, 30, 1], strict=True))
+    later = grouped(*zip(names, [100, 100, 29, 100, 100], [70, 20, 29, 45, 1], strict=True))
     segments = tree.segments(later)
     assert segments.to_frame()["mark"].to_list() == [None, "reversed", "small", "reversed", None]
-    assert "40.0% and 20.0% in training, 20.0% and 30.0% now" in str(segments)
+    assert "40.0% and 20.0% in training, 20.0% and 45.0% now" in str(segments)
+
+
+@pytest.mark.parametrize(
+    ("events", "marks", "finding"),
+    [
+        ([40, 30, 20], [None, None, None], "keep their order"),
+        ([40, 20, 30], [None, None, None], "1 segment has passed a higher one, by no more than"),
+        ([20, 30, 42], ["reversed", None, "reversed"], "have reversed"),
+    ],
+)
+def test_only_a_reversal_beyond_chance_is_marked(events, marks, finding):
+    tree = gaintree.fit(grouped(("a", 100, 60), ("b", 100, 30), ("c", 100, 10)), algorithm="id3")
+    segments = tree.segments(grouped(*zip("abc", [100] * 3, events, strict=True)))
+    assert segments.to_frame()["mark"].to_list() == marks
+    assert finding in str(segments)
+
+
+@pytest.mark.parametrize("loss", ["squared", "poisson"])
+@pytest.mark.parametrize(("mean", "n_marked"), [(10.2, 0), (14, 2)])
+def test_means_reverse_only_beyond_chance(loss, mean, n_marked):
+    def table(*means):
+        return {"x": np.repeat([0, 1], 100), "y": np.repeat(means, 100) + np.tile([-3, 3], 100)}
+
+    tree = gaintree.fit(table(10.0, 5.0), "y", algorithm="cart", loss=loss)
+    assert tree.segments(table(10.0, mean)).to_frame()["mark"].count() == n_marked
 
 
 def test_segments_of_equal_rate_have_no_order_to_reverse():

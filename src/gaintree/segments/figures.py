@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -72,9 +72,13 @@ class Figures:
     @cached_property
     def intervals(self) -> tuple[Floats, Floats]:
         """The 95% interval of each training rate; NaN where there are too few rows for one."""
-        rows, target = self.training.rows, self.model.target
+        return self._intervals(self.rates, self.training.rows)
+
+    def _intervals(self, rates: Floats, rows: Floats) -> tuple[Floats, Floats]:
+        """A quantity is taken to vary within each segment as it did in training."""
+        target = self.model.target
         if not isinstance(target, QuantityTarget):
-            return wilson_interval(self.rates, np.where(rows > 0, rows, np.nan))
+            return wilson_interval(rates, np.where(rows > 0, rows, np.nan))
         from scipy.special import stdtrit
 
         freedom = np.where(rows >= 2, rows - 1, np.nan)
@@ -82,14 +86,14 @@ class Figures:
         reach = stdtrit(freedom, 0.975) / np.sqrt(freedom)
         half = reach * stats[self.leaves, SPREAD]
         if target.loss != "poisson":
-            return self.rates - half, self.rates + half
+            return rates - half, rates + half
         # A score interval, for a variance in proportion to the mean. A leaf of zeros takes that
         # proportion from all the rows.
         source = np.where(self.rates > 0, self.leaves, 0)
         means = np.where(stats[source, MEAN] > 0, stats[source, MEAN], np.nan)
         shift = (reach * stats[source, SPREAD]) ** 2 / means / 2
-        half = np.sqrt(shift * (2 * self.rates + shift))
-        return np.maximum(self.rates + shift - half, 0), self.rates + shift + half
+        half = np.sqrt(shift * (2 * rates + shift))
+        return np.maximum(rates + shift - half, 0), rates + shift + half
 
     @cached_property
     def lifts(self) -> Floats:
@@ -137,17 +141,28 @@ class Figures:
 
     @cached_property
     def reversals(self) -> list[tuple[int, int]]:
-        """The neighbours that later rows put in the opposite order. Small segments are skipped."""
+        """The pairs that later rows put in the opposite order, with 95% intervals apart."""
         if not (self.later and self.later.is_labelled):
             return []
-        rates, scores = self.later.rates.tolist(), self.scores.tolist()
+        return self._out_of_order(*self._intervals(self.later.rates, self.later.labelled))
+
+    def overtakings(self, later: Tally) -> list[tuple[int, int]]:
+        """Return the pairs that later rows put in the opposite order, by however little."""
+        return self._out_of_order(later.rates, later.rates)
+
+    def _out_of_order(self, lows: Floats, highs: Floats) -> list[tuple[int, int]]:
+        """Pair the lowest of the segments ranked above each one with it, if that is now below it.
+
+        Small segments are skipped, and those of equal training rates had no order.
+        """
         judged = [at for at, is_small in enumerate(self.is_small) if not is_small]
-        # Segments with equal training rates had no order among themselves.
-        ties = [
-            sorted(tie, key=rates.__getitem__) for _, tie in groupby(judged, scores.__getitem__)
-        ]
-        pairs = ((upper[0], lower[-1]) for upper, lower in pairwise(ties))
-        return [(upper, lower) for upper, lower in pairs if rates[upper] < rates[lower]]
+        pairs: list[tuple[int, int]] = []
+        lowest: list[int] = []
+        for _, group in groupby(judged, self.scores.__getitem__):
+            tie = list(group)
+            pairs += [(upper, at) for upper in lowest for at in tie if highs[upper] < lows[at]]
+            lowest = [min(lowest + tie, key=highs.__getitem__)]
+        return pairs
 
     @cached_property
     def marks(self) -> list[str | None]:

@@ -75,9 +75,15 @@ class Words:
 
     def _order_findings(self, later: Tally) -> list[str]:
         figures, rates = self._figures, later.rates
-        if not figures.reversals:
+        if not (overtakings := figures.overtakings(later)):
             has_order = figures.is_small.count(False) > 1
             return ["The segments that can be judged keep their order."] if has_order else []
+        if not figures.reversals:
+            n_risen = counted(len(overtakings), "segment has", "segments have")
+            return [
+                f"No segments have clearly reversed. {n_risen} passed a higher one, by no more "
+                "than chance can explain."
+            ]
         lines = [
             f"Nodes {figures.ids[upper]} and {figures.ids[lower]} have reversed: "
             f"{self.rate(figures.rates[upper])} and {self.rate(figures.rates[lower])} in training, "
@@ -104,6 +110,11 @@ class Words:
             lines.append(
                 "PSI, the population stability index, compares the segments' shares of the rows. "
                 f"By convention, under {_MODERATE_PSI} is little shift and {_LARGE_PSI} is large."
+            )
+        if self._figures.reversals:
+            lines.append(
+                f"Two segments have reversed if their new {self.measure}s are in the opposite "
+                "order, with 95% intervals that do not overlap."
             )
         return [*lines, *self.notes()]
 

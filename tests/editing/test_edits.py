@@ -182,3 +182,9 @@ def test_mistakes_are_named(edit, words):
     table = risk_table(0, 200)
     with pytest.raises(gaintree.GaintreeError, match=words):
         edit(gaintree.fit(table, "y"), table)
+
+
+def test_min_leaf_is_recorded_in_place_of_min_cases():
+    options = compact(risk_table(0), max_leaves=3, min_leaf=0.1).model.options
+    assert options["min_leaf"] == 0.1
+    assert "min_cases" not in options

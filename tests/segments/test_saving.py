@@ -34,7 +34,10 @@ def test_the_workbook_holds_the_figures_as_numbers(tree, examples, tmp_path):
     compared = sheet(path, "New rows")["New rows", "New share", "PSI", "New rate"]
     assert_allclose(compared, frame["new_rows", "new_share", "psi", "new_rate"])
     settings = dict(sheet(path, "Settings").rows())
-    assert (settings["monotone"], settings["edit 1"]) == ("utilisation: 1", "Pruned node 9.")
+    assert (settings["monotone"], settings["edit 1"]) == (
+        "never falls as utilisation rises",
+        "Pruned node 9.",
+    )
     assert (
         "\n".join(sheet(path, "SQL", 0).to_series().drop_nulls()) == tree.to_sql(node=True).strip()
     )

@@ -81,8 +81,6 @@ def _inherited(model: Model, names: Sequence[str]) -> dict[str, Any]:
         if name in OPTIONS and takes(name) and value is not None
         if name not in (*OF_WHOLE_TREE, *_OF_SIZE)
     }
-    if "min_leaf" in options:
-        options.pop("min_cases", None)
     if "monotone" in options:
         options["monotone"] = {
             name: way for name, way in options["monotone"].items() if name in names

@@ -151,6 +151,9 @@ class Recipe:
         kept = np.arange(len(features)) if every_feature else tested(nodes.feature)
         new_index = np.full(len(features) + 1, LEAF, np.int32)
         new_index[kept] = np.arange(len(kept))
+        recorded = {name: getattr(options, name) for name in _RECORDED if options.takes(name)}
+        if options.min_leaf is not None:  # it takes the place of min_cases
+            recorded.pop("min_cases", None)
         return Model(
             nodes=replace(renumbered(nodes), feature=new_index[nodes.feature]),
             features=tuple(features[index] for index in kept),
@@ -161,9 +164,7 @@ class Recipe:
             label_variants=self.labels.variants,
             label_markers=self.labels.markers,
             algorithm=options.algorithm_name,
-            options={name: getattr(options, name) for name in _RECORDED if options.takes(name)}
-            | self.constraints.as_options(features)
-            | self.weighted_by,
+            options=recorded | self.constraints.as_options(features) | self.weighted_by,
         )
 
 

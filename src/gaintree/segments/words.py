@@ -135,6 +135,11 @@ class Words:
                 }
         settings["algorithm"] = model.algorithm and ALGORITHMS[model.algorithm].title
         settings |= model.options
+        if directions := model.options.get("monotone"):
+            settings["monotone"] = [
+                f"never {'falls' if way > 0 else 'rises'} as {name} rises"
+                for name, way in directions.items()
+            ]
         settings["leaves"] = model.n_leaves
         settings["columns tested"] = [feature.name for feature in model.features] or None
         settings |= {f"edit {number}": edit for number, edit in enumerate(model.edits, 1)}

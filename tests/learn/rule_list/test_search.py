@@ -114,11 +114,11 @@ def test_the_rules_of_the_starting_tree_decide_as_it_does(monkeypatch):
     assert n_pairs == n_outcomes == n_leaves > 4
 
 
-@pytest.mark.parametrize(("event", "most"), [(None, 7), (True, 4)])
-def test_two_causes_are_found_exactly_in_few_conditions(event, most):
+@pytest.mark.parametrize("event", [None, True])
+def test_two_causes_are_found_exactly_in_few_conditions(event):
     rules = gaintree.fit_rules(digits(), two_causes(digits()), event=event)
     new = digits(seed=1)
-    assert rules.n_conditions <= most
+    assert rules.n_conditions == 4
     assert rules.predict(new).tolist() == two_causes(new).tolist()
 
 
@@ -141,6 +141,7 @@ def test_a_fit_uses_its_budget_better_for_trying_new_rules(monkeypatch):
     def errors():
         return sum(three_causes(seed, max_rules=3, max_conditions=2)[1] for seed in range(4))
 
+    monkeypatch.setattr(ListSearch, "without_a_class", lambda *_: [])  # which also solves this one
     with_new_rules = errors()
     monkeypatch.setattr(ListSearch, "extended", lambda _, found, *others: found)
     assert with_new_rules < errors()

@@ -40,6 +40,15 @@ def as_list(table: TrainingSet, tree: BinaryTree) -> list[Conjunction]:
     return rules[:-1]
 
 
+def paths_of(table: TrainingSet, tree: BinaryTree) -> dict[int, Conjunction]:
+    """Return the conditions that lead to each node but the root."""
+    paths: dict[int, list[tuple[int, Array]]] = {0: []}
+    for node in tree.below().tolist():
+        for side in (0, 1) if (left := int(tree.nodes["first_child"][node])) else ():
+            paths[left + side] = [*paths[node], _branch(table, tree, node, side)]
+    return {node: Conjunction.of(table, path) for node, path in paths.items() if node}
+
+
 def random_paths(
     grower: Grower, most_conditions: int, rng: np.random.Generator
 ) -> list[Conjunction]:
@@ -51,10 +60,6 @@ def random_paths(
         rows = np.flatnonzero(rng.random(n_rows) < min(_ROWS_PER_TREE / n_rows, 0.7))
         drawn = RandomColumns.of(math.ceil(n_columns / 2), rng)
         tree = grower.grown(BinaryTree.leaf(table, rows), _N_SPLITS, drawn=drawn)
-        paths: dict[int, list[tuple[int, Array]]] = {0: []}
-        for node in tree.below().tolist():
-            for side in (0, 1) if (left := int(tree.nodes["first_child"][node])) else ():
-                paths[left + side] = [*paths[node], _branch(table, tree, node, side)]
-                rule = Conjunction.of(table, paths[left + side])
-                found[rule.columns.tobytes(), rule.allowed.tobytes()] = rule
+        for rule in paths_of(table, tree).values():
+            found[rule.columns.tobytes(), rule.allowed.tobytes()] = rule
     return list(found.values())

@@ -33,6 +33,8 @@ def finished(
     """Return the rules that decide some real row and, for an event, that really find it."""
     found, left, is_proven = [], np.arange(len(real.rows)), not is_for_event
     n_codes = int(real.n_codes.sum()) if real.rows["weight"].sum() >= _LEAST_ROWS_JUDGED else 1
+    if is_for_event:  # each stands alone, so the order only has to put the highest rates first
+        rules = sorted(rules, key=lambda rule: -_rate(real, rule))
     for rule, label in zip(rules, labels, strict=True):
         every, first = (
             rule.matches(real.codes, np.arange(len(real.rows))),
@@ -52,6 +54,11 @@ def finished(
         found.append(FoundRule(tuple(conditions), label))
         left = np.setdiff1d(left, first, assume_unique=True)
     return found if is_proven else []
+
+
+def _rate(real: TrainingSet, rule: Conjunction) -> float:
+    rows = real.rows[rule.matches(real.codes, np.arange(len(real.rows)))]
+    return float(rows["total"].sum() / max(rows["weight"].sum(), 1e-300))
 
 
 def _evidence(real: TrainingSet, every: Array, first: Array) -> float:

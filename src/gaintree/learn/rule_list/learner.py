@@ -8,6 +8,7 @@ import numpy as np
 from gaintree import progress
 from gaintree.arrays import Floats
 from gaintree.data.dataset import Dataset
+from gaintree.learn.compact.binary_tree import BinaryTree
 from gaintree.learn.compact.classes import ClassGoal
 from gaintree.learn.compact.columns import search_columns
 from gaintree.learn.compact.constraints import SearchConstraints
@@ -16,7 +17,7 @@ from gaintree.learn.compact.loss import Loss
 from gaintree.learn.compact.stages import Stages
 from gaintree.learn.compact.training_set import TrainingSet
 from gaintree.learn.constraints import Constraints
-from gaintree.learn.rule_list.candidates import as_list, random_paths
+from gaintree.learn.rule_list.candidates import as_list, paths_of, random_paths
 from gaintree.learn.rule_list.conjunction import Conjunction, Prices
 from gaintree.learn.rule_list.finish import FoundRule, finished
 from gaintree.learn.rule_list.rewards import HighRate, RightClass
@@ -78,14 +79,14 @@ def learn_rules(
     max_leaves = limits.max_rules and 2 * limits.max_rules + 1
     criteria = stages.criteria(max_leaves)._replace(min_leaf=2.0)
     tree = stages.tree(criteria, stages.sizing(max_leaves, total), unconstrained)
-    found = _for_all_classes(stages, table, as_list(real, tree), total, limits, rng)
+    found = _for_all_classes(stages, table, tree, total, limits, rng)
     return finished(found.rules, [int(each) for each in found.stances[:-1]], columns, real)
 
 
 def _for_all_classes(
     stages: Stages,
     table: TrainingSet,
-    start: list[Conjunction],
+    tree: BinaryTree,
     total: float,
     limits: Limits,
     rng: np.random.Generator,
@@ -101,13 +102,19 @@ def _for_all_classes(
         return Prices.of(max(per_doubling / (found.n_conditions + _FREE_CONDITIONS), by_chance))
 
     search = ListSearch(table, RightClass(table), limits.max_conditions or _MOST_CONDITIONS)
-    found = search.counted(start)
+    starts = [as_list(table, tree)]
+    if 1 < len(leaves := tree.leaves().tolist()) <= _MOST_RULES_EXTENDED:
+        paths = paths_of(table, tree)
+        starts += search.without_a_class([paths[leaf] for leaf in leaves])
+    lists = [search.counted(start) for start in starts]
     for _ in range(2):
-        found = search.settled(found, prices, limits.max_rules)
-    if not start or len(found.rules) > _MOST_RULES_EXTENDED:
+        lists = [search.settled(each, prices, limits.max_rules) for each in lists]
+    price = prices(lists[0]).condition
+    found = max(lists, key=lambda each: each.worth(price))
+    if len(leaves) == 1 or len(found.rules) > _MOST_RULES_EXTENDED:
         return found
-    paths = _paths(stages, table, limits, rng)
-    return search.extended(found, paths, _NEW_RULES_TRIED, prices, limits.max_rules)
+    candidates = _paths(stages, table, limits, rng)
+    return search.extended(found, candidates, _NEW_RULES_TRIED, prices, limits.max_rules)
 
 
 def _for_an_event(

@@ -1,5 +1,6 @@
 """Improving a list of rules one rule at a time, given all the others."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -53,6 +54,14 @@ class ListSearch:
         stances.append(self._rewards.default_stance(left))
         earned[left] = self._rewards.earned(stances[-1], left)
         return RuleList(rules, first_match, stances, earned)
+
+    def without_a_class(self, leaves: list[Conjunction]) -> list[list[Conjunction]]:
+        """Return a tree's leaves less those of its commonest class, and less those of its next."""
+        stances = self.counted(leaves).stances[:-1]
+        return [
+            [rule for rule, stance in zip(leaves, stances, strict=True) if stance != default]
+            for default, _ in Counter(stances).most_common(2)
+        ]
 
     def swept(self, found: RuleList, prices: Prices) -> tuple[RuleList, list[float]]:
         """Improve or drop each rule, from the last up. Also return what each one left gains."""

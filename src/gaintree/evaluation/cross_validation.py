@@ -1,8 +1,10 @@
 """The report of a cross-validation, which may also compare trees of several sizes."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from functools import partial
+from statistics import fmean
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,19 +13,23 @@ from gaintree.data.examples import Examples
 from gaintree.data.many_valued import report_many_valued
 from gaintree.errors import OptionError
 from gaintree.evaluation.base_report import BaseReport
-from gaintree.evaluation.folds import checked_folds, grown_folds
+from gaintree.evaluation.folds import Fold, checked_folds, grown_folds
 from gaintree.evaluation.quantity_report import QuantityReport
-from gaintree.evaluation.quantity_trials import quantity_trial_on_fold
+from gaintree.evaluation.quantity_trials import QuantityTrial, quantity_trial_on_fold
 from gaintree.evaluation.report import Report
-from gaintree.evaluation.trials import Trial, cross_validate
+from gaintree.evaluation.trials import Trial, trial_on_fold
 from gaintree.options import Options
 from gaintree.options.checks import whole_number
 from gaintree.wording import printable
 
+_BudgetsFor = Callable[[float], list[int]]
+"""From a number of leaves to the budgets to compare."""
+T = TypeVar("T", Trial, QuantityTrial)
 R = TypeVar("R", bound=BaseReport)
 
 _LEAVES_WORTH_SEARCHING = 32
 """A search chooses a small tree itself, so larger ones are shown beside it."""
+_ROOM_FOR_LARGER_FOLDS = 1.2
 
 
 def cross_validation_report(
@@ -34,28 +40,46 @@ def cross_validation_report(
     subject = f"{options.preset.title} for {printable(examples.labels.name)}"
     title = f"{n_folds}-fold cross-validation of {subject}"
 
-    def of_classes(own: Options, own_title: str) -> Report:
-        trials = cross_validate(examples, own, n_folds, seed)
-        if own is options:
-            _report_left_out(trials)
-        return Report(trials, own_title)
+    folds = partial(grown_folds, examples, options, n_folds, seed)
 
-    def of_quantity(own: Options, own_title: str) -> QuantityReport:
-        folds = grown_folds(examples, own, n_folds, seed)
-        return QuantityReport([*map(quantity_trial_on_fold, folds)], own_title)
+    def budgets_for(n_leaves: float) -> list[int]:
+        return _usual_budgets(options, n_leaves) if given is None else given
 
     if options.task == "regression":
-        return _with_sizes(of_quantity, options, title, given)
-    return _with_sizes(of_classes, options, title, given)
+        trials = _trials_by_size(folds, quantity_trial_on_fold, budgets_for)
+        return _with_sizes(QuantityReport, trials, title)
+    class_trials = _trials_by_size(folds, trial_on_fold(examples, options), budgets_for)
+    _report_left_out(class_trials[None])
+    return _with_sizes(Report, class_trials, title)
+
+
+def _trials_by_size(
+    folds: Callable[[_BudgetsFor], Iterable[tuple[int | None, Fold]]],
+    try_fold: Callable[[Fold], T],
+    budgets_for: _BudgetsFor,
+) -> dict[int | None, list[T]]:
+    """Return each fold's trial under None, and under each leaf budget."""
+
+    def tried(wanted: _BudgetsFor) -> dict[int | None, list[T]]:
+        trials = defaultdict(list)
+        for budget, fold in folds(wanted):
+            trials[budget].append(try_fold(fold))
+        return trials
+
+    # The budgets depend on every fold's leaves. A guess from the first seldom falls short.
+    trials = tried(lambda n_leaves: budgets_for(_ROOM_FOR_LARGER_FOLDS * n_leaves))
+    budgets = budgets_for(fmean(trial.n_leaves for trial in trials[None]))
+    if lacking := [budget for budget in budgets if budget not in trials]:
+        trials |= tried(lambda _: lacking)
+    return {budget: trials[budget] for budget in (None, *budgets)}
 
 
 def _with_sizes(
-    report_for: Callable[[Options, str], R], options: Options, title: str, sizes: list[int] | None
+    report_of: Callable[[list[T], str], R], trials: dict[int | None, list[T]], title: str
 ) -> R:
-    report = report_for(options, title)
-    for size in _usual_budgets(options, report.n_leaves) if sizes is None else sizes:
-        limited = replace(options, max_leaves=size)
-        report.by_size[size] = report_for(limited, f"{title}, max_leaves={size}")
+    report = report_of(trials[None], title)
+    for size in filter(None, trials):
+        report.by_size[size] = report_of(trials[size], f"{title}, max_leaves={size}")
     return report
 
 

@@ -1,6 +1,6 @@
 """Stratified folds for cross-validation, and the tree that is grown on each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -102,11 +102,27 @@ def checked_folds(examples: Examples, n_folds: int, seed: int) -> int:
     return n_folds
 
 
-def grown_folds(examples: Examples, options: Options, n_folds: int, seed: int) -> Iterator[Fold]:
-    """Yield each fold. Columns, tests and pruning are chosen on its training rows."""
+def grown_folds(
+    examples: Examples,
+    options: Options,
+    n_folds: int,
+    seed: int,
+    budgets_for: Callable[[int], list[int]],
+) -> Iterator[tuple[int | None, Fold]]:
+    """Yield each fold under None, and then under each leaf budget with the tree of that size.
+
+    Columns, tests and pruning are chosen on its training rows. The budgets are those for the
+    number of leaves in the first fold.
+    """
+    budgets: list[int] = []
     for done, (training, test) in enumerate(split_examples(examples, n_folds, seed)):
         progress.report("Cross-validating", done / n_folds)
         screened = without_many_valued(training, options)
-        with progress.watching(None):
-            predictor = Predictor(Learner(screened, options).learn())
-        yield Fold(predictor, test, many_valued_names(screened))
+        with progress.watching(None), Learner(screened, options).any_size() as within:
+            own = within(options.max_leaves)
+            budgets = budgets if done else budgets_for(own.n_leaves)
+            models = {None: own} | {budget: within(budget) for budget in budgets}
+        del within  # and the rows that it holds
+        left_out = many_valued_names(screened)
+        for budget, model in models.items():
+            yield budget, Fold(Predictor(model), test, left_out)

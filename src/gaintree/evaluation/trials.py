@@ -16,7 +16,7 @@ from gaintree.data.matrix import Unseen, encode, respelt
 from gaintree.data.schema import Value
 from gaintree.data.table import Table
 from gaintree.errors import DataError, listed, notify
-from gaintree.evaluation.folds import grown_folds
+from gaintree.evaluation.folds import Fold
 from gaintree.learn.costs import cost_matrix
 from gaintree.learn.recipe import require_event
 from gaintree.model.model import BaseModel
@@ -50,23 +50,24 @@ class Trial:
     """The columns that its fold left out for their many categories."""
 
 
-def cross_validate(examples: Examples, options: Options, n_folds: int, seed: int) -> list[Trial]:
-    """Return a trial per fold."""
+def trial_on_fold(examples: Examples, options: Options) -> Callable[[Fold], Trial]:
+    """Return the function that tries any fold of these examples."""
     classes = _classes_in(examples.labels)
     require_event(options, classes)
-    trials: list[Trial] = []
     costs = (
         cost_matrix(options.costs, classes, examples.labels.categories) if options.costs else None
     )
-    for fold in grown_folds(examples, options, n_folds, seed):
+
+    def trial_of(fold: Fold) -> Trial:
         predictor, test = fold.predictor, fold.test
         # Categories that one fold lacks are a fact of cross-validation, not worth a notice.
         scored = _score(predictor, fold.table, Unseen())
         truth = _codes(test.labels, classes)
         trial = _trial(predictor.model, classes, truth, test.weights, *scored, costs)
         trial.many_valued = fold.many_valued
-        trials.append(trial)
-    return trials
+        return trial
+
+    return trial_of
 
 
 def try_on(

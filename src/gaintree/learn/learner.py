@@ -1,7 +1,7 @@
 """From examples in memory to a model: the stages that each algorithm goes through."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -31,7 +31,7 @@ from gaintree.threads import Threads, thread_count
 if TYPE_CHECKING:
     from gaintree.learn.cart.grower import Grower
     from gaintree.learn.cart.in_memory import TableInMemory
-    from gaintree.learn.compact.learner import CompactTree
+    from gaintree.learn.compact.learner import CompactLearner, CompactTree
 
 # A compact search does this many times the work of one pass over the table.
 SEARCH_EFFORT = 20
@@ -67,8 +67,17 @@ class Learner(Recipe):
         self._values: dict[int, Floats] = {}
 
     def learn(self) -> Model:
+        with self.any_size() as within:
+            return within(self.options.max_leaves)
+
+    @contextmanager
+    def any_size(self) -> Iterator[Callable[[int | None], Model]]:
+        """Do the work that no leaf budget changes, and yield the rest: from a budget to a model."""
         try:
-            return self._learn()
+            with ExitStack() as resources:
+                last_stage = self._last_stage(resources)
+                yield lambda max_leaves: last_stage(self.with_budget(max_leaves))
+            return
         except MemoryError:
             if len(self.classes) < _MANY_CLASSES:
                 raise
@@ -78,22 +87,23 @@ class Learner(Recipe):
             "merge its rare classes, or set max_depth."
         )
 
-    def _learn(self) -> Model:
+    def _last_stage(self, resources: ExitStack) -> Callable[[Recipe], Model]:
         if self.algorithm.pruner == "search":
-            return self.model(self.search().nodes)
+            searcher = self._searcher(resources.enter_context(self._threads(SEARCH_EFFORT)))
+            return lambda recipe: recipe.model(searcher.learn(recipe.options.max_leaves).nodes)
         if self.algorithm.pruner == "cost-complexity":
-            from gaintree.learn.cart.learner import learn_cart
+            from gaintree.learn.cart.learner import cart_model, cart_stages
 
-            with self.cart() as (table, grower):
-                return learn_cart(table, grower)
-        with self._threads() as threads:
-            progress.report("Sorting")
-            draft = grow(self.workspace(self.settings, threads), threads)
-            matrix = self.dataset.matrix(tested(draft.trimmed().nodes["feature"]), threads)
-            look_up_values(draft, matrix)
-            training_rows = self.training_rows(matrix, self.dataset.labels, self.weights)
-            draft, _ = self.cut_back(draft, training_rows, threads)
-            return self.finished(self.recounted(draft, matrix), self.snap(matrix, threads))
+            table, grower = resources.enter_context(self.cart())
+            return partial(cart_model, cart_stages(table, grower).pruned, table)
+        threads = resources.enter_context(self._threads())
+        progress.report("Sorting")
+        draft = grow(self.workspace(self.settings, threads), threads)
+        matrix = self.dataset.matrix(tested(draft.trimmed().nodes["feature"]), threads)
+        look_up_values(draft, matrix)
+        training_rows = self.training_rows(matrix, self.dataset.labels, self.weights)
+        draft = self.recounted(self.cut_back(draft, training_rows, threads)[0], matrix)
+        return lambda recipe: recipe.finished(draft, self.snap(matrix, threads))
 
     def workspace(self, settings: GrowthSettings, threads: Threads) -> Workspace:
         """Return a workspace with the columns coded or sorted, and the root on its stack."""
@@ -102,12 +112,13 @@ class Learner(Recipe):
         return work
 
     def search(self) -> "CompactTree":
+        with self._threads(SEARCH_EFFORT) as threads:
+            return self._searcher(threads).learn(self.options.max_leaves)
+
+    def _searcher(self, threads: Threads) -> "CompactLearner":
         from gaintree.learn.compact.learner import CompactLearner
 
-        with self._threads(SEARCH_EFFORT) as threads:
-            return CompactLearner(self.dataset, self.true_weights, self, threads).learn(
-                self.options.max_leaves
-            )
+        return CompactLearner(self.dataset, self.true_weights, self, threads)
 
     @contextmanager
     def cart(self) -> Iterator[tuple["TableInMemory", "Grower"]]:

@@ -1,6 +1,7 @@
 """What the options mean for a table's columns and classes, wherever its rows are kept."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -99,6 +100,14 @@ class Recipe:
                 is_event_named=is_named,
             )
         self.pessimism = Pessimism.at(tightened(options.confidence, mistakes), mistakes, counts)
+
+    def with_budget(self, max_leaves: int | None) -> "Recipe":
+        if max_leaves == self.options.max_leaves:
+            return self
+        recipe = copy(self)
+        recipe.options = replace(self.options, max_leaves=max_leaves)
+        recipe.constraints = Constraints.of(recipe.options, self.features, len(self.classes))
+        return recipe
 
     def cost_weighted(self, weights: Floats, labels: Array) -> Floats:
         """Return the weights that growing and pruning see."""

@@ -105,11 +105,12 @@ def _trace_of_search(learner: Learner) -> Trace:
 
 def _trace_of_cart(learner: Learner) -> Trace:
     from gaintree.learn.cart.grower import Rows
-    from gaintree.learn.cart.learner import cart_stages, node_prices
+    from gaintree.learn.cart.learner import cart_model, cart_stages, node_prices
     from gaintree.learn.cart.trace import counted_as_grown, scores_by_node
 
     with learner.cart() as (table, grower):
-        grown, price, final = cart_stages(table, grower)
+        grown, price, left = cart_stages(table, grower)
+        final = cart_model(left, table, learner)
     dataset, unit = learner.dataset, grower.gain_worth(1)
     rows = Rows(dataset.labels, learner.true_weights, dataset.exposure)
     nodes = counted_as_grown(grown, dataset, rows, grower)

@@ -12,6 +12,7 @@ from gaintree.learn.cart.grower import Grower
 from gaintree.learn.criteria.impurity import OUTCOMES, SIZE
 from gaintree.learn.prune.budget import within_budget
 from gaintree.learn.prune.cost_complexity import best_first, candidate_prices, prices_of, savings_at
+from gaintree.learn.recipe import Recipe
 from gaintree.learn.settings import POISSON
 from gaintree.model.edit import cut
 from gaintree.model.model import Model
@@ -34,15 +35,15 @@ class TrainingTable(Protocol):
 
 
 class Stages(NamedTuple):
-    """The full tree, uncounted; the price that it was pruned at, if it was; and the result."""
+    """The full tree, uncounted; the price that it was pruned at, if it was; and what was left."""
 
     grown: Nodes
     price: float | None
-    model: Model
+    pruned: Nodes
 
 
 def learn_cart(table: TrainingTable, grower: Grower) -> Model:
-    return cart_stages(table, grower).model
+    return cart_model(cart_stages(table, grower).pruned, table, grower.recipe)
 
 
 def node_prices(grown: Nodes) -> Floats:
@@ -59,10 +60,15 @@ def cart_stages(table: TrainingTable, grower: Grower) -> Stages:
         else:
             price = grower.gain_worth(options.ccp_alpha)
         nodes = cut(nodes, prices > price)
-    if options.max_leaves:
+    return Stages(grown, price, nodes)
+
+
+def cart_model(nodes: Nodes, table: TrainingTable, recipe: Recipe) -> Model:
+    """Return the model of a pruned tree, counted and within any budget."""
+    if max_leaves := recipe.options.max_leaves:
         nodes = replace(nodes, weight=np.ones(len(nodes)))  # uncounted, but none is empty
-        nodes = within_budget(nodes, _forgone(nodes), options.max_leaves)
-    return Stages(grown, price, grower.recipe.model(table.counted(nodes)))
+        nodes = within_budget(nodes, _forgone(nodes), max_leaves)
+    return recipe.model(table.counted(nodes))
 
 
 def _gains(nodes: Nodes) -> Floats:

@@ -68,7 +68,7 @@ def _trials_by_size(
 
     # The budgets depend on every fold's leaves. A guess from the first seldom falls short.
     trials = tried(lambda n_leaves: budgets_for(_ROOM_FOR_LARGER_FOLDS * n_leaves))
-    budgets = budgets_for(fmean(trial.n_leaves for trial in trials[None]))
+    budgets: list[int] = budgets_for(fmean(trial.n_leaves for trial in trials[None]))
     if lacking := [budget for budget in budgets if budget not in trials]:
         trials |= tried(lambda _: lacking)
     return {budget: trials[budget] for budget in (None, *budgets)}

@@ -144,7 +144,7 @@ class _Query:
             ]
         sums = mixer.sums(values)
         if self._engine.has_lists:
-            sums = self._looked_up_first(sums, values, inputs)
+            sums = self._looked_up_first(model, sums, values, inputs)
         mixed = dict(zip(names, map(self._as_double, map(verbatim, sums)), strict=True))
         if self._has_node:
             mixed[self._outputs[-1]] = LeafFinder(_unshared(model), inputs, writer).expression()
@@ -161,12 +161,12 @@ class _Query:
         return [writer.case(arms), *map(column, self._outputs[1:])]
 
     def _looked_up_first(
-        self, sums: list[str], values: Floats, inputs: dict[str, Input]
+        self, model: Model, sums: list[str], values: Floats, inputs: dict[str, Input]
     ) -> list[str]:
         """Return sums that are worked out only for the rows that meet an unknown value."""
-        writer, leaves = self._writer, self._model.nodes.leaves
+        writer, leaves = self._writer, model.nodes.leaves
         place = writer.fresh_name("place")
-        finder = LeafFinder(_stopping_at_gaps(self._model), inputs, writer)
+        finder = LeafFinder(_stopping_at_gaps(model), inputs, writer)
         handed_on = {each.name: column(each.name) for each in inputs.values()}
         self._add_step("places", {**handed_on, place: finder.expression()}, True)
         lists = (", ".join(map(writer.double, each)) for each in values[leaves].T.tolist())

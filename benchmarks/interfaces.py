@@ -144,7 +144,7 @@ def commands(seed):
         pl.from_pandas(X.assign(y=y)).write_csv(table, float_precision=5)
         alone = {
             "`gaintree --help`": run(*GAINTREE, "--help", seconds=1),
-            "The first `gaintree fit`, compiling": run(
+            "The first `gaintree fit` on tennis": run(
                 *GAINTREE, "fit", TENNIS, NUMBA_CACHE_DIR=folder
             ),
             "`gaintree fit` on tennis": run(*GAINTREE, "fit", TENNIS, "-o", model),

@@ -21,7 +21,9 @@ _MOST_ONE_HOT_CELLS = 200_000_000
 def warm_up(threads=2):
     """Load gaintree's kernels, which each process does once."""
     from gaintree import C45Classifier
+    from gaintree.kernel import always_compile
 
+    always_compile()
     rows = np.random.default_rng(0).random((60_000, 20))
     C45Classifier(n_jobs=threads).fit(rows, rows[:, 0] + rows[:, 1] > 1).predict(rows)
 

@@ -5,6 +5,9 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 
+# Most tables here are so small that their kernels would otherwise run as Python.
+os.environ.setdefault("GAINTREE_ALWAYS_COMPILE", "1")
+
 
 @pytest.fixture(scope="session")
 def shared():

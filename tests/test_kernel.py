@@ -1,8 +1,11 @@
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import textwrap
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import gaintree
@@ -53,7 +56,7 @@ def test_a_kernel_is_cached_until_something_that_is_compiled_into_it_changes(tmp
     package = tmp_path / "gaintree"
     package.mkdir()
     (package / "__init__.py").touch()
-    for name in ("kernel.py", "compiler.py", "digest.py", "interpreter.py"):
+    for name in ("kernel.py", "kernel_cache.py", "compiler.py", "digest.py", "interpreter.py"):
         shutil.copy(Path(gaintree.__file__).with_name(name), package)
     for name, source in SOURCES.items():
         (package / f"{name}.py").write_text(source)
@@ -136,3 +139,69 @@ def test_a_second_process_compiles_nothing():
     )
     runs = [subprocess.check_output([sys.executable, "-c", script]) for _ in range(2)]
     assert runs[1] == b""
+
+
+def run_unforced(script, cache):
+    """Return the lines that a script prints, with 'compiling' wherever it compiles."""
+    env = os.environ | {"NUMBA_CACHE_DIR": str(cache), "GAINTREE_ALWAYS_COMPILE": ""}
+    env.pop("NUMBA_BOUNDSCHECK", None)
+    watched = (
+        "import numpy, gaintree, gaintree.compiler\n"
+        "from gaintree.data.distinct import few_values\n"
+        "from gaintree.data.ranks import ranks_among\n"
+        "with gaintree.compiler.on_compile(lambda: print('compiling')):\n"
+    ) + textwrap.indent(textwrap.dedent(script), "    ")
+    return subprocess.check_output([sys.executable, "-c", watched], env=env, text=True).splitlines()
+
+
+def test_a_textbook_table_compiles_nothing_and_gives_the_same_results(tmp_path, examples):
+    table = str(examples / "tennis.csv")
+    script = f"""
+        for name in "id3", "c4.5", "cart":
+            print(gaintree.steps({table!r}, algorithm=name))
+            print(gaintree.fit({table!r}, algorithm=name).predict_proba({table!r}).tolist())
+    """
+    expected = io.StringIO()
+    with redirect_stdout(expected):
+        exec(textwrap.dedent(script))
+    assert run_unforced(script, tmp_path) == expected.getvalue().splitlines()
+
+
+def test_a_process_that_goes_on_with_tiny_jobs_ends_up_compiled(tmp_path):
+    script = "for _ in range(3000): few_values(numpy.ones(2000), 5)"
+    assert "compiling" in run_unforced(script, tmp_path)
+
+
+def test_a_large_job_also_compiles_what_ran_as_python_before_it(tmp_path):
+    tiny = "ranks_among(numpy.ones(3), numpy.ones(1), 0)"
+    lines = run_unforced(f"{tiny}; print('tiny'); few_values(numpy.ones(10**5), 5)", tmp_path)
+    assert lines[:2] == ["tiny", "compiling"]
+    assert {file.name.partition(".")[0] for file in tmp_path.rglob("*.nbi")} == {
+        "distinct",
+        "ranks",
+    }
+
+
+def test_a_cache_that_is_read_only_is_used(tmp_path):
+    large = "print(few_values(numpy.ones(10**5), 5).values)"
+    # Permissions do not stop root, so this refuses the file by which Numba tries a folder.
+    refuse = """
+        import tempfile
+        def refuse(*_, **__): raise PermissionError
+        tempfile.TemporaryFile = refuse
+    """
+    read_only = textwrap.dedent(refuse) + large
+    assert run_unforced(read_only, tmp_path)[-2:] == ["compiling", "[1.]"]
+    assert "compiling" in run_unforced(large, tmp_path)
+    assert run_unforced(read_only, tmp_path) == ["[1.]"]
+
+
+def test_a_full_disk_does_not_stop_a_kernel(tmp_path):
+    script = """
+        import resource, sys
+        sys.dont_write_bytecode = True
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+        print(few_values(numpy.ones(10**5), 5).values)
+    """
+    assert run_unforced(script, tmp_path)[-1] == "[1.]"
+    assert not list(tmp_path.rglob("*.nbc"))

@@ -2,9 +2,8 @@
 
 import gc
 import os
-import pickle
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,10 +13,12 @@ from numba.core import codegen, compiler, event, typed_passes, untyped_passes
 from numba.core.typing import templates
 from numba.extending import overload
 
+from gaintree.kernel_cache import KernelCache
+
 # Without the runtime there is no reference counting, which triples the cost of nested calls.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 # The shortcuts below use private hooks. Any other version runs the same code, but starts slower.
-_IS_TESTED = numba.version_info.short == (0, 68)
+_IS_TESTED = numba.version_info.short in ((0, 66), (0, 68))
 _USES_HOOKS = _IS_TESTED and not os.environ.get("GAINTREE_NO_NUMBA_HOOKS")
 
 
@@ -80,37 +81,19 @@ def link(name: Callable[..., Any], function: Callable[..., Any], always_inline: 
         templates.builtin_registry.functions[-1]._impl_cache = _ForAnyCaller()
 
 
-def entry_point(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Return `function` compiled for Python to call, kept on disk if any folder is writable."""
+def entry_point(function: Callable[..., Any]) -> tuple[Any, KernelCache]:
+    """Return `function` for Python to call, which loads or compiles it, and where it is kept."""
     pipeline = _Lean if _USES_HOOKS else compiler.Compiler
     compiled = numba.njit(**_OPTIONS, pipeline_class=pipeline)(function)
-    with suppress(RuntimeError):
-        compiled.enable_caching()
-        load_or_compile = compiled.compile
-        if _USES_HOOKS:  # loading needs none of the 0.4 s of set-up that compiling does
-            compiled._cache.load_overload = compiled._cache._load_overload
+    compiled._cache = kept = KernelCache(function, loads_directly=_USES_HOOKS)
+    load_or_compile = compiled.compile
 
-        def compile_once(signature: Any) -> Any:
-            with _alone_in(Path(compiled.stats.cache_path)), _without_collecting():
-                try:
-                    return load_or_compile(signature)
-                except (EOFError, pickle.UnpicklingError):  # a crash left a cache file cut short
-                    compiled._cache.flush()
-                    return load_or_compile(signature)
+    def compile_once(signature: Any) -> Any:
+        with kept.locked(), _without_collecting():
+            return load_or_compile(signature)
 
-        compiled.compile = compile_once
-    return compiled  # type: ignore[no-any-return]
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Make processes that start together wait for the first one's result, where locks exist."""
-    with ExitStack() as stack:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            fcntl.flock(stack.enter_context((folder / "gaintree.lock").open("a")), fcntl.LOCK_EX)
-        yield
+    compiled.compile = compile_once
+    return compiled, kept
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 
 class GaintreeError(ValueError):
@@ -43,6 +44,10 @@ class Notice(UserWarning):
     """Something was left out or read in a way the user should know about."""
 
 
+_MOST_REMEMBERED = 1000
+_issued: dict[Any, Any] = {}
+"""The notices that Python has shown, so that it does not repeat them."""
+
 _held: ContextVar[list[str] | None] = ContextVar("held", default=None)
 
 
@@ -61,10 +66,14 @@ def notify(message: str) -> None:
     if (held := _held.get()) is not None:
         held.append(message)
         return
-    frame, level = sys._getframe(), 1
+    frame = sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("gaintree."):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, Notice, stacklevel=level)
+        frame = frame.f_back
+    # `warn` would remember every message for ever, and a server meets new categories without end.
+    place = frame.f_code.co_filename, frame.f_lineno, frame.f_globals.get("__name__", "<string>")
+    if len(_issued) > _MOST_REMEMBERED:
+        _issued.clear()
+    warnings.warn_explicit(message, Notice, *place, registry=_issued)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

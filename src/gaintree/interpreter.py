@@ -1,4 +1,4 @@
-"""Running kernels as plain Python under NUMBA_DISABLE_JIT=1, so that they can be stepped through.
+"""Running kernels as plain Python for a tiny job, or to step through them (NUMBA_DISABLE_JIT=1).
 
 Compiled code differs from NumPy in three ways, which a kernel's arguments are made to imitate: it
 does integer arithmetic in 64 bits, it has a record's fields as attributes, and it overflows in

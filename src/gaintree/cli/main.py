@@ -14,6 +14,7 @@ from gaintree.cli.flags import flags_for, given_flags, target_flag
 from gaintree.cli.rules import rules
 from gaintree.cli.segments import segments
 from gaintree.cli.terminal import terminal
+from gaintree.cli.warm import warm
 from gaintree.errors import OptionError, TreeOnlyError, holding_notices
 from gaintree.files.options import ReadOptions
 from gaintree.i18n import LANGUAGES, Language, tr
@@ -268,6 +269,7 @@ main.add_command(edit)
 main.add_command(export)
 main.add_command(rules)
 main.add_command(segments)
+main.add_command(warm)
 
 
 def _inputs(data: str, cluster: str | None, output: str | None) -> list[Any]:

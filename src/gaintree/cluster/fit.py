@@ -64,8 +64,15 @@ def rows_per_job(workers: Workers, n_rows: int, n_columns: int) -> int:
 
 
 def fit_on_cluster(
-    client: Any, source: Any, target: Any, roles: Roles, options: Options, reading: ReadOptions
+    client: Any,
+    source: Any,
+    target: Any,
+    roles: Roles,
+    options: Options,
+    reading: ReadOptions,
+    most_rows: int | None = None,
 ) -> Fitted:
+    """Grow a tree on a cluster. `most_rows` overrides `rows_per_job`."""
     if not isinstance(target, str | int | np.integer | None):
         raise OptionError("With client, target names a column. Add the labels to the table as one.")
     with workers_of(client) as workers:
@@ -76,7 +83,7 @@ def fit_on_cluster(
         if pruner == "search":
             model = compact_model(store, n_rows, rows_that_fit(workers, n_columns), binned)
             return Fitted(model, overview, parts.paths)
-        most_rows = rows_per_job(workers, n_rows, n_columns)
+        most_rows = most_rows or rows_per_job(workers, n_rows, n_columns)
         if pruner == "cost-complexity":
             return Fitted(cart_model(store, most_rows, binned), overview, parts.paths)
         top = TopLevels(store)

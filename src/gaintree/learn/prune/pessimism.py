@@ -38,7 +38,7 @@ def _upper_limit(weight: float, errors: float, z: float) -> float:
     return weight * (corrected + z * z / 2 + deviation) / (weight + z * z)
 
 
-@kernel
+@routine
 def pessimistic_errors(pessimism: Pessimism, weight: float, errors: float) -> float:
     """Return the upper confidence limit on the errors of a leaf."""
     if weight < EPSILON:

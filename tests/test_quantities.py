@@ -14,11 +14,9 @@ from sklearn import metrics
 
 import gaintree
 from gaintree.cli.main import main
-from tests.draw import test_page
 from tests.draw.test_page_cases import ENTER_ROWS
 from tests.export.test_python_and_onnx import module_of, run_onnx
 
-tab, visit = test_page.tab, test_page.visit
 pytestmark = pytest.mark.filterwarnings("ignore::gaintree.Notice")
 
 

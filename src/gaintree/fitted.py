@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from gaintree.atomic import StrPath, atomic_write
+from gaintree.atomic import Output, StrPath, atomic_write
 from gaintree.data.matrix import Matrix, Unseen, encode
 from gaintree.data.schema import Feature, Value
 from gaintree.data.table import Table
@@ -75,8 +75,8 @@ class Fitted(ABC, Generic[M]):
         self.model.class_values.target.require_counts("probabilities")
         return self._apply(_outputs, data, columns, client, reading)
 
-    def save(self, path: StrPath) -> None:
-        """Write the model file, which `gaintree.load` reads."""
+    def save(self, path: Output) -> None:
+        """Write the model file, which `gaintree.load` reads, to a path or a file object."""
         with atomic_write(path, self._sources) as file:
             file.write(self._to_json())
 

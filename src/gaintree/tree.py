@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gaintree.atomic import StrPath, atomic_write, check_output
+from gaintree.atomic import Output, atomic_write, check_output, suffix_of
 from gaintree.console import legible
 from gaintree.data.matrix import Unseen
 from gaintree.errors import OptionError, counted
@@ -231,8 +230,9 @@ class Tree(Fitted[Model]):
 
     def draw(
         self,
-        path: StrPath,
+        path: Output,
         *,
+        format: str | None = None,
         highlight: Any = None,
         max_depth: int | None = None,
         ids: bool = False,
@@ -241,12 +241,13 @@ class Tree(Fitted[Model]):
     ) -> None:
         """Write a picture (.svg, .png or .pdf) or an interactive page (.html).
 
+        `path` may be a file object. `format` replaces a suffix; with neither, that gets SVG.
         `highlight` is a row whose path to mark, and `max_depth` folds deeper levels. `ids` puts
         each node's id in a picture; the page always has them. `scores` adds each node's entropy and
         gain to a picture, or for CART its Gini figures, and `language` may be "zh" for Chinese.
         """
         check_output(path, self._sources)
-        suffix, depth = Path(path).suffix.lower(), _checked_depth(max_depth)
+        suffix, depth = suffix_of(path, format, default=".svg"), _checked_depth(max_depth)
         row = None if highlight is None else self._one_row(highlight, None, Unseen())
         if suffix in (".svg", ".png", ".pdf"):
             from gaintree.draw.picture import render
@@ -271,6 +272,8 @@ class Tree(Fitted[Model]):
 
             case = row and row.at(np.arange(len(self.model.features)), 0).tolist()
             content = page_html(self.model, case=case, max_depth=depth).encode()
+        elif format is not None:
+            raise OptionError(f"format must be svg, png, pdf or html, not {format!r}.")
         else:
             raise OptionError(
                 f"Cannot tell what to draw in {path}. End it in .svg, .png, .pdf or .html."
@@ -348,10 +351,10 @@ class Tree(Fitted[Model]):
         return f"<gaintree.Tree for {self.model.target.name!r}: {leaves}, depth {self.depth}>"
 
     def _repr_html_(self) -> str:
-        from gaintree.draw.picture import render
+        from gaintree.draw.picture import notebook_picture
         from gaintree.explain.document import to_html
 
-        return to_html([], render(self.model, ".svg").decode())
+        return to_html([], notebook_picture(self.model))
 
     def _to_json(self) -> bytes:
         return to_json(self.model)

@@ -1,7 +1,6 @@
 """Reading a tree on the page, in real Chromium."""
 
 import re
-import shutil
 
 import numpy as np
 import pytest
@@ -14,47 +13,8 @@ from tests.tables import repeated
 playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed")
 expect = playwright.expect
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 DESK, PHONE = {"width": 1280, "height": 720}, {"width": 375, "height": 720}
 NEXT_FRAME = "new Promise(requestAnimationFrame)"
-
-
-@pytest.fixture(scope="module")
-def tab():
-    if not (path := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=path, args=QUIET)
-        yield browser.new_page(has_touch=True, offline=True)
-        browser.close()
-
-
-@pytest.fixture
-def visit(tab, tmp_path):
-    """Opens a tree's page. The test fails if the page logs anything or makes a request."""
-    opened, requested, logged = [], [], []
-    listeners = {
-        "request": lambda request: requested.append(request.url),
-        "console": lambda message: logged.append(message.text),
-        "pageerror": lambda error: logged.append(error.stack),
-    }
-
-    def open_page(tree, size=DESK, **options):
-        path = tmp_path / f"{len(opened)}.html"
-        path.write_text(page_html(tree.model, **options), encoding="utf-8")
-        opened.append(path.as_uri())
-        tab.set_viewport_size(size)
-        tab.goto(opened[-1])
-        return tab
-
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    yield open_page
-    tab.evaluate(NEXT_FRAME)
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert logged == []
-    assert requested == opened
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from tests.draw import test_page
 from tests.export.test_one_answer import fitted_to_mess, messy_table
 from tests.tables import random_options, random_table, repeated, with_shuffled_ids
 
-tab, visit, expect = test_page.tab, test_page.visit, test_page.expect
+expect = test_page.expect
 
 # One call for many rows: driving each field from Python would take most of a minute.
 ENTER_ROWS = """rows => rows.map(row => {
@@ -74,6 +74,8 @@ def test_nodes_go_by_their_stored_ids(visit):
     page = visit(tree)
     for node_id, title in zip(tree.model.nodes.ids, ["heat", "cold", "hot"], strict=True):
         expect(page.locator(f"#node-{node_id} .title")).to_have_text(title)
+    page.locator(f"#node-{node_id}").click()
+    expect(page.locator("#details h2")).to_have_text("hot")
     assert_agrees(page, tree, {"heat": [10, 30, None]})
 
 
@@ -156,7 +158,7 @@ def test_a_tree_from_a_dict_has_no_counts_and_cannot_place_every_case(visit):
     expect(page.locator("#verdict")).to_contain_text("no branch for this value of size")
     page.get_by_role("combobox", name="size").select_option(label="big")
     expect(page.locator("#verdict h2")).to_have_text("floats")
-    expect(page.locator("table, .bar")).to_have_count(0)
+    expect(page.locator("table:visible, .bar")).to_have_count(0)
 
 
 @pytest.mark.filterwarnings("ignore:.*(one class|same):gaintree.Notice")

@@ -144,3 +144,12 @@ def test_one_class_is_one_leaf_with_no_scores():
     steps = gaintree.steps({"a": [1, 2], "y": ["k", "k"]})
     assert "Leaf k: all its rows have one class." in str(steps)
     assert steps.to_frame().is_empty()
+
+
+@pytest.mark.filterwarnings("ignore:.*identifier:gaintree.Notice")
+def test_collapsed_subtrees_are_listed_or_counted(examples):
+    blocks = gaintree.steps(examples / "loans.csv").blocks()
+    start = next(at for at, block in enumerate(blocks) if str(block).startswith("Collapsed"))
+    total, listed, hidden = blocks[start : start + 3]
+    n_hidden = int(hidden.removeprefix("Not shown: ").split()[0])
+    assert f": {len(listed.rows) + n_hidden} subtrees" in total

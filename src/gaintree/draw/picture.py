@@ -15,6 +15,7 @@ from gaintree.model.model import Model
 from gaintree.wording import printable
 
 _SHARPEST_ZOOM, _MOST_PIXELS = 3, 8e6
+_LEAST_NOTEBOOK_SCALE = 0.85
 
 
 def render(
@@ -30,10 +31,7 @@ def render(
 
     `highlight` maps each node that a row reaches to the share of the row that reaches it.
     """
-    scene = Scene(model, highlight or {}, max_depth, ids, scores)
-    small = top_down(scene)
-    canvas = framed(scene, small or sideways(scene), is_sideways=small is None)
-    title = tr("Decision tree for {target}", target=printable(model.target.name))
+    canvas, title = _drawn(Scene(model, highlight or {}, max_depth, ids, scores))
     if suffix == ".svg":
         return canvas.svg(title).encode()
 
@@ -42,6 +40,21 @@ def render(
     fonts = Fonts(canvas.texts)
     svg = canvas.svg(title, fonts.runs)
     return _png(svg, fonts.files, canvas) if suffix == ".png" else _pdf(svg, fonts.files)
+
+
+def notebook_picture(model: Model) -> str:
+    """Return HTML in which the picture shrinks only as far as stays legible, and then scrolls."""
+    canvas, title = _drawn(Scene(model, {}, None))
+    least = round(_LEAST_NOTEBOOK_SCALE * canvas.width)
+    picture = f'<div style="min-width:{least}px">{canvas.svg(title)}</div>'
+    return f'<div style="overflow-x:auto">{picture}</div>'
+
+
+def _drawn(scene: Scene) -> tuple[Canvas, str]:
+    """Return a picture and its title."""
+    small = top_down(scene)
+    canvas = framed(scene, small or sideways(scene), is_sideways=small is None)
+    return canvas, tr("Decision tree for {target}", target=printable(scene.model.target.name))
 
 
 def _png(svg: str, font_files: list[str], canvas: Canvas) -> bytes:

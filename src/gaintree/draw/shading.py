@@ -11,7 +11,7 @@ from gaintree.model.model import Model
 from gaintree.model.quantity import QuantityValues
 from gaintree.wording import percent, value_text
 
-_MEAN_COLOUR = "#08458C"
+_MEAN_COLOUR, _NEUTRAL = "#1A66B8", "#DDE1E6"
 _PALEST, _CARD_PALENESS = 0.82, 0.42
 # In log-odds. Small differences stay pale, and one pure leaf cannot wash out the others.
 _SHORTEST_SCALE, _LONGEST_SCALE = 1, 4
@@ -49,6 +49,8 @@ class RateShading:
         return [(self._colour(rate), text) for rate, text in keys.items()]
 
     def _colour(self, rate: float) -> str:
+        if rate == self.overall:
+            return _NEUTRAL
         hue, end = (WARM, self.highest) if rate > self.overall else (COOL, self.lowest)
         scale = min(max(self._distance(end), _SHORTEST_SCALE), _LONGEST_SCALE)
         return tint(hue, _PALEST * (1 - _place(self._distance(rate), 0, scale)))
@@ -88,7 +90,10 @@ class MeanShading:
         return [_place(at, self._left, self._right) for at in (mean - spread, mean, mean + spread)]
 
 
-def shading_of(model: Model) -> RateShading | MeanShading | None:
+Shading = RateShading | MeanShading | None
+
+
+def shading_of(model: Model) -> Shading:
     """Return how to shade a tree, or None if it is coloured by its classes."""
     if not model.target.classes:
         return MeanShading(model.quantity_values)

@@ -90,7 +90,11 @@ class BaseReport(Document):
         ]
         header = ["max_leaves", *cells[0], f"{measure.name.removesuffix(', %')}: longer is better"]
         grid = Grid(header, rows, "r" * (len(header) - 1) + "l", marked=[int(np.argmax(merits))])
-        return [Heading("By size", 2), grid]
+        note = [
+            "Each row grows its own trees, and a max_leaves can change even a tree that it fits.",
+            "The figures above are for the options as given, so they may beat every row.",
+        ]
+        return [Heading("By size", 2), grid, *note]
 
 
 def score_text(score: float | None) -> str:

@@ -4,10 +4,9 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from gaintree.atomic import StrPath, atomic_write
+from gaintree.atomic import Output, StrPath, atomic_write, suffix_of
 from gaintree.console import legible
 from gaintree.errors import OptionError
 from gaintree.i18n import Language
@@ -15,16 +14,28 @@ from gaintree.i18n import Language
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|$&~#!]")
 _STYLE = (
     ".gaintree{font:14px/1.5 system-ui,sans-serif;max-width:64em}"
+    ".gaintree:not(:has(p,table,pre)){max-width:none}"
     ".gaintree h2{font-size:1.3em;margin:1.4em 0 .3em}"
     ".gaintree h3{font-size:1.05em;margin:1.6em 0 .2em}"
+    ".gaintree :is(h2,h3),.gaintree :is(h2,h3)+p{break-after:avoid}"
+    ".gaintree :is(h2,h3,p){overflow-wrap:anywhere}"
     ".gaintree p{margin:.4em 0}"
     ".gaintree table{border-collapse:collapse;margin:.6em 0;font-variant-numeric:tabular-nums}"
     ".gaintree th,.gaintree td{padding:.2em .7em;border-bottom:1px solid #8884;text-align:left}"
     ".gaintree th{border-bottom-color:#888;font-weight:600}"
+    ".gaintree td{max-width:30em;overflow-wrap:break-word}"
+    ".gaintree tr{break-inside:avoid}"
     ".gaintree .number{text-align:right}"
+    ".gaintree td.number{white-space:nowrap}"
     ".gaintree .marked{background:#0072b222;font-weight:600}"
-    ".gaintree pre{margin:.6em 0;padding:.6em .9em;background:#8881;overflow-x:auto}"
+    ".gaintree pre{margin:.6em 0;padding:.6em .9em;background:#8881;white-space:pre-wrap}"
+    # A line that wraps is indented, so that it is not read as the next one.
+    ".gaintree pre span{display:block;padding-left:2em;text-indent:-2em;overflow-wrap:anywhere}"
     ".gaintree svg{max-width:100%;height:auto}"
+    "@media screen and (max-width:600px){.gaintree :is(table,pre){font-size:11px}"
+    ".gaintree th,.gaintree td{padding:.2em .25em}"
+    ".gaintree td:not(.number){min-width:4em;overflow-wrap:anywhere}}"
+    "@media print{.gaintree{font-size:9pt;print-color-adjust:exact}}"
 )
 
 
@@ -119,7 +130,8 @@ def to_html(blocks: Sequence[Block], picture: str = "") -> str:
         if isinstance(block, Heading):
             parts.append(f"<h{block.level + 1}>{html.escape(block.text)}</h{block.level + 1}>")
         elif isinstance(block, Lines):
-            parts.append("<pre>" + html.escape("\n".join(block.lines)) + "</pre>")
+            lines = "".join(f"<span>{html.escape(line)}\n</span>" for line in block.lines)
+            parts.append(f"<pre>{lines}</pre>")
         else:
             parts.append(
                 _grid_html(block) if isinstance(block, Grid) else f"<p>{html.escape(block)}</p>"
@@ -148,7 +160,7 @@ def html_page(title: str, body: str, language: Language = "en") -> str:
         f'<!DOCTYPE html>\n<html lang="{language}"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width,initial-scale=1">'
         f"<title>{html.escape(title)}</title></head>\n"
-        f'<body style="margin:1em 2em">{body}</body></html>\n'
+        f'<body style="margin:1em min(2em,2vw)">{body}</body></html>\n'
     )
 
 
@@ -173,18 +185,19 @@ class Document:
         """Return a complete page."""
         return html_page(self.title, self._repr_html_(), self.language)
 
-    def save(self, path: StrPath) -> None:
-        """Write a file in the format that its suffix names."""
-        formats = self._formats()
-        write = formats.get(Path(path).suffix.lower())
+    def save(self, path: Output, *, format: str | None = None) -> None:
+        """Write to a path or a file object, in the `format` given or else that of its suffix."""
+        formats, suffix = self._formats(), suffix_of(path, format, default=".txt")
+        write = formats.get(suffix)
+        if write is None and format is not None:
+            raise OptionError(f"format must be one of {', '.join(formats)}, not {format!r}.")
         if write is None:
             raise OptionError(f"Cannot tell the format of {path}. End it in {', '.join(formats)}.")
         content = write()
         if hasattr(content, "to_series"):
-            from gaintree.files.write import write_batches
+            from gaintree.files.write import table_bytes
 
-            write_batches([content], path, self.sources)
-            return
+            content = table_bytes(content, suffix)
         with atomic_write(path, self.sources) as file:
             file.write(content.encode() if isinstance(content, str) else content)
 

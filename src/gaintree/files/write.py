@@ -44,6 +44,14 @@ def write_batches(
             file.writelines(_as_text(frames, suffix))
 
 
+def table_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
+    """Return the content of a file that holds one small table."""
+    if suffix != ".parquet":
+        return b"".join(_as_text([frame], suffix))
+    frame.write_parquet(content := io.BytesIO())
+    return content.getvalue()
+
+
 def _print(blocks: Iterable[bytes]) -> None:
     # An OSError is left to the command line, which must also stop Python flushing again at exit.
     sys.stdout.flush()

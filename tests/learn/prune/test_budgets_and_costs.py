@@ -115,6 +115,7 @@ def test_evaluate_reports_cost_by_size_as_a_table_and_a_plot(tmp_path):
     assert (report.cost, report.baseline_cost) == pytest.approx(((3 * 5 + 59) / 200, 156 / 200))
     assert [each.cost for each in report.by_size.values()] == [report.baseline_cost, report.cost]
     assert "By size" in str(report)
+    assert "may beat every row" in str(report)
     report.save(tmp_path / "sizes.svg")
     assert len(ElementTree.parse(tmp_path / "sizes.svg").findall(".//{*}circle")) == 2
 

@@ -9,15 +9,16 @@ from importlib.resources import files
 from string import Template
 
 from gaintree.draw.page.content import page_content
+from gaintree.draw.picture import render
 from gaintree.model.model import Model
 from gaintree.wording import printable
 
-_STYLES = ("frame", "tree", "panel")
+_STYLES = ("frame", "tree", "panel", "print")
 # The files share one scope. Each comes after those whose constants it reads as it loads.
 _SCRIPTS = (
     *("tree", "percent", "entries", "predict", "elements"),
-    *("sizes", "layout", "folding", "camera", "canvas", "cards", "view"),
-    *("tabs", "details", "trial", "search", "pointer", "keys", "start"),
+    *("sizes", "layout", "folding", "camera", "canvas", "overview", "cards", "view"),
+    *("tabs", "details", "trial", "segments", "search", "pointer", "keys", "start"),
 )
 
 
@@ -39,6 +40,7 @@ def page_html(
     )
     return Template(_source("shell.html")).substitute(
         target=html.escape(printable(model.target.name)),
+        picture=base64.b64encode(render(model, ".svg")).decode(),
         style=style,
         style_hash=_hash(style),
         script=script,

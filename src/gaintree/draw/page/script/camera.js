@@ -1,7 +1,7 @@
 // Which part of the layout the window shows, and how large.
 
 /** Below this scale words are illegible, and the canvas draws an overview instead of cards. */
-const CARD_SCALE = 0.42;
+const CARD_SCALE = 0.55;
 const READING_SCALE = 0.85;
 const LARGEST_FIT = 1.3;
 const LARGEST_SCALE = 3;
@@ -12,7 +12,7 @@ const camera = { x: 0, y: 0, scale: 1, scaleX: 1, width: 0, height: 0, isFitted:
 const screenX = (x) => camera.x + x * camera.scaleX;
 const screenY = (y) => camera.y + y * camera.scale;
 const isOverview = () => camera.scale < CARD_SCALE;
-const margin = () => clamp(camera.width / 40, 8, 28);
+const margin = () => clamp(camera.width / 40, 8, 14);
 
 function measureStage() {
   Object.assign(camera, { width: stage.clientWidth, height: stage.clientHeight });
@@ -48,9 +48,30 @@ function pan(dx, dy) {
   aim(...layoutPoint(0, 0), dx, dy);
 }
 
-function zoom(factor, atX = camera.width / 2, atY = camera.height / 2) {
+function zoomAt(factor, atX, atY) {
   const least = Math.min(0.7 * scaleToFit(layout.box), camera.scale);
   aim(...layoutPoint(atX, atY), atX, atY, clamp(camera.scale * factor, least, LARGEST_SCALE));
+  // Zooming in on empty space would leave the window blank.
+  const nearest = layout.shown.reduce((a, b) => (distanceOut(b) < distanceOut(a) ? b : a));
+  if (distanceOut(nearest)) panTo(boxAround([nearest]));
+}
+
+/** Zoom about the selected node if it is in the window, and otherwise about the middle. */
+function zoom(factor) {
+  const node = view.selected;
+  if (distanceOut(node)) return zoomAt(factor, camera.width / 2, camera.height / 2);
+  zoomAt(factor, ...screenPoint(node));
+  panTo(boxAround([node]));
+}
+
+function screenPoint(node) {
+  return [screenX((node.x + cardEnd(node)) / 2), screenY(node.y)];
+}
+
+/** How far outside the window the middle of a node's card is. */
+function distanceOut(node) {
+  const [x, y] = screenPoint(node);
+  return Math.hypot(x - clamp(x, 0, camera.width), y - clamp(y, 0, camera.height));
 }
 
 function centre({ left, top, right, bottom }, scale) {
@@ -81,7 +102,7 @@ function lookAt(node) {
 function frame(some, main) {
   const box = boxAround(some);
   if (scaleToFit(layout.box) >= WHOLE_SCALE) fit();
-  else if (scaleToFit(box) >= 0.55) centre(box, Math.min(scaleToFit(box), 1));
+  else if (scaleToFit(box) >= CARD_SCALE) centre(box, Math.min(scaleToFit(box), 1));
   else {
     centre(boxAround([main]), READING_SCALE);
     // Spend the window on the way to a leaf, or on what follows the root, not on empty space.

@@ -1,4 +1,4 @@
-// The edges and, in an overview, the nodes too: thousands of them are too many for the document.
+// The edges, on a canvas: thousands of them are too many for the document.
 
 const canvas = byId("canvas");
 const pen = canvas.getContext("2d");
@@ -8,7 +8,6 @@ const INKS = Object.fromEntries(
     getComputedStyle(stage).getPropertyValue(`--${name}`),
   ]),
 );
-const MOST_LANDMARKS = 24;
 
 function paintCanvas(inSight) {
   const density = window.devicePixelRatio;
@@ -21,15 +20,7 @@ function paintCanvas(inSight) {
   const edges = isOverview() ? thinned(layout.shown) : layout.shown;
   paintEdges(edges, view.portions ? INKS.faint : INKS.edge, () => 0);
   paintEdges(marked, INKS.path, (node) => 1.5 + 2 * (view.portions?.get(node) ?? 0.3));
-  if (isOverview()) {
-    // Blocks overlap when rows are under a pixel high, and colour is what matters.
-    thinned(inSight.filter((node) => !node.isLeaf)).forEach(paintBlock);
-    thinned(inSight.filter((node) => node.isLeaf)).forEach(paintBlock);
-    pen.fillStyle = INKS.focus;
-    for (const node of inSight) if (view.matches.has(node)) pen.fillRect(...blockOf(node, 0.5));
-    paintLandmarks(inSight);
-    paintRing(view.selected);
-  }
+  if (isOverview()) paintOverview(inSight);
 }
 
 /** Leave out the small nodes that would land on the same pixels as the one before. */
@@ -51,7 +42,7 @@ function paintEdges(some, ink, markWidth) {
   for (const node of some) {
     const { parent } = node;
     if (!parent) continue;
-    const [left, right] = [screenX(parent.x + parent.width), screenX(node.x)];
+    const [left, right] = [screenX(cardEnd(parent)), screenX(node.x)];
     // Cut off just outside the window, the edges of a huge fan coincide and are drawn once.
     const [from, to] = [parent.y, node.y].map((y) => clamp(screenY(y), -99, camera.height + 99));
     const isOutside = from === to && (to < -9 || to > camera.height + 9);
@@ -59,7 +50,7 @@ function paintEdges(some, ink, markWidth) {
     const width = Math.max((markWidth(node) || edgeWidth(node)) * scale, 0.75);
     if (parent === lastParent && Math.abs(to - lastTo) < 0.5 && width <= lastWidth) continue;
     [lastParent, lastTo, lastWidth] = [parent, to, width];
-    const trunk = screenX(layout.columns[node.depth].trunk);
+    const trunk = screenX(parent.trunk);
     (isOverview() ? paintSquareEdge : paintRoundEdge)(left, from, trunk, right, to, width);
   }
 }
@@ -80,42 +71,4 @@ function paintSquareEdge(left, from, trunk, right, to, width) {
   pen.fillRect(left, from - half, trunk - left, width);
   pen.fillRect(trunk - half, Math.min(from, to) - half, width, Math.abs(to - from) + width);
   pen.fillRect(trunk, to - half, right - trunk, width);
-}
-
-function blockOf(node, padding = 0) {
-  const width = Math.max(node.width * camera.scaleX, 2) + 2 * padding;
-  const height = Math.max(CARD_HEIGHT * camera.scale, node.isLeaf ? 1 : 2) + 2 * padding;
-  return [screenX(node.x) - padding, screenY(node.y) - height / 2, width, height];
-}
-
-function paintBlock(node) {
-  pen.globalAlpha = isEmpty(node) || isMissed(node) ? 0.25 : 1;
-  pen.fillStyle = node.isLeaf ? labelOf(node).colour : INKS.edge;
-  pen.fillRect(...blockOf(node));
-  pen.globalAlpha = 1;
-}
-
-function paintRing(node) {
-  Object.assign(pen, { strokeStyle: INKS.focus, lineWidth: 2 });
-  pen.strokeRect(...blockOf(node, 3));
-}
-
-/** Name the largest branches, where there is room, so that an overview can be navigated. */
-function paintLandmarks(inSight) {
-  const candidates = inSight.filter((node) => node.parent && (node.isOpen || inSight.length < 200));
-  candidates.sort((a, b) => (b.weight ?? 0) - (a.weight ?? 0) || a.depth - b.depth);
-  pen.font = `12px ${FONT_FAMILY}`;
-  const taken = [];
-  for (const node of candidates.slice(0, 4 * MOST_LANDMARKS)) {
-    const width = noteWidth(node.condition) + 6;
-    const [left, top] = [screenX(layout.columns[node.depth].trunk) + 4, screenY(node.y) - 18];
-    const overlaps = ([x, y, w]) => Math.abs(y - top) < 17 && x < left + width && left < x + w;
-    const isCut = top < 0 || left < 0 || left + width > camera.width;
-    if (width > 260 || isCut || taken.some(overlaps)) continue;
-    pen.fillStyle = "#ffffffe0";
-    pen.fillRect(left, top, width, 15);
-    pen.fillStyle = INKS.ink;
-    pen.fillText(node.condition, left + 3, top + 11);
-    if (taken.push([left, top, width]) === MOST_LANDMARKS) break;
-  }
 }

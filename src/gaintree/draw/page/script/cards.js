@@ -29,36 +29,51 @@ function placeCards(inSight, isStale) {
 }
 
 function makeCard(node) {
-  const [title, note] = [titleOf(node), noteOf(node)];
+  const size = sizeOf(node);
+  const lines = (name, text) => element(name, text.lines.map((line) => element("div", line)));
+  const face = element(
+    "div.card",
+    node.isLeaf && node.rate && element("b.rate", node.rate),
+    lines("div.title", size.title),
+    element("div.note", noteOf(node)),
+    shareBar(node),
+  );
+  const answer = node.parent && lines("div.answer", size.answer);
+  if (answer) answer.style.bottom = `${size.height / 2 + size.lift}px`;
   const card = element(
     "div.node",
-    node.parent && element("div.answer", node.answer),
-    element("div.card", element("div.title", title), element("div.note", note), shareBar(node)),
+    answer,
+    face,
     !node.isLeaf && withAttributes(element("div.toggle"), { "aria-hidden": true }),
     element("div.portion"),
   );
   card.classList.toggle("leaf", node.isLeaf);
+  card.classList.toggle("shaded", Boolean(node.colour));
   card.classList.toggle("empty", isEmpty(node));
-  if (node.isLeaf) card.style.setProperty("--colour", labelOf(node).colour);
+  card.style.setProperty("--colour", colourOf(node));
+  Object.assign(card.style, { width: `${size.width}px`, height: `${size.height}px` });
   return withAttributes(card, {
     id: `node-${node.id}`,
     role: "treeitem",
     title: describe(node).join("\n"),
-    "data-node": node.id,
     "aria-level": node.depth + 1,
     "aria-posinset": node.position + 1,
     "aria-setsize": node.parent?.nChildren ?? 1,
   });
 }
 
+function nodeOfCard(card) {
+  return [...cards.keys()].find((node) => cards.get(node) === card);
+}
+
 function describe(node) {
   const action = `${node.isLeaf ? "predicts" : "tests"} ${titleOf(node)}`;
-  return [node.condition, action, noteOf(node)].filter(Boolean);
+  return [node.condition, action, node.isLeaf && node.rate, noteOf(node)].filter(Boolean);
 }
 
 function shareBar(node) {
   if (node.band) return spreadBar(node.band);
-  if (!node.tally) return null;
+  if (!node.tally || node.rate) return null;
   let end = 0;
   const stops = node.tally
     .toSorted((a, b) => a[0] - b[0])
@@ -79,18 +94,9 @@ function spreadBar(band) {
 }
 
 function updateCard(node, card) {
-  Object.assign(card.style, {
-    left: `${node.x}px`,
-    top: `${node.y - CARD_HEIGHT / 2}px`,
-    width: `${node.width}px`,
-    height: `${CARD_HEIGHT}px`,
-  });
-  if (node.parent) {
-    Object.assign(card.querySelector(".answer").style, {
-      width: `${layout.columns[node.depth].answer}px`,
-      bottom: `${(CARD_HEIGHT + edgeWidth(node)) / 2 + 2}px`,
-    });
-  }
+  const top = node.y - sizeOf(node).height / 2;
+  Object.assign(card.style, { left: `${node.x}px`, top: `${top}px` });
+  if (node.parent) card.querySelector(".answer").style.left = `${node.left - node.x}px`;
   if (!node.isLeaf) {
     card.ariaExpanded = node.isOpen;
     card.querySelector(".toggle").textContent = node.isOpen ? "−" : foldedText(node);

@@ -1,15 +1,19 @@
 // Which nodes are unfolded. Each function leaves the layout up to date.
 
 /** The scales down to which a tree is shown whole, and down to which a larger one is unfolded. */
-const WHOLE_SCALE = 0.72;
+const WHOLE_SCALE = 0.7;
 const UNFOLDING_SCALE = 0.8;
 const MOST_TRIED = 300;
 
 /** Nodes opened only to show a match or a case, which close again when the next is shown. */
 const borrowed = new Set();
+/** The nodes last asked for, which are shown even if no training row took their branch. */
+let revealed = new Set();
 
 function unfoldTo(depth) {
   borrowed.clear();
+  revealed.clear();
+  layout.gap = LEAST_GAP;
   for (const node of nodes) node.isOpen = !node.isLeaf && node.depth < depth;
   arrange();
 }
@@ -24,6 +28,7 @@ function setOpen(node, isOpen) {
 function reveal(targets) {
   for (const node of borrowed) node.isOpen = false;
   borrowed.clear();
+  revealed = new Set(targets);
   const passed = new Set();
   for (const target of targets) {
     for (let node = target.parent; node && !passed.has(node); node = node.parent) {
@@ -35,7 +40,12 @@ function reveal(targets) {
   arrange();
 }
 
-/** Unfold the nodes with the most rows for as long as the tree stays legible in the window. */
+/** A node's share of the rows, and of the events. */
+function importanceOf({ weight = 0, lift = "0" }) {
+  return weight * (1 + Number(lift.replaceAll(",", "")));
+}
+
+/** Unfold the most important nodes for as long as the tree stays legible in the window. */
 function unfoldLegibly() {
   if (nodes.length <= MOST_TRIED) {
     unfoldTo(Infinity);
@@ -46,7 +56,7 @@ function unfoldLegibly() {
   if (scaleToFit(layout.box) < least) return;
   const waiting = [...root.children];
   for (let tried = 0; waiting.length && tried < MOST_TRIED; tried++) {
-    const node = waiting.sort((a, b) => (b.weight ?? 0) - (a.weight ?? 0)).shift();
+    const node = waiting.sort((a, b) => importanceOf(b) - importanceOf(a)).shift();
     if (node.isLeaf || node.nChildren > MOST_TRIED) continue;
     setOpen(node, true);
     if (scaleToFit(layout.box) >= least) waiting.push(...node.children);

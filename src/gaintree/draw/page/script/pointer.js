@@ -35,7 +35,7 @@ function move(event) {
   pan((now.x - before.x) / size, (now.y - before.y) / size);
   if (!other) return;
   const spread = distance(now, other) / Math.max(distance(before, other), 1);
-  zoom(spread, (now.x + other.x) / 2, (now.y + other.y) / 2);
+  zoomAt(spread, (now.x + other.x) / 2, (now.y + other.y) / 2);
 }
 
 function release(event) {
@@ -43,19 +43,10 @@ function release(event) {
   stage.classList.remove("dragging");
 }
 
-function nearestNode(point) {
-  let [nearest, least] = [null, 40];
-  for (const node of layout.shown) {
-    const gap = distance(point, { x: screenX(node.x + node.width / 2), y: screenY(node.y) });
-    if (gap < least) [nearest, least] = [node, gap];
-  }
-  return nearest;
-}
-
 function click(event) {
   if (gesture.isDrag) return;
   const card = event.target.closest(".node");
-  const node = isOverview() ? nearestNode(pointOf(event)) : nodes[card?.dataset.node];
+  const node = isOverview() ? overviewNodeAt(pointOf(event)) : nodeOfCard(card);
   if (!node) return;
   if (event.target.closest(".toggle") || event.detail === 2) return toggle(node);
   inspect(node);
@@ -69,7 +60,7 @@ function turnWheel(event) {
   if (event.shiftKey) pan(0, -(dy || dx));
   else if (Math.abs(dx) > Math.abs(dy)) pan(-dx, 0);
   // A pinch on a trackpad arrives as small turns with Ctrl held.
-  else zoom(Math.exp(clamp(-dy * (event.ctrlKey ? 0.01 : 0.002), -0.5, 0.5)), x, y);
+  else zoomAt(Math.exp(clamp(-dy * (event.ctrlKey ? 0.01 : 0.002), -0.5, 0.5)), x, y);
 }
 
 function wirePointer() {

@@ -45,7 +45,7 @@ function predict(values) {
   const { portions, unanswered } = follow(values);
   const leaves = [...portions.keys()].filter((node) => node.isLeaf);
   // A tree of a quantity never shares a case among branches.
-  if (tree.scale) return { portions, unanswered, leaves, label: leaves[0].label };
+  if (tree.isQuantity) return { portions, unanswered, leaves, label: leaves[0].label };
   const probabilities = mix(leaves, portions, "probabilities");
   const decision = decide(mix(leaves, portions, "merits"));
   leaves.sort((a, b) => portions.get(b) - portions.get(a));

@@ -2,16 +2,17 @@
 
 const search = { matches: [], at: 0 };
 
-/** Ignore case and spacing, and let a keyboard's signs stand for the printed ones. */
+/** Ignore case and what parts words, and let a keyboard's signs stand for the printed ones. */
 function searchable(text) {
   const signed = text.replaceAll("<=", "≤").replaceAll("!=", "≠");
-  return signed.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
+  return signed.normalize("NFKC").toLowerCase().replace(/[\s_]+|[-.](?!\d)/g, "");
 }
 
 function searchTextOf(node) {
   // A long list of categories is cut short in the condition.
   const listed = (node.codes ?? []).map((code) => features[node.parent.feature].categories[code]);
-  return [node.condition ?? "", titleOf(node), ...listed].map(searchable).join("\n");
+  const texts = [node.condition ?? "", node.merged ?? "", titleOf(node), ...listed];
+  return texts.map(searchable).join("\n");
 }
 
 function find(text) {
@@ -29,7 +30,7 @@ function showMatch(at) {
   const { length } = search.matches;
   if (!length) return;
   search.at = (at + length) % length;
-  const [place, total] = [search.at + 1, length].map((count) => count.toLocaleString("en"));
+  const [place, total] = [search.at + 1, length].map(wholeNumber);
   byId("found").textContent = `${place} of ${total}`;
   inspect(search.matches[search.at]);
 }

@@ -7,17 +7,25 @@ function showLegend() {
   for (const { name, colour } of keys) namesByColour.get(colour).push(name);
   const entries = [...namesByColour].sort((a, b) => a[1].length - b[1].length);
   const items = entries.map(([colour, names]) => {
-    const text = names.length > 1 ? `${names.length.toLocaleString("en")} other classes` : names[0];
+    const text = names.length > 1 ? `${wholeNumber(names.length)} other classes` : names[0];
     return withAttributes(element("li", swatch(colour), text), { title: names.join(", ") });
   });
-  fill(byId("legend"), element("li", `${tree.target}:`), items);
+  fill(byId("legend"), element("li", `${tree.legendTitle}:`), items);
+}
+
+function reset() {
+  byId("trial").reset();
+  find((byId("search").value = ""));
+  select(root);
+  showOpening();
 }
 
 function wireButtons() {
   const actions = {
     "unfold-all": () => showLevels(Infinity),
     "fold-all": () => showLevels(1),
-    reset: showOpening,
+    reset,
+    lost: () => lookAt(view.selected),
     "zoom-in": () => zoom(ZOOM_STEP),
     "zoom-out": () => zoom(1 / ZOOM_STEP),
     fit,
@@ -43,13 +51,14 @@ function followResize() {
 linkNodes();
 byId("subtitle").textContent = tree.summary[0];
 byId("counts-help").hidden = !tree.hasCounts;
-if (tree.scale) byId("bar-meaning").textContent = "their mean and a standard deviation on each side";
+byId("box-meaning").textContent = tree.boxMeaning;
 showLegend();
 showTab("details-tab");
 showDetails(root);
 measureStage();
 arrange();
-for (const wire of [wireTabs, wireTrial, wireSearch, wirePointer, wireKeys, wireButtons]) wire();
+for (const wire of [wireTabs, wireTrial, wireSegments, wireSearch]) wire();
+for (const wire of [wirePointer, wireKeys, wireButtons]) wire();
 openTree();
 paint();
 new ResizeObserver(followResize).observe(stage);

@@ -1,4 +1,4 @@
-// The side panel's two tabs.
+// The side panel's tabs.
 
 const tabs = [...byId("tabs").children];
 
@@ -8,15 +8,18 @@ function showTab(id) {
     Object.assign(tab, { ariaSelected: isChosen, tabIndex: isChosen ? 0 : -1 });
     byId(tab.getAttribute("aria-controls")).hidden = !isChosen;
   }
+  markSegments();
 }
 
 function wireTabs() {
   tabs.forEach((tab, at) => {
     tab.addEventListener("click", () => showTab(tab.id));
     tab.addEventListener("keydown", ({ key }) => {
-      if (key !== "ArrowLeft" && key !== "ArrowRight") return;
-      showTab(tabs[1 - at].id);
-      tabs[1 - at].focus();
+      const step = { ArrowLeft: -1, ArrowRight: 1 }[key];
+      if (!step) return;
+      const next = tabs.at((at + step) % tabs.length);
+      showTab(next.id);
+      next.focus();
     });
   });
 }

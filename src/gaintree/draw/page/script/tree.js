@@ -16,19 +16,6 @@ function linkNodes() {
   });
 }
 
-/** The nodes in reading order, going below only those for which `descends` holds. */
-function depthFirst(descends) {
-  const order = [];
-  const stack = [root];
-  while (stack.length) {
-    const node = stack.pop();
-    order.push(node);
-    if (!descends(node)) continue;
-    for (let at = node.children.length - 1; at >= 0; at--) stack.push(node.children[at]);
-  }
-  return order;
-}
-
 /** The nodes from the root's child down to this one. */
 function pathTo(node) {
   const path = [];
@@ -51,15 +38,29 @@ function labelOf({ label, decision }) {
   return label ?? classes[decision];
 }
 
+/** A node's shade by its rate or mean. In a tree coloured by class, only a leaf has a colour. */
+function colourOf(node) {
+  return node.colour ?? (node.isLeaf ? labelOf(node).colour : null);
+}
+
 function titleOf(node) {
   return node.isLeaf ? labelOf(node).name : features[node.feature].name;
 }
 
-/** A node's rows with their mean and spread or, at a leaf, the share of the class it predicts. */
+/** What a card says beside its title and, at a leaf, its rate. */
 function noteOf(node) {
   if (!node.rows) return isEmpty(node) ? "no rows" : "";
-  if (node.figures) return `${node.rows} · ${node.figures[0][1]} ± ${node.figures[1][1]}`;
+  const share = node.isLeaf ? `${node.rowShare} of rows` : node.rowShare;
+  if (node.rate) return node.isLeaf ? share : `${node.rate} · ${share}`;
+  if (node.figures) {
+    const [[, mean], [, spread]] = node.figures;
+    return `${node.isLeaf ? "" : `${mean} `}± ${spread} · ${share}`;
+  }
   if (!node.isLeaf) return node.rows;
-  const [, , , share] = node.tally.find(([label]) => label === node.decision) ?? [];
-  return `${node.rows} · ${share ?? percent(0)}`;
+  const [, , , correct] = node.tally.find(([label]) => label === node.decision) ?? [];
+  return `${node.rows} · ${correct ?? percent(0)}`;
+}
+
+function wholeNumber(count) {
+  return count.toLocaleString("en");
 }

@@ -84,7 +84,7 @@ function showPrediction(result) {
   const listed = leaves.slice(0, MOST_LEAVES_LISTED).filter((leaf) => leaf.parent);
   const nUnlisted = leaves.length - MOST_LEAVES_LISTED;
   const isShared = leaves.length > 1;
-  const heading = isShared ? `Shared among ${leaves.length.toLocaleString("en")} leaves` : "Why";
+  const heading = isShared ? `Shared among ${wholeNumber(leaves.length)} leaves` : "Why";
   fill(
     byId("reasons"),
     probabilities && decisionNote(decision, probabilities),
@@ -93,7 +93,7 @@ function showPrediction(result) {
     listed.length && element("h3", heading),
     names && element("p", `No usable value for ${names}. ${tree.missingNote}`),
     listed.flatMap((leaf) => [leafLink(leaf, isShared && portions.get(leaf)), ruleList(leaf)]),
-    nUnlisted > 0 && element("p", `And ${nUnlisted.toLocaleString("en")} with a smaller share.`),
+    nUnlisted > 0 && element("p", `And ${wholeNumber(nUnlisted)} with a smaller share.`),
   );
 }
 
@@ -102,7 +102,7 @@ function leafLink(leaf, portion) {
     "button.leaf-link",
     portion && [element("b", percent(portion)), " → "],
     colouredName(labelOf(leaf)),
-    noteOf(leaf) && ` (${noteOf(leaf)})`,
+    noteOf(leaf) && ` (${[leaf.rate, noteOf(leaf)].filter(Boolean).join(" · ")})`,
   );
   link.addEventListener("click", () => goTo(leaf));
   return withAttributes(link, { title: "Show this leaf in the tree" });

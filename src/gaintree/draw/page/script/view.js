@@ -22,12 +22,13 @@ function refresh() {
 }
 
 function paint() {
-  const slack = 260; // for the words before a card and the button after it
   const [left, top] = layoutPoint(0, 0);
   const [right, bottom] = layoutPoint(camera.width, camera.height);
-  const inSight = layout.shown
-    .filter(({ y }) => y > top - ROW_HEIGHT && y < bottom + ROW_HEIGHT)
-    .filter(({ x, width }) => x + width > left - slack && x < right + slack);
+  const inSight = layout.shown.filter((node) => {
+    const box = boxAround([node]);
+    return box.bottom > top && box.top < bottom && box.right > left && box.left < right;
+  });
+  byId("lost").hidden = inSight.length > 0;
   paintCanvas(inSight);
   placeCards(inSight, view.isStale);
   view.isStale = view.isDue = false;
@@ -36,6 +37,7 @@ function paint() {
 function select(node) {
   view.selected = node;
   showDetails(node);
+  markSegments();
   refresh();
 }
 
@@ -47,7 +49,7 @@ function goTo(node) {
 }
 
 function inspect(node) {
-  showTab("details-tab");
+  if (byId("segments-panel").hidden) showTab("details-tab");
   goTo(node);
 }
 
@@ -63,12 +65,13 @@ function toggle(node) {
   holdingStill(node, () => setOpen(node, !node.isOpen));
   refresh();
   if (!node.isOpen) return;
-  const family = boxAround([node, ...node.children]);
+  const family = boxAround([node, ...node.branches]);
   panTo(scaleToFit(family) >= camera.scale ? family : { ...family, top: node.y, bottom: node.y });
 }
 
 function showLevels(depth) {
   unfoldTo(depth);
+  spreadRows();
   refresh();
   fit();
 }
@@ -76,6 +79,7 @@ function showLevels(depth) {
 function showOpening() {
   if (tree.maxDepth !== null) return showLevels(tree.maxDepth);
   unfoldLegibly();
+  spreadRows();
   refresh();
   fit();
   // Only a root with a great many branches is still illegible.

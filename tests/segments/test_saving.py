@@ -52,7 +52,13 @@ def test_the_page_is_whole_and_its_query_gives_its_segments(tree, examples):
     assert page.count("<svg") == 3
     assert "Pruned node 9." in page
     assert not re.search("<script|src=|href=", page)
-    query = html.unescape(re.search("<pre>(.*)</pre>", page, re.S)[1]).strip().rstrip(";")
+    query = (
+        html.unescape(
+            re.search("<pre>(.*)</pre>", page.replace("<span>", "").replace("</span>", ""), re.S)[1]
+        )
+        .strip()
+        .rstrip(";")
+    )
     counts = duckdb.sql(f"SELECT node, count(*) FROM ({query}) GROUP BY node").fetchall()
     assert dict(counts) == dict(segments.to_frame()["node", "new_rows"].rows())
 

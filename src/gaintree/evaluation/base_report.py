@@ -91,10 +91,10 @@ class BaseReport(Document):
         header = ["max_leaves", *cells[0], f"{measure.name.removesuffix(', %')}: longer is better"]
         grid = Grid(header, rows, "r" * (len(header) - 1) + "l", marked=[int(np.argmax(merits))])
         note = [
-            "Each row grows its own trees, and a max_leaves can change even a tree that it fits.",
+            "Each row grows its own trees. A max_leaves can change even a tree that is within it.",
             "The figures above are for the options as given, so they may beat every row.",
         ]
-        return [Heading("By size", 2), grid, *note]
+        return [Heading("By size", 2), *note, grid]
 
 
 def score_text(score: float | None) -> str:

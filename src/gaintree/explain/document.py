@@ -34,7 +34,7 @@ _STYLE = (
     ".gaintree svg{max-width:100%;height:auto}"
     "@media screen and (max-width:600px){.gaintree :is(table,pre){font-size:11px}"
     ".gaintree th,.gaintree td{padding:.2em .25em}"
-    ".gaintree td:not(.number){min-width:4em;overflow-wrap:anywhere}}"
+    ".gaintree td:where(:not(.number)){min-width:4.6em;overflow-wrap:anywhere}}"
     "@media print{.gaintree{font-size:9pt;print-color-adjust:exact}}"
 )
 
@@ -130,8 +130,8 @@ def to_html(blocks: Sequence[Block], picture: str = "") -> str:
         if isinstance(block, Heading):
             parts.append(f"<h{block.level + 1}>{html.escape(block.text)}</h{block.level + 1}>")
         elif isinstance(block, Lines):
-            lines = "".join(f"<span>{html.escape(line)}\n</span>" for line in block.lines)
-            parts.append(f"<pre>{lines}</pre>")
+            lines = html.escape("\n".join(block.lines)).split("\n")
+            parts.append("<pre><span>" + "\n</span><span>".join(lines) + "</span></pre>")
         else:
             parts.append(
                 _grid_html(block) if isinstance(block, Grid) else f"<p>{html.escape(block)}</p>"

@@ -32,7 +32,7 @@ _STYLE = (
     # A line that wraps is indented, so that it is not read as the next one.
     ".gaintree pre span{display:block;padding-left:2em;text-indent:-2em;overflow-wrap:anywhere}"
     ".gaintree svg{max-width:100%;height:auto}"
-    "@media screen and (max-width:600px){.gaintree :is(table,pre){font-size:11px}"
+    "@media screen and (max-width:600px){.gaintree :is(table,pre){font-size:min(12px,2.65vw)}"
     ".gaintree th,.gaintree td{padding:.2em .25em}"
     ".gaintree td:where(:not(.number)){min-width:4.6em;overflow-wrap:anywhere}}"
     "@media print{.gaintree{font-size:9pt;print-color-adjust:exact}}"

@@ -30,7 +30,8 @@ def test_every_parameter_has_scikit_learns_name_and_default(ours, theirs):
         ("splitter", "random"),
         ("max_features", "sqrt"),
         ("max_features", 1),
-        ("monotonic_cst", [1, 0, 0]),
+        ("monotonic_cst", [1, 0]),
+        ("monotonic_cst", [2, 0, 0]),
         ("criterion", "absolute_error"),
         ("ccp_alpha", None),
         ("ccp_alpha", -1),
@@ -57,3 +58,18 @@ def test_cv_prunes_as_fit_does():
     tree = CARTClassifier(ccp_alpha="cv").fit(X, Y).tree_
     assert tree.to_text() == gaintree.fit(X, Y, algorithm="cart").to_text()
     assert 1 < tree.n_leaves < CARTClassifier().fit(X, Y).tree_.n_leaves
+
+
+@pytest.mark.parametrize("cut", [-0.7, 0.7])  # either class may be the rarer
+@pytest.mark.parametrize("kind", [CARTClassifier, CARTRegressor])
+def test_monotonic_cst_is_about_the_second_class_or_the_quantity(kind, cut):
+    rng = np.random.default_rng(2)
+    rows = rng.normal(size=(3000, 3))
+    y = rows[:, 0] - rows[:, 1] + rng.normal(size=3000) > cut
+    model = kind(monotonic_cst=[1, -1, 0]).fit(rows, y.astype(int))
+    predict = model.predict if kind is CARTRegressor else lambda X: model.predict_proba(X)[:, 1]
+    for step in ([0.3, 0, 0], [0, -0.3, 0]):
+        rises = predict(rows + step) - predict(rows)
+        assert rises.min() >= 0
+        assert rises.mean() > 0.02
+    assert predict(rows).mean() == pytest.approx(y.mean())

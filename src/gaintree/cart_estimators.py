@@ -21,18 +21,20 @@ from gaintree.estimators import (
     _TreeRegressor,
 )
 from gaintree.learn.cart.rules import Rules
+from gaintree.learn.constraints import Constraints
 from gaintree.learn.learner import Learner
 from gaintree.model.model import Model
 from gaintree.options import Options, option
 from gaintree.options.checks import number, one_of, whole_number
 from gaintree.options.declare import option_group
+from gaintree.options.growing import ConstraintOptions
 
 ClassCriterion = Literal["gini", "entropy", "log_loss"]
 QuantityCriterion = Literal["squared_error", "poisson"]
 
 
 @option_group
-class _CartParameters:
+class _CartParameters(ConstraintOptions):
     splitter: str = option("best", "Only 'best'.")
     min_samples_split: float = option(2, "The rows, or share of them, that a node needs to split.")
     min_samples_leaf: float = option(1, "The rows, or share of them, that every leaf must hold.")
@@ -46,7 +48,9 @@ class _CartParameters:
     ccp_alpha: float | Literal["cv"] = option(
         0.0, "The price of a leaf in pruning, or 'cv' to choose it by cross-validation."
     )
-    monotonic_cst: Any = option(None, "Only None, or 0 for every column.")
+    monotonic_cst: Any = option(
+        None, "By column, 1 if the quantity or classes_[1] may only rise with it, -1 if fall, or 0."
+    )
 
 
 @option_group
@@ -96,14 +100,34 @@ class _CartEstimator(_CartParameters, _TreeEstimator):
             least_gain=gain("min_impurity_decrease", self.min_impurity_decrease),
             best_first=None if n_leaves is None else whole_number(2)("max_leaf_nodes", n_leaves),
         )
-        return Learner(examples, options, rules).learn()
+        learner = Learner(examples, options, rules)
+        if self.monotonic_cst is not None:
+            learner.constraints = self._constraints(learner)
+        return learner.learn()
+
+    def _constraints(self, learner: Learner) -> Constraints:
+        """Restate `monotonic_cst`, which is about the second class, as being about the event."""
+        if self.monotone:
+            raise OptionError("monotonic_cst and monotone set the same constraint. Give only one.")
+        names, given = learner.header, np.asarray(self.monotonic_cst)
+        if given.shape != (len(names),) or not np.isin(given, (-1, 0, 1)).all():
+            raise OptionError(
+                f"monotonic_cst must have -1, 0 or 1 for each of the {len(names):,} columns, "
+                f"not {self.monotonic_cst!r}."
+            )
+        monotone = {
+            name: int(way) * learner.event_sign
+            for name, way in zip(names, given, strict=True)
+            if way
+        }
+        options = replace(learner.options, monotone=monotone)
+        return Constraints.of(options, learner.features, len(learner.classes))
 
     def _refuse_what_is_lacking(self, n_columns: int) -> None:
         every_column = n_columns if isinstance(self.max_features, Integral) else 1.0
         is_idle = {
             "splitter": self.splitter == "best",
             "max_features": self.max_features in (None, every_column),
-            "monotonic_cst": not np.any(self.monotonic_cst),
         }
         for name in (name for name, idle in is_idle.items() if not idle):
             raise OptionError(

@@ -74,3 +74,10 @@ def test_a_compact_tree_of_a_quantity_is_counted_on_every_row(client, tmp_path, 
     assert tree.n_leaves > 1
     assert nodes.weight[0] == len(frame)
     np.testing.assert_allclose(nodes.stats[0, :2], [debt.mean(), debt.std()])
+
+
+@pytest.mark.parametrize("constraint", [{"first_split": "debt"}, {"monotone": {"debt": 1}}])
+def test_constraints_are_refused(constraint, client, tmp_path):
+    write_parts(loans(50), tmp_path, [20])
+    with pytest.raises(gaintree.OptionError, match="On a cluster, CART does not take"):
+        gaintree.fit(tmp_path, "status", algorithm="cart", client=client, **constraint)

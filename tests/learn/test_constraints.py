@@ -10,7 +10,7 @@ import gaintree
 from gaintree import OptionError
 from tests.learn.compact.test_risk import applicants
 
-ALGORITHMS = ["compact"]
+ALGORITHMS = ["compact", "cart"]
 GRID = {
     "a": [*range(8), None],
     "b": [*range(6), None],
@@ -72,10 +72,52 @@ def test_a_quantity_is_monotone(algorithm, seed):
     assert tree.n_leaves >= 4
 
 
+@pytest.mark.filterwarnings("ignore::gaintree.Notice")
+@pytest.mark.parametrize("size", [{"prune": False}, {"ccp_alpha": 1e-3}, {"max_leaves": 9}])
+@pytest.mark.parametrize("seed", range(8))
+def test_cart_is_monotone_wherever_it_is_cut(seed, size):
+    table, score = wavy_table(seed)
+    table["w"] = np.random.default_rng(seed).uniform(0.1, 3, len(score))
+    labels, options = [
+        (score + 1e9, {}),
+        (np.floor(np.exp(score / 2)), {"exposure": "w"}),
+        (score > 1, {"event": True, "costs": {True: 4}}),
+        (score > 1, {"event": True, "weight": "w"}),
+    ][seed % 4]
+    options |= size | {"ignore": [] if "w" in options.values() else ["w"]}
+    tree = gaintree.fit(table, labels, algorithm="cart", monotone={"a": 1, "b": -1}, **options)
+    assert_monotone(
+        on_grid(lambda rows: tree.predict_proba(rows)[:, 1])
+        if tree.model.target.classes
+        else on_grid(tree.predict)
+    )
+    assert tree.n_leaves >= 3
+
+
+@pytest.mark.parametrize("n_values", [4, 400])
+@pytest.mark.parametrize("direction", [1, -1])
+def test_cart_parts_the_gaps_of_a_monotone_column_whichever_way_they_differ(direction, n_values):
+    table = {"x": [*(np.arange(400) % n_values / 2), *[None] * 100], "y": [0.5] * 400 + [2.0] * 100}
+    tree = gaintree.fit(table, algorithm="cart", monotone={"x": direction}, task="regression")
+    assert tree.predict(table).tolist() == table["y"]
+
+
+@pytest.mark.parametrize("size", [{}, {"ccp_alpha": 10}, {"max_leaves": 2}])
+def test_cart_keeps_a_first_split_that_gains_nothing(size):
+    table = {"x": np.arange(200) // 2, "side": ["l", "r"] * 100, "y": np.arange(200) >= 100}
+    tree = gaintree.fit(table, algorithm="cart", first_split="side", **size)
+    assert list(tree.to_dict()) == ["side"]
+
+
+def test_steps_refuse_a_constrained_cart_tree():
+    with pytest.raises(OptionError, match="steps cannot work out"):
+        gaintree.steps(applicants(100, 0), algorithm="cart", first_split="x4")
+
+
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("column", ["x4", "GRADE"])
 def test_the_root_tests_the_column_asked_for_however_little_it_tells(algorithm, column):
-    tree = gaintree.fit(applicants(2_000, 0), algorithm=algorithm, first_split=column, max_leaves=6)
+    tree = gaintree.fit(applicants(6_000, 0), algorithm=algorithm, first_split=column, max_leaves=6)
     assert list(tree.to_dict()) == [column.lower()]
     assert "x0" in tree.used_features
     assert pickle.loads(pickle.dumps(tree)).model.options["first_split"] == column.lower()

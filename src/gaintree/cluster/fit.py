@@ -75,6 +75,11 @@ def fit_on_cluster(
     """Grow a tree on a cluster. `most_rows` overrides `rows_per_job`."""
     if not isinstance(target, str | int | np.integer | None):
         raise OptionError("With client, target names a column. Add the labels to the table as one.")
+    if options.algorithm == "cart" and (options.first_split is not None or options.monotone):
+        raise OptionError(
+            "On a cluster, CART does not take first_split or monotone. "
+            "Use the compact algorithm, or fit on one machine."
+        )
     with workers_of(client) as workers:
         parts = open_partitions(workers, source, reading)
         store, overview, binned = _load(parts, target, roles, options, reading)

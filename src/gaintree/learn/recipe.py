@@ -109,6 +109,11 @@ class Recipe:
         recipe.constraints = Constraints.of(recipe.options, self.features, len(self.classes))
         return recipe
 
+    @property
+    def event_sign(self) -> int:
+        """-1 if the event's rate falls as the last class's rises, and otherwise 1."""
+        return -1 if self.target.event_position == 0 else 1
+
     def cost_weighted(self, weights: Floats, labels: Array) -> Floats:
         """Return the weights that growing and pruning see."""
         if not self.cost_weights:

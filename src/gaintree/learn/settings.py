@@ -9,6 +9,7 @@ from gaintree.options import Options
 BRANCH_EACH, ONE_AGAINST_REST, TWO_GROUPS = range(3)
 ENTROPY, GINI, SQUARED_ERROR, POISSON = range(4)
 NO_LIMIT = 1 << 62
+ANY_FEATURE = -1
 
 
 @inline
@@ -41,9 +42,11 @@ class GrowthSettings(NamedTuple):
     """What is taken off a cut's gain for each bit needed to name it."""
     is_binary: bool = False
     """Whether every test has two branches, of which one takes the gaps. Only then do the next
-    two apply."""
+    three apply."""
     criterion: int = ENTROPY
     limits: BinaryLimits = BinaryLimits()
+    first_feature: int = ANY_FEATURE
+    """The only one that the root may test."""
     thorough: bool = False
     """Find the best threshold even of an attribute that cannot win, for showing it."""
 

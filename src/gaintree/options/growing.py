@@ -130,7 +130,7 @@ class _PruneOption:
 
 
 @option_group
-class CartOptions(_PruneOption, _MinLeafOption):
+class CartOptions(ConstraintOptions, _PruneOption, _MinLeafOption):
     """For CART."""
 
     ccp_alpha: float | None = option(

@@ -9,6 +9,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.kernel import kernel
 from gaintree.learn.cart.grower import Grower, Scale
 from gaintree.learn.criteria.binary_cuts import best_table_cut
+from gaintree.learn.criteria.bounds import Bounds
 from gaintree.learn.criteria.grouping import best_grouping, give_branches
 from gaintree.learn.criteria.impurity import (
     EMPHASIS,
@@ -53,7 +54,7 @@ def stump_from(
     figures[TOTAL], spare = total, np.empty((2, len(total)))
     places = places[: describe(settings.criterion, figures, places)]
     node, best, stump = (
-        node_of(settings.criterion, settings.limits, figures, places),
+        node_of(settings.criterion, settings.limits, figures, places, Bounds()),
         NO_SCORE,
         None,
     )

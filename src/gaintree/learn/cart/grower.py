@@ -18,10 +18,11 @@ from gaintree.learn.draft import Draft
 from gaintree.learn.finish import finish
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values
-from gaintree.learn.grow.workspace import Targets, root_workspace
+from gaintree.learn.grow.workspace import Targets, Workspace, root_workspace
 from gaintree.learn.recipe import Recipe, tested
 from gaintree.learn.round_thresholds import as_written, middle_thresholds
 from gaintree.learn.settings import (
+    ANY_FEATURE,
     ENTROPY,
     GINI,
     NO_LIMIT,
@@ -104,10 +105,12 @@ class Grower:
             criterion = POISSON if options.loss == "poisson" else SQUARED_ERROR
         held = 0.0 if options.min_leaf is None else options.least_leaf_weight(total_weight)
         rows_per_leaf = rules.rows_per_leaf or 0
+        first = recipe.constraints.first_feature
         self.settings = recipe.settings._replace(
             criterion=criterion,
             n_classes=max(len(recipe.classes), 1),
             limits=BinaryLimits(float(rows_per_leaf or held), rules.weight_share * total_weight),
+            first_feature=ANY_FEATURE if first is None else first,
             min_cases=float(max(rules.rows_to_split / 2, rows_per_leaf)),
             max_depth=min(recipe.settings.max_depth, (rules.best_first or NO_LIMIT) - 1),
         )
@@ -153,10 +156,7 @@ class Grower:
         )
         if is_quantity(self.settings.criterion):
             dataset = replace(dataset, classes=(0,), labels=np.zeros(n_rows, np.uint16))
-        ones = np.broadcast_to(1.0, n_rows)
-        draft = grow(
-            root_workspace(dataset, ones, self.settings, 0.0, depth, threads, targets)[0], threads
-        ).trimmed()
+        draft = grow(self._workspace(dataset, targets, depth, threads), threads).trimmed()
         gains, below, above = (draft.nodes[name].copy() for name in ("gain", "below", "above"))
         # Only the categories are looked up in a matrix, which would be a copy of the numbers.
         draft.nodes["above"] = -1
@@ -173,6 +173,15 @@ class Grower:
             lows, highs = (column[rows[own]].astype(np.float64) for rows in (below, above))
             nodes.threshold[own] = self.thresholds(feature, column.dtype, lows, highs)
         return replace(nodes, stats=gains[:, None])
+
+    def _workspace(
+        self, dataset: Dataset, targets: Targets, depth: int, threads: Threads
+    ) -> Workspace:
+        ones = np.broadcast_to(1.0, dataset.n_rows)
+        work, _ = root_workspace(dataset, ones, self.settings, 0.0, depth, threads, targets)
+        for feature, direction in self.recipe.constraints.directions.items():
+            work.columns.about["direction"][feature] = direction * self.recipe.event_sign
+        return work
 
     def thresholds(self, feature: int, dtype: np.dtype[Any], lows: Floats, highs: Floats) -> Floats:
         if self.recipe.features[feature].name in self._binned:

@@ -6,9 +6,10 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from gaintree import progress
-from gaintree.arrays import Floats
+from gaintree.arrays import Array, Floats
 from gaintree.learn.cart.folds import N_FOLDS
 from gaintree.learn.cart.grower import Grower
+from gaintree.learn.constraints import refuse_first_split
 from gaintree.learn.criteria.impurity import OUTCOMES, SIZE
 from gaintree.learn.prune.budget import within_budget
 from gaintree.learn.prune.cost_complexity import best_first, candidate_prices, prices_of, savings_at
@@ -46,20 +47,23 @@ def learn_cart(table: TrainingTable, grower: Grower) -> Model:
     return cart_model(cart_stages(table, grower).pruned, table, grower.recipe)
 
 
-def node_prices(grown: Nodes) -> Floats:
-    return prices_of(grown, _gains(grown))
+def node_prices(grown: Nodes, grower: Grower) -> Floats:
+    return prices_of(grown, np.where(_is_demanded(grown, grower.recipe), np.inf, _gains(grown)))
 
 
 def cart_stages(table: TrainingTable, grower: Grower) -> Stages:
     options, price = grower.recipe.options, None
     grown = nodes = _limited(table.grown(None), grower)
+    first, directions = grower.recipe.constraints
+    if first is not None and len(nodes) == 1:
+        raise refuse_first_split(grower.recipe.features[first], first in directions)
     if options.prune and options.ccp_alpha != 0 and len(nodes) > 1:
-        prices = node_prices(nodes)
+        prices = node_prices(nodes, grower)
         if options.ccp_alpha is None:
-            price = _cross_validated(table, grower, candidate_prices(prices))
+            price = _cross_validated(table, grower, candidate_prices(prices[prices < np.inf]))
         else:
             price = grower.gain_worth(options.ccp_alpha)
-        nodes = cut(nodes, prices > price)
+        nodes = cut(nodes, (prices > price) | _is_demanded(nodes, grower.recipe))
     return Stages(grown, price, nodes)
 
 
@@ -67,7 +71,8 @@ def cart_model(nodes: Nodes, table: TrainingTable, recipe: Recipe) -> Model:
     """Return the model of a pruned tree, counted and within any budget."""
     if max_leaves := recipe.options.max_leaves:
         nodes = replace(nodes, weight=np.ones(len(nodes)))  # uncounted, but none is empty
-        nodes = within_budget(nodes, _forgone(nodes), max_leaves)
+        losses = np.where(_is_demanded(nodes, recipe), np.inf, _forgone(nodes))
+        nodes = within_budget(nodes, losses, max_leaves)
     return recipe.model(table.counted(nodes))
 
 
@@ -75,11 +80,18 @@ def _gains(nodes: Nodes) -> Floats:
     return np.where(nodes.n_children > 0, nodes.stats[:, 0], 0.0)
 
 
+def _is_demanded(nodes: Nodes, recipe: Recipe) -> Array:
+    """Return by node whether `first_split` keeps its test, however little it gains."""
+    is_demanded = np.zeros(len(nodes), bool)
+    is_demanded[0] = len(nodes) > 1 and recipe.constraints.first_feature is not None
+    return is_demanded
+
+
 def _limited(nodes: Nodes, grower: Grower) -> Nodes:
     """Return the tree that growing would have stopped at, under the rules."""
     if least := grower.rules.least_gain:
         is_enough = _gains(nodes) >= grower.gain_worth(least) * (1 - _TIE)
-        nodes = cut(nodes, (nodes.n_children > 0) & is_enough)
+        nodes = cut(nodes, (nodes.n_children > 0) & is_enough | _is_demanded(nodes, grower.recipe))
     if n_leaves := grower.rules.best_first:
         nodes = cut(nodes, best_first(nodes, _gains(nodes), n_leaves))
     return nodes
@@ -104,8 +116,9 @@ def _cross_validated(table: TrainingTable, grower: Grower, candidates: Floats) -
         trained, held_out = map(nodes.summed_up, table.fold_sums(nodes, fold))
         losses = _losses(trained, held_out, grower.settings.criterion)
         saved = losses - np.bincount(nodes.parent[1:], losses[1:], len(nodes)).astype(np.float64)
+        saved[_is_demanded(nodes, grower.recipe)] = 0.0
         share = trained[0, SIZE] / (trained[0, SIZE] + held_out[0, SIZE])
-        savings += savings_at(candidates * share, node_prices(nodes), saved)
+        savings += savings_at(candidates * share, node_prices(nodes, grower), saved)
     return float(candidates[savings >= savings.max() * (1 - _TIE)][-1])
 
 

@@ -3,6 +3,7 @@
 Each search returns the score, the first position above the threshold, and whether the gaps go
 below it. The position is NO_CUT if nothing beats the `bar`, and past the end for the test that
 parts the gaps from all values. Of equal tests the first is kept, with the gaps above before below.
+The test that parts the gaps compares no known values, so it has no direction.
 """
 
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from gaintree.learn.criteria.impurity import (
     Node,
     add,
     clear,
+    directed,
     exact_score,
     score,
 )
@@ -112,7 +114,7 @@ def best_sorted_cut(
             clear(node, known)
             for at in range(len(column.entries)):
                 add_row(terms, row_at(column, at), known)
-            scored = score(node, known, bar)
+            scored = score(directed(node, 0), known, bar)
             if scored > bar:
                 bar, cut = scored, len(column.entries)
             _start_with_gaps(node, left, known)
@@ -131,7 +133,10 @@ def best_table_cut(node: Node, table: Floats, spare: Floats, bar: float) -> tupl
         add(node, left, table[value], 1.0)
         if left[SIZE] == node.figures[TOTAL, SIZE]:
             return bar, cut, False
-        scored = score(node, left, bar)
+        if value + 1 < len(table):
+            scored = score(node, left, bar)
+        else:
+            scored = score(directed(node, 0), left, bar)
         if scored > bar:
             bar, cut = scored, value + 1
     _start_with_gaps(node, left, left)

@@ -2,7 +2,7 @@
 
 Categories are put in order along the direction in which their outcomes differ most, and that order
 is cut like a number. With two classes or a quantity the best grouping is such a cut (Breiman et al.
-1984), unless a limit on leaves forbids it. Otherwise every grouping of a few categories is tried,
+1984), unless a limit or bound forbids it. Otherwise every grouping of a few categories is tried,
 and for more the order is a close approximation (Coppersmith, Hong and Hosking 1999).
 """
 
@@ -115,7 +115,7 @@ def best_grouping(
     None do if no grouping beats `bar`. The table has the sums of each category and then a spare
     row, which gets those of the gaps: they are grouped like a category.
     """
-    gaps, count, is_order_enough = table[-1], 0, len(node.compared) == 1
+    gaps, count, is_order_enough = table[-1], 0, len(node.compared) == 1 and not node.is_bounded
     for place in node.places:
         gaps[place] = node.figures[TOTAL, place]
     for value in range(len(table)):

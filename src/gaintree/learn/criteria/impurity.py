@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.kernel import inline, kernel
+from gaintree.kernel import inline, kernel, wide
+from gaintree.learn.criteria.bounds import Bounds, allows
 from gaintree.learn.settings import ENTROPY, GINI, POISSON, BinaryLimits, is_quantity
 from gaintree.learn.weights import reaches
 
@@ -34,12 +35,24 @@ class Node(NamedTuple):
     """Those of the sums that its rows add to."""
     compared: Array
     """The outcomes among them. Of two classes, the first is implied by the second."""
+    bounds: Bounds
+    is_bounded: bool
 
 
 @inline
-def node_of(criterion: int, limits: BinaryLimits, figures: Floats, places: Array) -> Node:
+def node_of(
+    criterion: int, limits: BinaryLimits, figures: Floats, places: Array, bounds: Bounds
+) -> Node:
     first = OUTCOMES + 1 if len(places) == OUTCOMES + 2 else OUTCOMES
-    return Node(criterion, limits, figures, places, places[first:])
+    is_bounded = bounds.direction != 0 or bounds.lowest > -np.inf or bounds.highest < np.inf
+    return Node(criterion, limits, figures, places, places[first:], bounds, is_bounded)
+
+
+@inline
+def directed(node: Node, direction: int) -> Node:
+    """Return the node as the tests of a column with that direction see it."""
+    bounds = Bounds(node.bounds.lowest, node.bounds.highest, wide(direction))
+    return node_of(node.criterion, node.limits, node.figures, node.places, bounds)
 
 
 @kernel
@@ -85,6 +98,10 @@ def exact_score(node: Node, left: Floats, squares: float) -> float:
     if not (
         may_be_leaf(node, left[HELD], size, left[last])
         and may_be_leaf(node, total[HELD] - left[HELD], rest, total[last] - left[last])
+    ):
+        return NO_SCORE
+    if node.is_bounded and not allows(
+        node.bounds, left[last] / size, (total[last] - left[last]) / rest, total[SIZE]
     ):
         return NO_SCORE
     if not _has_logs(node.criterion):

@@ -16,6 +16,7 @@ from gaintree.learn.criteria.binary_cuts import (
     best_table_cut,
     measure,
 )
+from gaintree.learn.criteria.bounds import Bounds, margin
 from gaintree.learn.criteria.candidates import ADMISSIBLE, TOO_FEW_CASES
 from gaintree.learn.criteria.choice import NO_TEST, choose
 from gaintree.learn.criteria.grouping import best_grouping, give_branches
@@ -28,6 +29,7 @@ from gaintree.learn.criteria.impurity import (
     Node,
     clear,
     describe,
+    directed,
     gain_of,
     node_of,
     outcome_of,
@@ -39,7 +41,7 @@ from gaintree.learn.grow.best_split import begin_split, share_of_slots, top_fram
 from gaintree.learn.grow.children import NOT_LOOKED_UP
 from gaintree.learn.grow.histograms import gather
 from gaintree.learn.grow.workspace import HISTOGRAMS_TOGETHER, Scratch, Workspace, sorted_list
-from gaintree.learn.settings import POISSON, is_quantity
+from gaintree.learn.settings import ANY_FEATURE, POISSON, is_quantity
 
 
 @inline
@@ -52,8 +54,17 @@ def _terms(work: Workspace) -> Terms:
 
 @inline
 def _node(work: Workspace) -> Node:
-    places = work.current.places[: work.current.state[0].n_places]
-    return node_of(work.settings.criterion, work.settings.limits, work.current.figures, places)
+    settings, frame, state = work.settings, top_frame(work), work.current.state[0]
+    lowest, highest = frame.lowest - state.origin, frame.highest - state.origin
+    bounds = Bounds(lowest / state.span, highest / state.span, wide(0))
+    places = work.current.places[: state.n_places]
+    return node_of(settings.criterion, settings.limits, work.current.figures, places, bounds)
+
+
+@inline
+def _may_test(work: Workspace, feature: int) -> bool:
+    first = work.settings.first_feature
+    return bool(first == ANY_FEATURE or feature == first or top_frame(work).depth > 0)
 
 
 @inline
@@ -63,8 +74,8 @@ def _top_span(work: Workspace) -> slice:
 
 
 @inline
-def _scale_quantity(work: Workspace, terms: Terms, rows: Array) -> float:
-    """Give the rows their outcomes, and return the span of their values: 0 if all are equal.
+def _scale_quantity(work: Workspace, terms: Terms, rows: Array) -> bool:
+    """Give the rows their outcomes, unless their values are all equal. Return whether they differ.
 
     Each node has a scale of its own, so that an outlier elsewhere costs it no precision.
     """
@@ -73,12 +84,13 @@ def _scale_quantity(work: Workspace, terms: Terms, rows: Array) -> float:
         lowest, highest = min(lowest, values[row]), max(highest, values[row])
         size += measure(terms, row, SIZE)
     if lowest == highest:
-        return 0.0
+        return False
     origin = 0.0 if work.settings.criterion == POISSON else lowest
+    work.current.state[0].origin, work.current.state[0].span = origin, highest - origin
     for row in rows:
         own_size = measure(terms, row, SIZE)
         terms.outcomes[row] = outcome_of(values[row], own_size, origin, highest - origin, size)
-    return highest - origin
+    return True
 
 
 @kernel
@@ -88,10 +100,9 @@ def begin_binary(work: Workspace) -> bool:
         return False
     current, state, terms = work.current, work.current.state[0], _terms(work)
     rows = work.stack.rows[_top_span(work)]
-    state.n_places = 0
+    state.n_places, state.origin, state.span = 0, 0.0, 1.0
     if terms.is_quantity:
-        state.span = _scale_quantity(work, terms, rows)
-        if not state.span:
+        if not _scale_quantity(work, terms, rows):
             return True
     elif state.n_classes == 2:
         for row in rows:
@@ -146,12 +157,14 @@ def _score_histograms(work: Workspace, scratch: Scratch, first: int, stop: int) 
         about = columns.about[columns.histogram_features[slot]]
         out = work.current.candidates[columns.histogram_features[slot]]
         count = gather(work, top_frame(work), node.places, scratch, slot, first)
+        if not _may_test(work, columns.histogram_features[slot]):
+            continue
         _complete(node, _terms(work), scratch.table[:count])
         if about.is_category:
             bar = _score_groups(node, scratch, count, bar, out)
             continue
         bar, cut, out.gaps_below = best_table_cut(
-            node, scratch.table[:count], scratch.per_class, bar
+            directed(node, about.direction), scratch.table[:count], scratch.per_class, bar
         )
         if cut != NO_CUT:
             out.verdict, out.gain = ADMISSIBLE, bar
@@ -197,19 +210,25 @@ def score_binary(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> 
     node, terms, bar = _node(work), _terms(work), NO_SCORE
     first, stop = share_of_slots(len(columns.sorted_features), part, n_parts)
     for slot in range(first, stop):
-        out = candidates[columns.sorted_features[slot]]
+        feature = columns.sorted_features[slot]
+        about, out = columns.about[feature], candidates[feature]
         out.verdict = TOO_FEW_CASES
         # Two rows can be parted in only one way.
-        if not is_mixed or (frame.size == 2 and bar != NO_SCORE):
+        if not is_mixed or (frame.size == 2 and bar != NO_SCORE) or not _may_test(work, feature):
             continue
         column = sorted_list(work, slot, frame.start, frame.size, False)
-        if columns.about[columns.sorted_features[slot]].is_category:
+        if about.is_category:
             count = _add_up_categories(node, column, terms, scratch.table)
             bar = _score_groups(node, scratch, count, bar, out)
             continue
         n_known = len(column.entries)
         bar, cut, gaps_below = best_sorted_cut(
-            node, column, terms, n_known < frame.size, scratch.per_class, bar
+            directed(node, about.direction),
+            column,
+            terms,
+            n_known < frame.size,
+            scratch.per_class,
+            bar,
         )
         if cut != NO_CUT:
             out.verdict, out.gain, out.cut, out.gaps_below = ADMISSIBLE, bar, cut, gaps_below
@@ -238,6 +257,37 @@ def _rank_gaps(work: Workspace, rank: int) -> tuple[bool, float]:
             branch_of[row], has_gaps = rank, True
         held += measure(terms, row, HELD) if branch_of[row] == 0 else 0.0
     return has_gaps, held
+
+
+@routine
+def _boundary(work: Workspace) -> float:
+    """Return the value midway between the means of the top node's two branches."""
+    terms, state, total = _terms(work), work.current.state[0], work.current.figures[TOTAL]
+    outcome = size = 0.0
+    for row in work.stack.rows[_top_span(work)]:
+        if work.rows.branch_of[row] == 0:
+            outcome += terms.outcomes[row]
+            size += measure(terms, row, SIZE)
+    middle = (outcome / size + (total[-1] - outcome) / (total[SIZE] - size)) / 2
+    return float(state.origin + middle * state.span)
+
+
+@inline
+def _hand_down_within_bounds(work: Workspace, scratch: Scratch, direction: int) -> bool:
+    """Do what `hand_down` does, and give the children their bounds."""
+    frame, state = top_frame(work), work.current.state[0]
+    lowest, highest, n_others = frame.lowest, frame.highest, state.n_frames - 1
+    lower_child = work.draft.nodes[frame.node].first_child + (direction < 0)
+    boundary = _boundary(work) if direction else 0.0
+    room = margin(work.current.figures[TOTAL, SIZE]) * state.span
+    has_lists = hand_down(work, scratch, frame, work.rows.set_aside[:0])
+    for child in work.stack.frames[n_others : state.n_frames]:
+        child.lowest, child.highest = lowest, highest
+        if direction and child.node == lower_child:
+            child.highest = boundary - room
+        elif direction:
+            child.lowest = boundary + room
+    return has_lists
 
 
 @kernel
@@ -269,5 +319,6 @@ def split_binary(work: Workspace, scratch: Scratch) -> bool:
         node.threshold = np.inf  # until it is looked up; it stays if only the gaps are above
     second = add_leaf(draft)
     draft.nodes[first].share, draft.nodes[second].share = 1 - ranks[-1].branch, ranks[-1].branch
-    n_unknown = assign_rows(work, frame, ranks, True)
-    return hand_down(work, scratch, frame, work.rows.set_aside[:n_unknown])
+    assign_rows(work, frame, ranks, True)
+    direction = work.columns.about[feature].direction if test.above >= 0 else 0
+    return _hand_down_within_bounds(work, scratch, direction)

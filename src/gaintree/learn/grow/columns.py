@@ -29,6 +29,7 @@ MAX_TABLE_CELLS = 1 << 28
 
 COLUMN = np.dtype(
     [(name, "i4") for name in ("slot", "n_values", "is_sorted", "is_category", "has_ties")]
+    + [("direction", "i4")]  # of a monotone column; see `criteria/bounds.py`
 )
 
 
@@ -111,6 +112,7 @@ def _describe(dataset: Dataset, few: list[_Bytes | None], total: float) -> Colum
             not values,
             f.kind == "category",
             True,
+            0,
         )
         for index, (f, values) in enumerate(zip(dataset.features, few, strict=True))
     ]

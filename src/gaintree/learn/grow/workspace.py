@@ -37,6 +37,8 @@ FRAME = np.dtype(
         ("depth", "i8"),
         ("weighted", "i8"),
         ("next_branch", "i8"),  # the first child that has not had its rows
+        ("lowest", "f8"),  # the bounds on a binary node's mean; see `criteria/bounds.py`
+        ("highest", "f8"),
     ]
 )
 CHILD_BLOCK = np.dtype([("start", "i8"), ("size", "i8"), ("n_known", "i8")])
@@ -49,7 +51,7 @@ CURSOR = np.dtype(
 )
 STATE = np.dtype(
     [(name, "i8") for name in ("n_frames", "n_classes", "start", "size", "n_branches", "n_sharing")]
-    + [("n_places", "i8"), ("span", "f8")]  # of a binary node's sums, and of its quantity
+    + [("n_places", "i8"), ("origin", "f8"), ("span", "f8")]  # of a binary node's sums and values
 )
 
 
@@ -176,6 +178,7 @@ def _count_root(work: Workspace, n_rows: int, depth: int) -> None:
     stack, frame = work.stack, work.stack.frames[0]
     frame.node, frame.size, frame.depth = add_leaf(work.draft), n_rows, depth
     frame.start = frame.weighted = frame.next_branch = 0
+    frame.lowest, frame.highest = -np.inf, np.inf
     counts = work.draft.counts[frame.node]
     for row in range(n_rows):
         counts[work.rows.labels[row]] += stack.weights[row]

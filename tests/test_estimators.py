@@ -23,9 +23,12 @@ def loans(examples):
 
 
 def expected_failures(estimator):
+    if isinstance(estimator, ID3Classifier):
+        return {"check_class_weight_classifiers": "pure leaves decide alike under any weights"}
     reason = "the search draws rows at random, so a weight of 2 is not two rows"
+    checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
     is_compact = isinstance(estimator, CompactTreeClassifier | CompactTreeRegressor)
-    return {"check_sample_weight_equivalence_on_dense_data": reason} if is_compact else {}
+    return dict.fromkeys(checks, reason) if is_compact else {}
 
 
 @parametrize_with_checks(
@@ -84,7 +87,7 @@ def test_an_ensemble_beats_one_small_tree(ensemble, tree):
 )
 def test_parameters_are_typed_keywords_that_help_describes(estimator, own):
     parameters = inspect.signature(estimator).parameters
-    common = {"categorical", "max_depth", "max_leaves", "event", "costs", "n_jobs"}
+    common = {"categorical", "max_depth", "max_leaves", "event", "costs", "class_weight", "n_jobs"}
     assert parameters.keys() == estimator().get_params().keys() == common | set(own.split())
     for name, parameter in parameters.items():
         assert parameter.kind is parameter.KEYWORD_ONLY

@@ -8,6 +8,7 @@ from gaintree.errors import ClusterError, DataError, GaintreeError, ModelError, 
 if TYPE_CHECKING:
     from gaintree.api import evaluate, fit, steps
     from gaintree.cart_estimators import CARTClassifier, CARTRegressor
+    from gaintree.editing.candidates import Candidates
     from gaintree.estimators import (
         C45Classifier,
         CompactTreeClassifier,
@@ -15,28 +16,47 @@ if TYPE_CHECKING:
         ID3Classifier,
         RuleSetClassifier,
     )
+    from gaintree.evaluation.quantity_report import QuantityReport
+    from gaintree.evaluation.report import Report
+    from gaintree.evaluation.rule_report import RuleReport
+    from gaintree.explain.reasons import Explanation, ReachedLeaf
+    from gaintree.explain.rule_reasons import RuleExplanation
+    from gaintree.explain.rules import Rule, Rules
+    from gaintree.explain.steps import Steps
     from gaintree.files.read import read_table
     from gaintree.loading import load
     from gaintree.measures import entropy, gain, gain_ratio, gini
     from gaintree.rule_set import RuleSet
     from gaintree.rules_api import fit_rules
+    from gaintree.segments.report import Segments
     from gaintree.tree import Tree
 
 __all__ = [
     "C45Classifier",
     "CARTClassifier",
     "CARTRegressor",
+    "Candidates",
     "ClusterError",
     "CompactTreeClassifier",
     "CompactTreeRegressor",
     "DataError",
+    "Explanation",
     "GaintreeError",
     "ID3Classifier",
     "ModelError",
     "Notice",
     "OptionError",
+    "QuantityReport",
+    "ReachedLeaf",
+    "Report",
+    "Rule",
+    "RuleExplanation",
+    "RuleReport",
     "RuleSet",
     "RuleSetClassifier",
+    "Rules",
+    "Segments",
+    "Steps",
     "Tree",
     "entropy",
     "evaluate",
@@ -55,11 +75,22 @@ _MODULE_BY_NAME = {
     "C45Classifier": "estimators",
     "CARTClassifier": "cart_estimators",
     "CARTRegressor": "cart_estimators",
+    "Candidates": "editing.candidates",
     "CompactTreeClassifier": "estimators",
     "CompactTreeRegressor": "estimators",
+    "Explanation": "explain.reasons",
     "ID3Classifier": "estimators",
+    "QuantityReport": "evaluation.quantity_report",
+    "ReachedLeaf": "explain.reasons",
+    "Report": "evaluation.report",
+    "Rule": "explain.rules",
+    "RuleExplanation": "explain.rule_reasons",
+    "RuleReport": "evaluation.rule_report",
     "RuleSet": "rule_set",
     "RuleSetClassifier": "estimators",
+    "Rules": "explain.rules",
+    "Segments": "segments.report",
+    "Steps": "explain.steps",
     "Tree": "tree",
     "entropy": "measures",
     "evaluate": "api",

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from gaintree.algorithms import AlgorithmName, Task
 from gaintree.data.dataset import Overview
 from gaintree.data.examples import Examples, select_examples
 from gaintree.data.many_valued import many_valued_names, report_many_valued, without_many_valued
@@ -19,6 +18,7 @@ from gaintree.files.inputs import (
     training_table,
 )
 from gaintree.i18n import Language, speaking
+from gaintree.keywords import TreeKeywords, spelled_out
 from gaintree.learn.learner import Learner
 from gaintree.learn.recipe import require_event
 from gaintree.options import OPTIONS, ROLES, Options, Roles
@@ -30,25 +30,10 @@ if TYPE_CHECKING:
     from gaintree.evaluation.report import Report
     from gaintree.explain.steps import Steps
 
-Columns = Sequence[str | int] | str
 
-
+@spelled_out
 def fit(
-    data: Any,
-    target: Any = None,
-    *,
-    algorithm: AlgorithmName | None = None,
-    task: Task | None = None,
-    features: Columns | None = None,
-    ignore: Columns = (),
-    include: Columns = (),
-    categorical: Columns = (),
-    weight: str | None = None,
-    frequency: str | None = None,
-    exposure: str | None = None,
-    columns: Sequence[str] | None = None,
-    client: Any = None,
-    **options: Any,
+    data: Any, target: Any = None, *, client: Any = None, **options: Unpack[TreeKeywords]
 ) -> Tree:
     """Grow a decision tree.
 
@@ -72,22 +57,7 @@ def fit(
     >>> fit(days, target="walk").to_dict()
     {'sky': {'clear': 'yes', 'rain': 'no'}}
     """
-    tree, overview = fit_and_describe(
-        data,
-        target,
-        algorithm=algorithm,
-        task=task,
-        features=features,
-        ignore=ignore,
-        include=include,
-        categorical=categorical,
-        weight=weight,
-        frequency=frequency,
-        exposure=exposure,
-        columns=columns,
-        client=client,
-        **options,
-    )
+    tree, overview = fit_and_describe(data, target, client=client, **options)
     if tree.depth == 0 and (tips := advice(tree.model, overview().dataset, as_keyword)):
         notify(" ".join(tips))
     return tree
@@ -120,6 +90,7 @@ def fit_and_describe(
     return Tree(fitted.model, fitted.paths), lambda: fitted.overview
 
 
+@spelled_out
 def steps(
     data: Any,
     target: Any = None,
@@ -128,7 +99,7 @@ def steps(
     detail: bool | None = None,
     base: float = 2,
     language: Language = "en",
-    **options: Any,
+    **options: Unpack[TreeKeywords],
 ) -> "Steps":
     """Return the worked calculation at every node of the tree that `fit` would grow.
 
@@ -162,6 +133,7 @@ def steps(
     return worked
 
 
+@spelled_out
 def evaluate(
     data: Any,
     target: Any = None,
@@ -169,7 +141,7 @@ def evaluate(
     folds: int = 10,
     seed: int = 0,
     sizes: bool | Sequence[int] = False,
-    **options: Any,
+    **options: Unpack[TreeKeywords],
 ) -> "Report | QuantityReport":
     """Return how well the tree that `fit` would grow does on new rows, by cross-validation.
 

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
-from sklearn.utils.class_weight import compute_sample_weight
+from scipy.special import xlogy
+from sklearn.base import clone
+from sklearn.utils import Bunch
+from sklearn.utils.validation import check_is_fitted
 
+from gaintree.cart_arrays import CartTree, impurities, pruning_path
+from gaintree.class_weights import class_weighted
 from gaintree.data.examples import Examples
-from gaintree.data.weights import exact_sum, scaled_to_total
 from gaintree.errors import OptionError
 from gaintree.estimators import (
     _ClassifierParameters,
@@ -20,6 +23,7 @@ from gaintree.estimators import (
     _TreeParameters,
     _TreeRegressor,
 )
+from gaintree.explain.importance import importances
 from gaintree.learn.cart.rules import Rules
 from gaintree.learn.constraints import Constraints
 from gaintree.learn.learner import Learner
@@ -76,6 +80,33 @@ def _rows(name: str, given: Any, least: int, n_rows: int) -> int:
 
 class _CartEstimator(_CartParameters, _TreeEstimator):
     _algorithm = "cart"
+
+    def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        """Return `ccp_alphas`, at which the unpruned tree shrinks, and its `impurities` at each."""
+        model = clone(self).set_params(ccp_alpha=0.0).fit(X, y, sample_weight).tree_.model
+        prices, totals = pruning_path(model, self.criterion)
+        if self.criterion == "poisson":
+            counts = np.ravel(y).astype(np.float64)
+            terms = np.ma.masked_invalid(xlogy(counts, counts))
+            totals += np.ma.average(terms, weights=sample_weight)
+        return Bunch(ccp_alphas=prices, impurities=totals)
+
+    @property
+    def n_outputs_(self) -> int:
+        check_is_fitted(self)
+        return 1
+
+    @property
+    def max_features_(self) -> int:
+        return self.n_features_in_
+
+    def _importances(self) -> dict[str, float]:
+        if self.criterion != "gini":
+            return super()._importances()
+        return importances(self.tree_.model, impurities(self.tree_.model, self.criterion))
+
+    def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
+        self.tree_ = CartTree(self._learn(examples, options, n_rows))
 
     def _given_options(self) -> dict[str, Any]:
         given = super()._given_options()
@@ -136,18 +167,6 @@ class _CartEstimator(_CartParameters, _TreeEstimator):
             )
 
 
-def _class_weighted(examples: Examples, class_weight: Any) -> Examples:
-    """Return the examples with each class's rows multiplied, and the same total weight."""
-    labels = np.array(examples.labels.categories)[examples.labels.values]
-    factors = compute_sample_weight(class_weight, labels)
-    if not (np.isfinite(factors).all() and factors.min() >= 0 and factors.any()):
-        raise OptionError("class_weight must be finite and 0 or more, and above 0 for some class.")
-    given = np.ones(examples.n_rows) if examples.weights is None else examples.weights
-    weights = scaled_to_total(given * factors, factors > 0, exact_sum(given[factors > 0]))
-    weighted = replace(examples, weights=weights)
-    return weighted if factors.all() else weighted.take(np.flatnonzero(factors))
-
-
 @_describe_parameters
 class CARTClassifier(_CartClassifierParameters, _CartEstimator, _TreeClassifier):
     """Breiman's CART, in place of scikit-learn's `DecisionTreeClassifier`.
@@ -164,10 +183,10 @@ class CARTClassifier(_CartClassifierParameters, _CartEstimator, _TreeClassifier)
         one_of(ClassCriterion)("criterion", self.criterion)
         return super()._given_options()
 
-    def _learn(self, examples: Examples, options: Options, n_rows: int) -> Model:
+    def _weighted(self, examples: Examples, options: Options) -> tuple[Examples, Options]:
         if self.class_weight is not None:
-            examples = _class_weighted(examples, self.class_weight)
-        return super()._learn(examples, options, n_rows)
+            examples = class_weighted(examples, self.class_weight)
+        return examples, options
 
 
 @_describe_parameters

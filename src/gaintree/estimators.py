@@ -1,11 +1,13 @@
 """scikit-learn estimators over the same learners as `gaintree.fit` and `fit_rules`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import fields
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Literal, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils import assert_all_finite
@@ -13,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from gaintree.algorithms import AlgorithmName, Task
+from gaintree.class_weights import costs_for
 from gaintree.data.containers import library_of, to_column
 from gaintree.data.examples import Examples, select_examples
 from gaintree.data.table import Table, as_table
@@ -22,6 +25,7 @@ from gaintree.fitted import Fitted
 from gaintree.learn.learner import Learner
 from gaintree.learn.rule_list.counting import RuleLearner
 from gaintree.learn.rule_list.learner import Limits
+from gaintree.memory import fits_in_memory
 from gaintree.model.model import Model
 from gaintree.options import OPTIONS, ROLES, Options, Roles, option
 from gaintree.options.declare import option_group
@@ -48,17 +52,24 @@ class _ColumnParameters:
 
 
 @option_group
+class _ClassWeightParameter:
+    class_weight: Mapping[Any, float] | Literal["balanced"] | None = option(
+        None, "What missing each class costs. It acts as costs does, so probabilities stay true."
+    )
+
+
+@option_group
 class _TreeParameters(_ColumnParameters, CommonOptions):
     pass
 
 
 @option_group
-class _RuleParameters(_ColumnParameters, RuleOptions):
+class _RuleParameters(_ClassWeightParameter, _ColumnParameters, RuleOptions):
     pass
 
 
 @option_group
-class _ClassifierParameters(ClassificationOptions, _TreeParameters):
+class _ClassifierParameters(_ClassWeightParameter, ClassificationOptions, _TreeParameters):
     pass
 
 
@@ -122,7 +133,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         examples, options = select_examples(
             table, labels, roles, options, frequencies, as_given=True
         )
-        self._keep(examples, options, table.n_rows)
+        self._keep(*self._weighted(examples, options), table.n_rows)
         self._describe_target(labels)
         self.n_features_in_ = len(table.names)
         self.__dict__.pop("feature_names_in_", None)
@@ -137,6 +148,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         tags.input_tags.categorical = True
+        tags.input_tags.sparse = True
         tags.input_tags.string = True
         return tags
 
@@ -152,6 +164,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _fitted(self) -> Fitted[Any]:
         return cast(Fitted[Any], getattr(self, self._holder))
 
+    def _weighted(self, examples: Examples, options: Options) -> tuple[Examples, Options]:
+        """Return what to learn from, once any `class_weight` is applied."""
+        return examples, options
+
     def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
         """Learn from the examples, and set the attribute that holds the result."""
         raise NotImplementedError
@@ -162,6 +178,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any) -> Table:
         is_frame = library_of(X) in _FRAME_LIBRARIES and getattr(X, "ndim", 2) == 2
         is_records = isinstance(X, list) and X and isinstance(X[0], Mapping)
+        if sparse.issparse(X):  # one of its kinds is also a Mapping
+            X = _dense(X)
         if is_frame or is_records or isinstance(X, Mapping):
             return as_table(X)
         if isinstance(X, list | tuple):  # NumPy would turn numbers that stand beside text into text
@@ -198,10 +216,39 @@ class _TreeEstimator(_Estimator):
 
     @property
     def feature_importances_(self) -> NDArray[np.float64]:
-        """Each column's share of the information that the tests gain."""
+        """Each column's share of what the tests gain."""
         check_is_fitted(self)
-        importances = self.tree_.importances
+        importances = self._importances()
         return np.array([importances[name] for name in self.tree_.model.columns])
+
+    def apply(self, X: Any) -> NDArray[np.int64]:
+        """Return the id of each row's leaf. A row that is shared takes the heaviest branch."""
+        table = self._matching_table(X)
+        return self.tree_.apply(table)
+
+    def decision_path(self, X: Any) -> Any:
+        """Return a sparse matrix, by row and node id, of the nodes on the way to `apply`'s leaf."""
+        leaves, nodes = self.apply(X), self.tree_.model.nodes
+        reached, path_of_row = np.unique(leaves, return_inverse=True)
+        positions = np.empty(nodes.next_id, np.int64)
+        positions[nodes.ids] = np.arange(len(nodes))
+        paths = [nodes.ids[[0, *nodes.path_to(leaf)]] for leaf in positions[reached].tolist()]
+        ids, ends = np.concatenate(paths), np.cumsum([0, *map(len, paths)])
+        by_leaf = np.ones(len(ids), np.int64), ids, ends
+        return sparse.csr_matrix(by_leaf, (len(paths), nodes.next_id))[path_of_row]
+
+    def get_depth(self) -> int:
+        """Return the most tests on the way to a leaf."""
+        check_is_fitted(self)
+        return self.tree_.depth
+
+    def get_n_leaves(self) -> int:
+        """Return the number of leaves."""
+        check_is_fitted(self)
+        return self.tree_.n_leaves
+
+    def _importances(self) -> dict[str, float]:
+        return self.tree_.importances
 
     def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
         self.tree_ = Tree(self._learn(examples, options, n_rows))
@@ -225,10 +272,24 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         table = self._matching_table(X)
         return self._fitted.predict_proba(table)
 
+    def predict_log_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return the natural logarithms of `predict_proba`; that of 0 is minus infinity."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))
+
+    @property
+    def n_classes_(self) -> int:
+        return len(self.classes_)
+
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Return the share of rows whose class is predicted correctly."""
         actual, predicted = _decoded(y), _decoded(self.predict(X))
         return float(accuracy_score(actual, predicted, sample_weight=sample_weight))
+
+    def _weighted(self, examples: Examples, options: Options) -> tuple[Examples, Options]:
+        if self.class_weight is not None:
+            options.costs = costs_for(examples, options, self.class_weight)
+        return examples, options
 
     def _labels(self, y: Any) -> Any:
         y = super()._labels(y)
@@ -256,6 +317,16 @@ class _TreeRegressor(_TreeParameters, RegressorMixin, _TreeEstimator):  # type: 
         """Return each row's predicted value."""
         table = self._matching_table(X)
         return self.tree_.predict(table)
+
+
+def _dense(matrix: Any) -> Any:
+    n_bytes = math.prod(matrix.shape) * matrix.dtype.itemsize
+    if not fits_in_memory(n_bytes):
+        raise DataError(
+            f"X is sparse, and with its zeros filled in it would take {n_bytes / 1e9:,.1f} GB, "
+            "which does not fit in memory. Use fewer rows or columns."
+        )
+    return matrix.toarray()
 
 
 def _has_text(labels: Any) -> bool:

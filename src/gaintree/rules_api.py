@@ -1,9 +1,9 @@
 """`fit_rules`, the function that users call to find a rule set."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Unpack
 
-from gaintree.api import Columns, prepare
+from gaintree.api import prepare
 from gaintree.errors import (
     DataError,
     OptionError,
@@ -14,6 +14,7 @@ from gaintree.errors import (
 from gaintree.explain.advice import as_keyword
 from gaintree.explain.rule_table import rules_advice
 from gaintree.files.inputs import READ_OPTIONS, source_paths
+from gaintree.keywords import RuleKeywords, spelled_out
 from gaintree.learn.rule_list.counting import RuleLearner
 from gaintree.learn.rule_list.learner import Limits
 from gaintree.options import OPTIONS, ROLES
@@ -24,25 +25,8 @@ from gaintree.rule_set import RuleSet
 _ONLY_CLASSES = "A rule set predicts classes, not a quantity"
 
 
-def fit_rules(
-    data: Any,
-    target: Any = None,
-    *,
-    event: str | int | float | None = None,
-    max_rules: int | None = None,
-    max_conditions: int | None = None,
-    costs: Mapping[Any, float] | None = None,
-    random_state: int | None = 0,
-    n_jobs: int | None = None,
-    features: Columns | None = None,
-    ignore: Columns = (),
-    include: Columns = (),
-    categorical: Columns = (),
-    weight: str | None = None,
-    frequency: str | None = None,
-    columns: Sequence[str] | None = None,
-    **options: Any,
-) -> RuleSet:
+@spelled_out
+def fit_rules(data: Any, target: Any = None, **options: Unpack[RuleKeywords]) -> RuleSet:
     """Find a short, ordered list of rules that predicts a class.
 
     Parameters
@@ -59,24 +43,7 @@ def fit_rules(
     >>> fit_rules(days, target="walk").predict({"sky": ["rain", "clear"]}).tolist()
     ['no', 'yes']
     """
-    learner = rule_learner(
-        data,
-        target,
-        event=event,
-        max_rules=max_rules,
-        max_conditions=max_conditions,
-        costs=costs,
-        random_state=random_state,
-        n_jobs=n_jobs,
-        features=features,
-        ignore=ignore,
-        include=include,
-        categorical=categorical,
-        weight=weight,
-        frequency=frequency,
-        columns=columns,
-        **options,
-    )
+    learner = rule_learner(data, target, **options)
     model = learner.rules()
     if tips := rules_advice(model, as_keyword):
         notify(" ".join(tips))

@@ -2,15 +2,22 @@
 
 import numpy as np
 
+from gaintree.arrays import Floats
 from gaintree.model.model import Model
+from gaintree.model.nodes import Nodes
 
 
-def importances(model: Model) -> dict[str, float]:
-    """Return each column's share of the information that the tree's tests gain, highest first."""
+def gains_of(nodes: Nodes, impurity: Floats) -> Floats:
+    """Return how far each test lowers the impurity, which is a total over a node's rows."""
+    below = np.bincount(nodes.parent[1:], impurity[1:], len(nodes))
+    return np.where(nodes.n_children > 0, np.maximum(impurity - below, 0), 0.0)
+
+
+def importances(model: Model, impurity: Floats | None = None) -> dict[str, float]:
+    """Return each column's share of what the tree's tests gain, highest first."""
     model.target.require_counts("importances")
     nodes = model.nodes
-    impurity = model.values.impurity
-    gained = np.maximum(impurity - np.bincount(nodes.parent[1:], impurity[1:], len(nodes)), 0)
+    gained = gains_of(nodes, model.values.impurity if impurity is None else impurity)
     tests = nodes.n_children > 0
     totals = np.bincount(nodes.feature[tests], gained[tests], len(model.features))
     shares = totals / totals.sum() if totals.any() else totals

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -92,6 +93,18 @@ class Explanation(Document):
         ]
         tested = {each.feature.name for branch in self.branches for each in branch.conditions}
         self.values = own_values(model.features, tested, matrix, unseen)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the attributes as dicts and lists, with each condition in words."""
+        return {
+            "prediction": self.prediction,
+            "probabilities": self.probabilities,
+            "values": self.values,
+            "branches": [
+                vars(branch) | {"conditions": [str(each) for each in branch.conditions]}
+                for branch in self.branches
+            ],
+        }
 
     def _by_class(self, numbers: list[float]) -> dict[Value, float]:
         return dict(zip(self._model.target.classes, numbers, strict=True))

@@ -1,5 +1,7 @@
 """Why a rule set gives one row its prediction."""
 
+from typing import Any
+
 from gaintree.data.matrix import Matrix
 from gaintree.data.schema import Value
 from gaintree.explain.document import Block, Grid
@@ -29,6 +31,9 @@ class RuleExplanation(Explanation):
         ]
         tested = {each.feature.name for each in self._failed}
         self.values |= own_values(model.features, tested, matrix, unseen)
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"rule": self.rule}
 
     def blocks(self) -> list[Block]:
         rows = [

@@ -205,7 +205,8 @@ def test_a_damaged_file_is_refused(two_rules, field, value, tmp_path):
 @parametrize_with_checks(
     [RuleSetClassifier()],
     expected_failed_checks=lambda _: {
-        "check_sample_weight_equivalence_on_dense_data": "the search draws rows at random"
+        f"check_sample_weight_equivalence_on_{kind}_data": "the search draws rows at random"
+        for kind in ("dense", "sparse")
     },
 )
 def test_scikit_learn_conventions(estimator, check):

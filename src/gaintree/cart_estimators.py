@@ -134,7 +134,8 @@ class _CartEstimator(_CartParameters, _TreeEstimator):
         learner = Learner(examples, options, rules)
         if self.monotonic_cst is not None:
             learner.constraints = self._constraints(learner)
-        return learner.learn()
+        model = learner.learn()
+        return replace(model, options={**model.options, **rules.as_options()})
 
     def _constraints(self, learner: Learner) -> Constraints:
         """Restate `monotonic_cst`, which is about the second class, as being about the event."""

@@ -4,6 +4,7 @@ from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import gaintree
@@ -188,3 +189,25 @@ def test_min_leaf_is_recorded_in_place_of_min_cases():
     options = compact(risk_table(0), max_leaves=3, min_leaf=0.1).model.options
     assert options["min_leaf"] == 0.1
     assert "min_cases" not in options
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        {"criterion": "entropy", "max_depth": 5},
+        {"min_samples_leaf": 40},
+        {"min_samples_split": 0.1},
+        {"min_weight_fraction_leaf": 0.05},
+        {"min_impurity_decrease": 0.001},
+        {"max_leaf_nodes": 9},
+    ],
+)
+def test_growing_a_cart_estimators_tree_again_gives_the_same_tree(parameters, tmp_path):
+    table = risk_table(0)
+    columns = pl.DataFrame(table).drop("y")
+    fitted = gaintree.CARTClassifier(**parameters).fit(columns, table["y"])
+    fitted.tree_.save(tmp_path / "tree.json")
+    tree = gaintree.load(tmp_path / "tree.json")
+    for node in (0, 1, 2):
+        grown = tree.grow(node, table, target="y")
+        assert grown.to_text() == tree.to_text()

@@ -13,6 +13,7 @@ from gaintree.data.schema import Feature
 from gaintree.editing.counting import counted_on, with_every_category
 from gaintree.editing.rows import Rows
 from gaintree.errors import OptionError
+from gaintree.learn.cart.rules import Rules
 from gaintree.learn.compact.learner import best_tests
 from gaintree.learn.learner import Learner
 from gaintree.model.model import Model
@@ -45,11 +46,15 @@ def grown_subtree(
     """Return a subtree for the rows at a node, which may test the named columns."""
     for name in given.keys() & OF_WHOLE_TREE:
         raise OptionError(f"{name} belongs to the whole tree. Leave it out, or fit again.")
-    inherited = _inherited(model, names) | _room_left(model, node, given)
+    room = _room_left(model, node, given)
+    rules = _rules(model, rows)._replace(best_first=room.pop("max_leaf_nodes", None))
+    if "min_leaf" in given:
+        rules = rules._replace(rows_per_leaf=None, weight_share=0.0)
+    inherited = _inherited(model, names) | room
     for name in given:
         inherited.pop(_DISPLACED.get(name, name), None)
     options = _options(_SubtreeOptions, model, inherited | dict(given))
-    grown = Learner(_examples(model, rows, names), options).learn()
+    grown = Learner(_examples(model, rows, names), options, rules).learn()
     return _in_terms_of(model, rows, grown)
 
 
@@ -60,7 +65,9 @@ def best_test_by_column(model: Model, rows: Rows, names: Sequence[str]) -> dict[
         chosen = _inherited(model, columns) | {"max_depth": 1}
         if "prune" in chosen:
             chosen["prune"] = False
-        return Learner(_examples(model, rows, columns), _options(_OneTestOptions, model, chosen))
+        options = _options(_OneTestOptions, model, chosen)
+        rules = _rules(model, rows)._replace(least_gain=0.0, best_first=None)
+        return Learner(_examples(model, rows, columns), options, rules)
 
     if model.algorithm == "compact":
         search = learner(names)
@@ -88,18 +95,30 @@ def _inherited(model: Model, names: Sequence[str]) -> dict[str, Any]:
     return options
 
 
+def _rules(model: Model, rows: Rows) -> Rules:
+    """Return a CART estimator's rules for some rows. Its shares are of the whole table."""
+    rules, scale = Rules.of(model.options), float(model.nodes.weight[0] / rows.weights.sum())
+    return rules._replace(
+        weight_share=rules.weight_share * scale, least_gain=rules.least_gain * scale
+    )
+
+
 def _room_left(model: Model, node: int, given: Mapping[str, Any]) -> dict[str, Any]:
     """Return the whole tree's limits as they fall on the subtree that replaces a leaf."""
     nodes, options = model.nodes, model.options
     room: dict[str, Any] = {}
-    used = {"max_depth": nodes.depth[node], "max_leaves": model.n_leaves - 1}
-    for name, least in (("max_depth", 1), ("max_leaves", 2)):
-        if options.get(name) is not None and name not in given:
-            room[name] = int(options[name] - used[name])
+    limits = (
+        ("max_depth", "max_depth", nodes.depth[node], 1),
+        ("max_leaves", "max_leaves", model.n_leaves - 1, 2),
+        ("max_leaf_nodes", "max_leaves", model.n_leaves - 1, 2),
+    )
+    for name, option, used, least in limits:
+        if options.get(name) is not None and option not in given:
+            room[name] = int(options[name] - used)
             if room[name] < least:
                 raise OptionError(
                     f"The tree's {name} of {options[name]} leaves no room below node "
-                    f"{nodes.ids[node]}. Give a {name} for the new subtree, or prune elsewhere."
+                    f"{nodes.ids[node]}. Give a {option} for the new subtree, or prune elsewhere."
                 )
     if not node and options.get("first_split"):
         room["first_split"] = options["first_split"]

@@ -110,8 +110,9 @@ class Tree(Fitted[Model]):
         model, dialect, later = with_event(self.model, event), dialect_named(dialect), None
         given = {"target": target, "weight": weight, "frequency": frequency, "columns": columns}
         if data is not None:
-            trained = model.weighted_by([weight, frequency])
-            inherited = {role: name for role, name in trained.items() if given[role] is None}
+            inherited = model.inherited_weights(
+                {role: given[role] for role in ("weight", "frequency") if given[role] is not None}
+            )
             name, weight, frequency, needed = self._labelled_columns(
                 target, inherited.get("weight", weight), inherited.get("frequency", frequency)
             )

@@ -211,3 +211,13 @@ def test_growing_a_cart_estimators_tree_again_gives_the_same_tree(parameters, tm
     for node in (0, 1, 2):
         grown = tree.grow(node, table, target="y")
         assert grown.to_text() == tree.to_text()
+
+
+def test_rows_without_the_training_weights_are_refused_with_the_way_out(tmp_path):
+    table = pl.DataFrame(risk_table(0))
+    tree = compact(table.with_columns(w=pl.col("b") + 1), weight="w", max_leaves=3)
+    table.write_csv(path := tmp_path / "later.csv")
+    for later in (table, path):
+        with pytest.raises(gaintree.DataError, match=r"weight 'w', .* weight=None"):
+            tree.refit(later)
+        assert "weight" not in tree.refit(later, weight=None).model.options

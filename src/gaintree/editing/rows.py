@@ -78,7 +78,10 @@ class Source:
             self._target = model.target.name
         elif isinstance(self._target, str | int):
             self._target = model.column_named("target", self._target)
-        roles: dict[str, Any] = model.weighted_by([given.get(role) for role in _WEIGHTS])
+        self._inherited_weights = model.inherited_weights(
+            {role: given[role] for role in _WEIGHTS if role in given}
+        )
+        roles: dict[str, Any] = dict(self._inherited_weights)
         if isinstance(model.target, QuantityTarget):
             roles["exposure"] = model.target.exposure
         self._roles = Roles(**roles | {name: given[name] for name in given.keys() & ROLES.keys()})
@@ -164,11 +167,20 @@ class Source:
         if isinstance(target, str):
             needed.append(model.label_feature(target))
             layouts = ((*model.columns, target), model.header)
+        inherited = self._inherited_weights
         tables = list(
-            tables_to_score(self._data, needed, layouts, self._columns, self._reading, "")
+            tables_to_score(
+                self._data, needed, layouts, self._columns, self._reading, "", [*inherited.values()]
+            )
         )
         if not sum(table.n_rows for table in tables):
             raise DataError(NO_ROWS)
+        for role, name in inherited.items():
+            if name not in tables[0].positions:
+                raise DataError(
+                    f"The tree was counted with the {role} {name!r}, which these rows do not have. "
+                    f"Name their column with {role}, or count without: {role}=None, or --{role} ''."
+                )
         for table in tables:
             table.require(feature.name for feature in needed)
         return tables

@@ -1,7 +1,7 @@
 """A fitted tree with everything needed to apply it, and the part that a rule set shares."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -60,10 +60,14 @@ class BaseModel:
             return header[name]
         return str(name)
 
-    def weighted_by(self, named: Collection[Any]) -> dict[str, str]:
-        """Return the training `weight` and `frequency` columns, but for any `named` for a role."""
+    def inherited_weights(self, given: Mapping[str, Any]) -> dict[str, str]:
+        """Return the training `weight` and `frequency`, unless the role or the column is given."""
         columns = {role: self.options.get(role) for role in ("weight", "frequency")}
-        return {role: name for role, name in columns.items() if name and name not in named}
+        return {
+            role: name
+            for role, name in columns.items()
+            if name and role not in given and name not in given.values()
+        }
 
     @cached_property
     def values(self) -> ClassValues | QuantityValues:

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -5,6 +7,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gaintree
 from gaintree import CARTClassifier, CARTRegressor
+from gaintree.explain.summary import tree_summary
 
 X = np.random.default_rng(0).normal(size=(200, 3))
 Y = (X[:, 0] + np.random.default_rng(1).normal(size=200) > 0).astype(int)
@@ -73,3 +76,24 @@ def test_monotonic_cst_is_about_the_second_class_or_the_quantity(kind, cut):
         assert rises.min() >= 0
         assert rises.mean() > 0.02
     assert predict(rows).mean() == pytest.approx(y.mean())
+
+
+@pytest.mark.parametrize(
+    ("kind", "y"), [(CARTClassifier, Y), (CARTRegressor, 1e6 * Y), (CARTClassifier, Y[::-1])]
+)
+def test_the_chosen_price_is_kept_and_gives_the_same_tree(kind, y):
+    tree = pickle.loads(pickle.dumps(kind(ccp_alpha="cv").fit(X, y).tree_))
+    again = kind(ccp_alpha=tree.model.chosen_price).fit(X, y).tree_
+    assert again.to_text() == tree.to_text()
+    assert f"chose ccp_alpha = {tree.model.chosen_price:g}." in tree_summary(tree.model)
+    assert "chose" not in tree_summary(again.model)
+
+
+def test_a_rate_weighted_by_its_exposure_gives_the_tree_of_that_exposure():
+    rng = np.random.default_rng(3)
+    years = rng.uniform(0.1, 2, len(X))
+    claims = rng.poisson(years * np.exp(X[:, 0]))
+    table = {"x0": X[:, 0], "x1": X[:, 1], "x2": X[:, 2], "years": years, "claims": claims}
+    tree = gaintree.fit(table, "claims", algorithm="cart", exposure="years", prune=False)
+    model = CARTRegressor(criterion="poisson").fit(X, claims / years, sample_weight=years)
+    np.testing.assert_allclose(model.predict(X), tree.predict(table))

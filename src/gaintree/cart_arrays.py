@@ -6,8 +6,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from gaintree.arrays import Array, Floats
-from gaintree.explain.importance import gains_of
-from gaintree.learn.costs import CostWeights
+from gaintree.explain.importance import gains_of, impurity_of
 from gaintree.learn.prune.cost_complexity import prices_of
 from gaintree.model.model import Model
 from gaintree.model.quantity import MEAN, SPREAD
@@ -73,11 +72,7 @@ def impurities(model: Model, criterion: str) -> Floats:
     elif criterion == "poisson":
         per_row = -xlogy(stats[:, MEAN], stats[:, MEAN])
     else:
-        stats = stats * CostWeights.of(model.target.costs, stats[0]).class_weights
-        weight = stats.sum(axis=1)
-        rates = stats / weight[:, None]
-        terms = rates * (1 - rates) if criterion == "gini" else -xlogy(rates, rates) / np.log(2)
-        per_row = terms.sum(axis=1)
+        return np.asarray(impurity_of(model) / weight[0])
     return np.asarray(per_row * weight / weight[0])
 
 

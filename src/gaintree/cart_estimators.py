@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
-from gaintree.cart_arrays import CartTree, impurities, pruning_path
+from gaintree.cart_arrays import CartTree, pruning_path
 from gaintree.class_weights import class_weighted
 from gaintree.data.examples import Examples
 from gaintree.errors import OptionError
@@ -23,7 +24,6 @@ from gaintree.estimators import (
     _TreeParameters,
     _TreeRegressor,
 )
-from gaintree.explain.importance import importances
 from gaintree.learn.cart.rules import Rules
 from gaintree.learn.constraints import Constraints
 from gaintree.learn.learner import Learner
@@ -99,11 +99,6 @@ class _CartEstimator(_CartParameters, _TreeEstimator):
     @property
     def max_features_(self) -> int:
         return self.n_features_in_
-
-    def _importances(self) -> dict[str, float]:
-        if self.criterion != "gini":
-            return super()._importances()
-        return importances(self.tree_.model, impurities(self.tree_.model, self.criterion))
 
     def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
         self.tree_ = CartTree(self._learn(examples, options, n_rows))

@@ -218,7 +218,7 @@ class _TreeEstimator(_Estimator):
     def feature_importances_(self) -> NDArray[np.float64]:
         """Each column's share of what the tests gain."""
         check_is_fitted(self)
-        importances = self._importances()
+        importances = self.tree_.importances
         return np.array([importances[name] for name in self.tree_.model.columns])
 
     def apply(self, X: Any) -> NDArray[np.int64]:
@@ -246,9 +246,6 @@ class _TreeEstimator(_Estimator):
         """Return the number of leaves."""
         check_is_fitted(self)
         return self.tree_.n_leaves
-
-    def _importances(self) -> dict[str, float]:
-        return self.tree_.importances
 
     def _keep(self, examples: Examples, options: Options, n_rows: int) -> None:
         self.tree_ = Tree(self._learn(examples, options, n_rows))

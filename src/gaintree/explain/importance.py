@@ -3,6 +3,9 @@
 import numpy as np
 
 from gaintree.arrays import Floats
+from gaintree.learn.cart.rules import Rules
+from gaintree.learn.costs import CostWeights
+from gaintree.model.impurity import entropies, ginis
 from gaintree.model.model import Model
 from gaintree.model.nodes import Nodes
 
@@ -13,11 +16,21 @@ def gains_of(nodes: Nodes, impurity: Floats) -> Floats:
     return np.where(nodes.n_children > 0, np.maximum(impurity - below, 0), 0.0)
 
 
-def importances(model: Model, impurity: Floats | None = None) -> dict[str, float]:
+def impurity_of(model: Model) -> Floats:
+    """Return what tests lower. For CART's classes it is the criterion, which costs weight."""
+    if model.algorithm != "cart" or not model.target.classes:
+        return model.values.impurity
+    counts = model.nodes.stats
+    counts = counts * CostWeights.of(model.target.costs, counts[0]).class_weights
+    per_row = entropies if Rules.of(model.options).by_entropy else ginis
+    return np.asarray(per_row(counts) * counts.sum(axis=1))
+
+
+def importances(model: Model) -> dict[str, float]:
     """Return each column's share of what the tree's tests gain, highest first."""
     model.target.require_counts("importances")
     nodes = model.nodes
-    gained = gains_of(nodes, model.values.impurity if impurity is None else impurity)
+    gained = gains_of(nodes, impurity_of(model))
     tests = nodes.n_children > 0
     totals = np.bincount(nodes.feature[tests], gained[tests], len(model.features))
     shares = totals / totals.sum() if totals.any() else totals

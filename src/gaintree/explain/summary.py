@@ -102,6 +102,8 @@ def tree_summary(model: Model) -> str:
     ]
     if not model.target.is_counted:
         return lines[0]
+    if model.chosen_price is not None:
+        lines.append(tr("Cross-validation chose ccp_alpha = {price:g}.", price=model.chosen_price))
     lines += model.values.training_fit_text()
     if model.features and (not model.shares_missing or has_branch_for_others(model)):
         lines.append(missing_note(model))

@@ -7,7 +7,12 @@ from gaintree.model.nodes import Nodes
 
 def finish(draft: Draft, n_categories: Array, root: int = 0) -> tuple[Nodes, Array]:
     """Return the finished nodes, and the grown node that each came from."""
-    records, counts, categories, _ = breadth_first(draft, n_categories, root)
+    return nodes_of(breadth_first(draft, n_categories, root))
+
+
+def nodes_of(ordered: Draft) -> tuple[Nodes, Array]:
+    """Do the rest of `finish`, for a draft that `breadth_first` made."""
+    records, counts, categories, _ = ordered
     names = ("feature", "threshold", "n_children", "share", "n_codes")
     fields = {name: records[name].copy() for name in names}
     nodes = Nodes.new(

@@ -95,7 +95,7 @@ class Learner(Recipe):
             from gaintree.learn.cart.learner import cart_model, cart_stages
 
             table, grower = resources.enter_context(self.cart())
-            return partial(cart_model, cart_stages(table, grower).pruned, table)
+            return partial(cart_model, cart_stages(table, grower), table, grower)
         threads = resources.enter_context(self._threads())
         progress.report("Sorting")
         draft = grow(self.workspace(self.settings, threads), threads)

@@ -113,8 +113,8 @@ def _trace_of_cart(learner: Learner) -> Trace:
             "steps cannot work out a CART tree under first_split or monotone. Leave them out."
         )
     with learner.cart() as (table, grower):
-        grown, price, left = cart_stages(table, grower)
-        final = cart_model(left, table, learner)
+        grown, price, _ = stages = cart_stages(table, grower)
+        final = cart_model(stages, table, grower, learner)
     dataset, unit = learner.dataset, grower.gain_worth(1)
     rows = Rows(dataset.labels, learner.true_weights, dataset.exposure)
     nodes = counted_as_grown(grown, dataset, rows, grower)

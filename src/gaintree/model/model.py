@@ -119,6 +119,8 @@ class Model(BaseModel):
     missing: MissingValues | None
     """Where a row of unknown value goes. None refuses it, in a tree made from a dict."""
     algorithm: AlgorithmName | None = None
+    chosen_price: float | None = None
+    """The `ccp_alpha` that cross-validation chose."""
     edits: tuple[str, ...] = ()
     """What was done to the tree after it was grown, in order and in whole sentences."""
     broken: tuple[str, ...] = ()

@@ -1,5 +1,7 @@
 """On numeric tables without ties, CART gives scikit-learn's trees."""
 
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
@@ -110,3 +112,16 @@ def test_no_poisson_leaf_has_a_rate_of_zero():
     ours, theirs = (each.fit(X, counts, weights) for each in both("poisson", ccp_alpha=0.005))
     assert_same_tree(ours, theirs, X)
     assert CARTRegressor(criterion="poisson").fit(X, counts).predict(X).min() > 0
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_importances_are_by_the_criterion_even_after_saving(criterion):
+    X, y, weights = case(criterion, 0)
+    ours, theirs = (model.fit(X, y, weights) for model in both(criterion, min_samples_leaf=20))
+    shares = [ours.tree_.importances[name] for name in ours.tree_.model.columns]
+    np.testing.assert_allclose(shares, theirs.feature_importances_, atol=1e-9)
+    np.testing.assert_allclose(
+        pickle.loads(pickle.dumps(ours)).feature_importances_,
+        theirs.feature_importances_,
+        atol=1e-9,
+    )

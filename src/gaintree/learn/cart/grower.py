@@ -14,8 +14,8 @@ from gaintree.kernel import kernel
 from gaintree.learn.cart.folds import part_of
 from gaintree.learn.cart.rules import Rules
 from gaintree.learn.criteria.impurity import HELD, OUTCOMES, SIZE, outcome_of
-from gaintree.learn.draft import Draft
-from gaintree.learn.finish import finish
+from gaintree.learn.draft import Draft, breadth_first
+from gaintree.learn.finish import finish, nodes_of
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values
 from gaintree.learn.grow.workspace import Targets, Workspace, root_workspace
@@ -130,6 +130,11 @@ class Grower:
         with np.errstate(over="ignore"):
             return float(np.ldexp(float(price), -self._gain_bits) * self.total_weight)
 
+    def price_of(self, gain: float) -> float:
+        """Return the price that is worth a gain."""
+        with np.errstate(over="ignore"):
+            return float(np.ldexp(gain / self.total_weight, self._gain_bits))
+
     def scale(self, lowest: float, highest: float, size: float) -> Scale:
         origin = 0.0 if self.settings.criterion == POISSON else float(lowest)
         return Scale(origin, float(highest - origin) or 1.0, float(size))
@@ -162,7 +167,8 @@ class Grower:
         draft.nodes["above"] = -1
         features = tested(draft.nodes["feature"][below < 0])
         look_up_values(draft, dataset.matrix(features, threads))
-        nodes, origins = finish(draft, dataset.n_categories)
+        draft = breadth_first(draft, dataset.n_categories)  # frees the grown one before copying
+        nodes, origins = nodes_of(draft)
         del draft
         gains, below, above = gains[origins], below[origins], above[origins]
         cuts = np.flatnonzero(above >= 0)

@@ -44,7 +44,7 @@ class Stages(NamedTuple):
 
 
 def learn_cart(table: TrainingTable, grower: Grower) -> Model:
-    return cart_model(cart_stages(table, grower).pruned, table, grower.recipe)
+    return cart_model(cart_stages(table, grower), table, grower, grower.recipe)
 
 
 def node_prices(grown: Nodes, grower: Grower) -> Floats:
@@ -67,13 +67,23 @@ def cart_stages(table: TrainingTable, grower: Grower) -> Stages:
     return Stages(grown, price, nodes)
 
 
-def cart_model(nodes: Nodes, table: TrainingTable, recipe: Recipe) -> Model:
+def cart_model(stages: Stages, table: TrainingTable, grower: Grower, recipe: Recipe) -> Model:
     """Return the model of a pruned tree, counted and within any budget."""
+    nodes = stages.pruned
     if max_leaves := recipe.options.max_leaves:
         nodes = replace(nodes, weight=np.ones(len(nodes)))  # uncounted, but none is empty
         losses = np.where(_is_demanded(nodes, recipe), np.inf, _forgone(nodes))
         nodes = within_budget(nodes, losses, max_leaves)
-    return recipe.model(table.counted(nodes))
+    return replace(recipe.model(table.counted(nodes)), chosen_price=_chosen_price(stages, grower))
+
+
+def _chosen_price(stages: Stages, grower: Grower) -> float | None:
+    """Return a `ccp_alpha` that prunes as cross-validation did, unless it is too large to hold."""
+    if stages.price is None or grower.recipe.options.ccp_alpha is not None:
+        return None
+    # Any price above the whole tree's gain prunes all there is to prune.
+    price = grower.price_of(min(stages.price, 2 * _gains(stages.grown).sum()))
+    return price if price < np.inf else None
 
 
 def _gains(nodes: Nodes) -> Floats:

@@ -129,6 +129,7 @@ def _model_of(file: FileRecord) -> Model:
         options=file.options,
         label_variants=variants,
         label_markers=file.target.markers,
+        chosen_price=file.chosen_price,
         edits=tuple(file.edits),
         broken=tuple(file.broken),
     )

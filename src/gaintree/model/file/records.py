@@ -81,6 +81,7 @@ class FileRecord(Stamp, forbid_unknown_fields=True):
     features: list[FeatureRecord]
     next_id: Index
     nodes: list[NodeRecord]
+    chosen_price: Annotated[float, msgspec.Meta(ge=0)] | None = None
     edits: list[str] = []
     broken: list[str] = []
 

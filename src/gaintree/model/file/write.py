@@ -35,6 +35,7 @@ def to_json(model: Model) -> bytes:
         features=feature_records(model),
         next_id=model.nodes.next_id,
         nodes=_node_records(model.nodes),
+        chosen_price=model.chosen_price,
         edits=list(model.edits),
         broken=list(model.broken),
     )

@@ -53,6 +53,8 @@ def test_columns_may_be_reordered_but_not_lost(loans):
     assert model.predict(X[X.columns[::-1]]).tolist() == model.predict(X).tolist()
     with pytest.raises(ValueError, match="missing:\n- age"):
         model.predict(X.drop(columns="age"))
+    with pytest.raises(ValueError, match="unseen at fit time:\n- years"):
+        model.predict(X.rename(columns={"age": "years"}))
     with pytest.warns(UserWarning, match="does not have valid feature names"):
         assert model.predict(X.to_numpy()).tolist() == model.predict(X).tolist()
 

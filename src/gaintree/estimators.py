@@ -43,6 +43,7 @@ from gaintree.tree import Tree
 
 T = TypeVar("T")
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
+_MOST_NAMES = 5
 
 
 @option_group
@@ -206,7 +207,9 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         was_named = hasattr(self, "feature_names_in_")
         if (table.is_named or not was_named) and table.positions.keys() == set(names):
             return table
-        # scikit-learn words the error, or the warning that names are on one side only.
+        if table.is_named and was_named:
+            raise DataError(_differences(names, table.names))
+        # scikit-learn checks the number of columns, and warns that names are on one side only.
         validate_data(self, _stand_in(table), reset=False, skip_check_array=True)
         return Table(list(names), table.n_rows, table.source, array=table.array)
 
@@ -328,6 +331,19 @@ def _dense(matrix: Any) -> Any:
 
 def _has_text(labels: Any) -> bool:
     return isinstance(labels, list | tuple) and any(isinstance(label, str) for label in labels)
+
+
+def _differences(fitted: Sequence[str], given: Sequence[str]) -> str:
+    """Word it as scikit-learn does, whose older releases cannot see the names in every frame."""
+    lines = ["The feature names should match those that were passed during fit."]
+    for heading, names in (
+        ("Feature names unseen at fit time:", sorted({*given} - {*fitted})),
+        ("Feature names seen at fit time, yet now missing:", sorted({*fitted} - {*given})),
+    ):
+        if names:
+            shown = names if len(names) <= _MOST_NAMES else [*names[:_MOST_NAMES], "..."]
+            lines += [heading, *(f"- {name}" for name in shown)]
+    return "\n".join(lines) + "\n"
 
 
 def _stand_in(table: Table) -> Any:

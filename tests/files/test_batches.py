@@ -148,7 +148,7 @@ def test_a_file_without_a_header_takes_the_training_columns(saved, text):
 
 @pytest.mark.parametrize("text", ["41\n", "1,yes,temp,41\n"])
 def test_a_file_without_a_header_must_have_the_right_width(saved, text):
-    with pytest.raises(DataError, match="grown on 3"):
+    with pytest.raises(DataError, match="fitted on 3"):
         whole(saved(text), [AGE], ReadOptions(header=False), columns=["ok", "Job", "age"])
 
 

@@ -202,7 +202,9 @@ def evaluate(
             report = api.evaluate(data, **given)
         elif unused := sorted(given.keys() - {"target", "weight", "frequency", *READ_OPTIONS}):
             flag = unused[0].replace("_", "-")
-            raise OptionError(f"--{flag} is for growing trees, and --model has one. Give only one.")
+            raise OptionError(
+                f"--{flag} is for growing trees, and --model is already fitted. Give only one."
+            )
         else:
             report = load(model_path).evaluate(data, **given)
         shown.clear()

@@ -119,7 +119,7 @@ def from_times(name: str, array: Array, kind: Kind) -> Column:
 
 
 def _notify_of_rounded_times(name: str) -> None:
-    notify(f"Column {name!r} has times finer than a tree compares them, so they were rounded.")
+    notify(f"Column {name!r} has times finer than a model compares them, so they were rounded.")
 
 
 def from_objects(name: str, values: Sequence[Any], categorical: bool) -> Column:

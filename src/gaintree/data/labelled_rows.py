@@ -158,7 +158,7 @@ def _given_labels(given: Any, n_rows: int, categorical: bool) -> Column:
     if len(getattr(given, "shape", ())) == 2:
         frame = as_table(given)
         if len(frame.names) > 1:
-            raise DataError("The labels have several columns. A tree predicts one.")
+            raise DataError("The labels have several columns. A model predicts one.")
         name, given = frame.names[0] if frame.is_named else None, frame.source(0)
     unnamed = "class" if categorical else "target"
     labels = to_column(name if name and isinstance(name, str) else unnamed, given, categorical)

@@ -98,7 +98,7 @@ class Unseen:
                 )
         for name, (spelling, category) in self.matched.items():
             notify(
-                f"Column {name!r} has values that differ from the tree's only in case, spacing or "
+                f"Column {name!r} has values that differ from the model's only in case, spacing or "
                 f"form, and were matched to them, such as {spelling!r} to {category!r}."
             )
         for name, (count, example) in self.found.items():

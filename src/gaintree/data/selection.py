@@ -18,7 +18,7 @@ from gaintree.i18n import marked
 from gaintree.options import Roles
 from gaintree.options.checks import separated
 
-NO_ROWS = "The table is empty. A tree needs at least one row to learn from."
+NO_ROWS = "The table is empty. A model needs at least one row to learn from."
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ def select_columns(
         ignored.add(declared_weight)
     allowed = allowed - ignored - set(reserved)
     if not allowed:
-        raise DataError("No column is left to learn from. A tree needs one beside the target.")
+        raise DataError("No column is left to learn from. A model needs one beside the target.")
     categorical = resolve_all(roles.categorical, "to treat as categories")
     ordered = {resolve(name, "to order"): levels for name, levels in (roles.ordered or {}).items()}
     features = [name for name in header if name in allowed]

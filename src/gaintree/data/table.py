@@ -47,7 +47,7 @@ class Table:
             noun = "column" if len(absent) == 1 else "columns"
             raise DataError(
                 f"The table has no {noun} {listed(absent)}, which the "
-                f"tree needs. {suggestion(absent[0], self.names)}"
+                f"model needs. {suggestion(absent[0], self.names)}"
             )
 
 

@@ -110,7 +110,7 @@ def _training_names(
 
 def _wrong_width(width: int, columns: Sequence[str], source: str) -> DataError:
     return DataError(
-        f"{source} has {counted(width, 'column')} and no header, but the tree was grown on "
+        f"{source} has {counted(width, 'column')} and no header, but the model was fitted on "
         f"{len(columns):,}: {listed(columns)}. Give it those columns in that order, or a header."
     )
 
@@ -137,7 +137,7 @@ def _positions(needed: list[str], names: list[str], taken: set[str], source: str
     pairs = [f"{near[name][0]!r} as {name!r}" for name in absent]
     more = f" and {len(pairs) - 8:,} more" if len(pairs) > 8 else ""
     notify(
-        "Headings that differ only in case, spacing or form were matched to the tree's: "
+        "Headings that differ only in case, spacing or form were matched to the model's: "
         f"{', '.join(pairs[:8])}{more}."
     )
     return positions | {name: exact[near[name][0]] for name in absent}
@@ -228,7 +228,7 @@ def _as_text(column: TextColumn) -> TextColumn:
         values = values.cast(pl.String)
     except pl.exceptions.PolarsError:
         raise DataError(
-            f"Column {column.name!r} holds {values.dtype} values, unlike the table that the tree "
-            "was grown on. Store it as it was there."
+            f"Column {column.name!r} holds {values.dtype} values, unlike the table that the model "
+            "was fitted on. Store it as it was there."
         ) from None
     return replace(column, cells=values)

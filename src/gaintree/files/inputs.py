@@ -119,7 +119,7 @@ def tables_to_score(
         names = next((names for names in layouts if len(names) == len(table.names)), None)
         if names is None and table.n_rows:
             raise DataError(
-                f"The rows have {counted(len(table.names), 'value')}, but the tree was grown on "
+                f"The rows have {counted(len(table.names), 'value')}, but the model was fitted on "
                 f"{counted(len(layouts[0]), 'column')}: {listed(layouts[0])}. Give those in that "
                 "order, or name the ones you have with columns."
             )

@@ -63,7 +63,7 @@ def check_text(text: str) -> None:
     if found := re.search("[\0\ud800-\udfff]|__SQLGLOT__LB__", text):
         raise GaintreeError(
             f"SQL text cannot hold {found[0]!r} in {text!r}. "
-            "Remove it and fit again, or export the tree to Python."
+            "Remove it and fit again, or export the model to Python."
         )
 
 
@@ -85,7 +85,7 @@ def check_width(n_columns: int, engine: Engine) -> None:
     if engine.most_columns and n_columns > engine.most_columns:
         raise GaintreeError(
             f"The query needs {n_columns:,} columns, and {engine.title} allows "
-            f"{engine.most_columns:,}. Keep fewer columns, merge rare classes, or export the tree "
+            f"{engine.most_columns:,}. Keep fewer columns, merge rare classes, or export the model "
             "to Python."
         )
 
@@ -94,7 +94,7 @@ def check_statement(sql: str, engine: Engine) -> None:
     if engine.generates_code and (found := re.search(r"\$\{.{0,20}", sql)):
         raise GaintreeError(
             f"Spark would replace {found[0]!r} by a variable, even inside quotes. "
-            "Remove the ${ from that name or category and fit again, or export the tree to Python."
+            "Remove the ${ from that name or category and fit again, or export the model to Python."
         )
     if engine.most_operands and (count := len(_OPERAND.findall(sql))) > engine.most_operands:
         raise GaintreeError(

@@ -26,7 +26,9 @@ class Finding(Enum):
 
     UNREADABLE = "Cells that could not be read are treated as missing: {}."
     MERGED = "Categories that differ only in case, spacing or form are read as one: {}."
-    MATCHED = "Categories that differ only in case, spacing or form were matched to the tree's: {}."
+    MATCHED = (
+        "Categories that differ only in case, spacing or form were matched to the model's: {}."
+    )
     KEPT_APART = (
         "Short codes that differ only in case are separate categories: {}. "
         "If they are the same, spell them alike."

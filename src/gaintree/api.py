@@ -159,11 +159,16 @@ def _learner(data: Any, target: Any, **given: Any) -> Learner:
     examples, options = prepare(data, target, **given)
     examples = without_many_valued(examples, options)
     report_many_valued(many_valued_names(examples))
-    if source_paths(data) and "missing" not in given:
-        report_dashes(examples.columns)
+    report_doubtful_gaps(data, examples, given)
     learner = Learner(examples, options)
     require_event(options, learner.classes)
     return learner
+
+
+def report_doubtful_gaps(data: Any, examples: Examples, given: Mapping[str, Any]) -> None:
+    """Point out a file's dashes, unless the user has said what marks a missing value."""
+    if source_paths(data) and "missing" not in given:
+        report_dashes(examples.columns)
 
 
 def prepare(

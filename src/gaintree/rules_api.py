@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Unpack
 
-from gaintree.api import prepare
+from gaintree.api import prepare, report_doubtful_gaps
 from gaintree.errors import (
     DataError,
     OptionError,
@@ -72,6 +72,7 @@ def rule_learner(data: Any, target: Any, **given: Any) -> RuleLearner:
         )
     for message in notices:
         notify(message)
+    report_doubtful_gaps(data, examples, given)
     return RuleLearner(examples, options, limits)
 
 

@@ -11,7 +11,7 @@ from gaintree.errors import counted
 from gaintree.explain.advice import Spell, as_flag
 from gaintree.explain.document import Block, Document, Grid
 from gaintree.explain.leaks import gap_warnings
-from gaintree.explain.rules import joined
+from gaintree.explain.rules import bracketed, joined
 from gaintree.explain.summary import table_summary
 from gaintree.model.rule_model import Premise, RuleModel
 from gaintree.wording import count_text, percent, printable, value_text
@@ -102,7 +102,7 @@ class RuleTable(Document):
         return [Grid([*header, "Adds", "Right"], rows, "rllrrrrr"), *self._notes()]
 
     def _condition_lines(self, premise: Premise) -> list[str]:
-        return [condition.words(self._most) for condition in premise] or [DEFAULT_WORD]
+        return bracketed([condition.words(self._most) for condition in premise]) or [DEFAULT_WORD]
 
     def _notes(self) -> list[str]:
         model = self._model

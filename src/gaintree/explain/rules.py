@@ -61,11 +61,15 @@ class Rule:
 
 
 def joined(conditions: Sequence[str]) -> str:
-    """Return conditions joined by "and", bracketing any that has an "or" of its own."""
+    return tr(" and ").join(bracketed(conditions))
+
+
+def bracketed(conditions: Sequence[str]) -> list[str]:
+    """Return conditions to be joined by "and", bracketing any that has an "or" of its own."""
     if len(conditions) == 1:
-        return conditions[0]
+        return [*conditions]
     endings = tr(" or missing"), tr(" or unseen")
-    return tr(" and ").join(f"({text})" if text.endswith(endings) else text for text in conditions)
+    return [f"({text})" if text.endswith(endings) else text for text in conditions]
 
 
 class Rules(Document):

@@ -45,6 +45,19 @@ def test_the_summary_with_costs_gives_the_cost(examples):
     assert "one class alone costs 0.719" in printed
 
 
+def test_folds_measure_the_search_on_rows_that_it_did_not_see(tmp_path):
+    # Only a search that had seen the last row could get it right.
+    (data := tmp_path / "rows.csv").write_text("x,y\n" + "p,a\nq,b\n" * 12 + "r,c\n")
+    words = " ".join(run("rules", data, "--folds", 3).stdout.split())
+    assert "3-fold cross-validation of rule sets for y" in words
+    assert "Accuracy 96%" in words
+    assert "two rows with 'c'" in run("rules", data, "--folds", 3, "--event", "c").stderr
+
+
+def test_the_help_offers_nothing_for_a_quantity():
+    assert "--exposure" not in run("rules", "--help").stdout
+
+
 def test_without_rules_it_says_what_to_try(examples, tmp_path):
     data, path = examples / "accounts.csv", tmp_path / "none.json"
     assert "Try --event default" in run("rules", data, "-o", path).stdout

@@ -69,8 +69,8 @@ class BaseReport(Document):
     def _shape_rows(self) -> list[list[str]]:
         note = "mean of the folds' trees" if self._n_trees > 1 else ""
         return [
-            ["Leaves", _mean_count(self.n_leaves), note],
-            ["Depth", _mean_count(self.depth), note],
+            ["Leaves", mean_count(self.n_leaves), note],
+            ["Depth", mean_count(self.depth), note],
         ]
 
     def _size_blocks(self) -> list[Block]:
@@ -81,7 +81,7 @@ class BaseReport(Document):
         merits = [sign * value for value in measure.values]
         bars = _bars(merits, sign * measure.baseline)
         cells = [
-            {"Leaves": _mean_count(report.n_leaves)} | report._size_cells()
+            {"Leaves": mean_count(report.n_leaves)} | report._size_cells()
             for report in self.by_size.values()
         ]
         rows = [
@@ -108,5 +108,5 @@ def _bars(merits: Sequence[float], baseline: float) -> list[str]:
     return ["█" * round((merit - worst) * scale) for merit in merits]
 
 
-def _mean_count(mean: float) -> str:
+def mean_count(mean: float) -> str:
     return count_text(round(mean, 1))

@@ -18,6 +18,7 @@ from gaintree.evaluation.quantity_report import QuantityReport
 from gaintree.evaluation.quantity_trials import QuantityTrial, quantity_trial_on_fold
 from gaintree.evaluation.report import Report
 from gaintree.evaluation.trials import Trial, trial_on_fold
+from gaintree.model.predict import Predictor
 from gaintree.options import Options
 from gaintree.options.checks import whole_number
 from gaintree.wording import printable
@@ -54,8 +55,8 @@ def cross_validation_report(
 
 
 def _trials_by_size(
-    folds: Callable[[_BudgetsFor], Iterable[tuple[int | None, Fold]]],
-    try_fold: Callable[[Fold], T],
+    folds: Callable[[_BudgetsFor], Iterable[tuple[int | None, Fold[Predictor]]]],
+    try_fold: Callable[[Fold[Predictor]], T],
     budgets_for: _BudgetsFor,
 ) -> dict[int | None, list[T]]:
     """Return each fold's trial under None, and under each leaf budget."""

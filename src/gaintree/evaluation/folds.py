@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,16 +14,19 @@ from gaintree.data.many_valued import many_valued_names, without_many_valued
 from gaintree.data.table import Table
 from gaintree.errors import DataError, OptionError, notify
 from gaintree.learn.learner import Learner
+from gaintree.model.match import AnyPredictor
 from gaintree.model.predict import Predictor
 from gaintree.options import Options
+
+P = TypeVar("P", bound=AnyPredictor, covariant=True)
 
 _STRATA_OF_A_QUANTITY = 10
 
 
-class Fold(NamedTuple):
-    """A tree, and the rows that were held out from it."""
+class Fold(NamedTuple, Generic[P]):
+    """A model, and the rows that were held out from it."""
 
-    predictor: Predictor
+    predictor: P
     test: Examples
     many_valued: list[str]
     """The columns that were left out for their many categories."""
@@ -108,7 +111,7 @@ def grown_folds(
     n_folds: int,
     seed: int,
     budgets_for: Callable[[int], list[int]],
-) -> Iterator[tuple[int | None, Fold]]:
+) -> Iterator[tuple[int | None, Fold[Predictor]]]:
     """Yield each fold under None, and then under each leaf budget with the tree of that size.
 
     Columns, tests and pruning are chosen on its training rows. The budgets are those for the

@@ -40,7 +40,7 @@ class QuantityTrial:
     """Of giving every row the training mean."""
 
 
-def quantity_trial_on_fold(fold: Fold) -> QuantityTrial:
+def quantity_trial_on_fold(fold: Fold[Predictor]) -> QuantityTrial:
     test, model = fold.test, fold.predictor.model
     predictions = fold.predictor.predictions(encode(fold.table, model.features, Unseen()))
     exposure = test.exposure.values if test.exposure else None

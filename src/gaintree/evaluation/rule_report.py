@@ -1,22 +1,48 @@
 """The report of a rule set on labelled rows, with each rule's precision there."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from statistics import mean
 from typing import Any
 
 from gaintree.arrays import Array
 from gaintree.data.matrix import Unseen, encode
 from gaintree.data.table import Table
+from gaintree.evaluation.base_report import mean_count
 from gaintree.evaluation.report import Report
-from gaintree.evaluation.trials import scored_rows, trial_on
+from gaintree.evaluation.trials import Trial, scored_rows, trial_on
 from gaintree.explain.document import Block, Grid, Heading
 from gaintree.explain.rule_table import DEFAULT_WORD, rule_figures, training_figures
 from gaintree.model.match import RulePredictor, counts_by_rule, first_match
+from gaintree.model.rule_model import RuleModel
 from gaintree.wording import printable
 
 _FIGURES = ("support", "precision", "lift", "added", "added_precision")
 
 
-class RuleReport(Report):
+class RuleSetsReport(Report):
+    """A `Report` whose sizes are the mean rules and conditions of each trial's rule set."""
+
+    _noun = "rule set"
+
+    def __init__(self, trials: Sequence[Trial], title: str, models: Sequence[RuleModel]) -> None:
+        super().__init__(trials, title)
+        self.n_rules = mean(model.n_rules for model in models)
+        self.n_conditions = mean(model.n_conditions for model in models)
+
+    def _figures(self) -> dict[str, Any]:
+        figures = super()._figures()
+        del figures["n_leaves"], figures["depth"]
+        return figures | {"n_rules": self.n_rules, "n_conditions": self.n_conditions}
+
+    def _shape_rows(self) -> list[list[str]]:
+        note = "mean of the folds" if len(self.fold_accuracies) > 1 else ""
+        return [
+            ["Rules", mean_count(self.n_rules), note],
+            ["Conditions", mean_count(self.n_conditions), note],
+        ]
+
+
+class RuleReport(RuleSetsReport):
     """How well a rule set did on rows that it was not fitted to. It has a `Report`'s figures.
 
     Attributes
@@ -26,8 +52,6 @@ class RuleReport(Report):
         `precision`, `lift`, `added` and `added_precision`. A share of no rows is None.
     n_rules, n_conditions : int
     """
-
-    _noun = "rule set"
 
     def __init__(
         self,
@@ -46,8 +70,7 @@ class RuleReport(Report):
         matches, values = rows.scores[0].T, model.values
         leaves = first_match(matches)
         trial = trial_on(model, rows, values.decisions[leaves], values.outputs[leaves])
-        super().__init__([trial], f"Test of the rule set for {printable(target)}")
-        self.n_rules, self.n_conditions = model.n_rules, model.n_conditions
+        super().__init__([trial], f"Test of the rule set for {printable(target)}", [model])
         predictions = [model.target.classes[label] for label in model.labels]
         counts = counts_by_rule(matches, rows.truth, rows.weights, len(rows.classes))
         self._by_rule = rule_figures(*counts, [*map(rows.classes.index, predictions)])
@@ -58,13 +81,7 @@ class RuleReport(Report):
         ]
 
     def _figures(self) -> dict[str, Any]:
-        figures = super()._figures()
-        del figures["n_leaves"], figures["depth"]
-        sizes = {"n_rules": self.n_rules, "n_conditions": self.n_conditions}
-        return figures | sizes | {"rules": self.rules}
-
-    def _shape_rows(self) -> list[list[str]]:
-        return [["Rules", f"{self.n_rules:,}", ""], ["Conditions", f"{self.n_conditions:,}", ""]]
+        return super()._figures() | {"rules": self.rules}
 
     def blocks(self) -> list[Block]:
         model, rows = self._model, []

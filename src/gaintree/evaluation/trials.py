@@ -19,6 +19,7 @@ from gaintree.errors import DataError, listed, notify
 from gaintree.evaluation.folds import Fold
 from gaintree.learn.costs import cost_matrix
 from gaintree.learn.recipe import require_event
+from gaintree.model.match import AnyPredictor
 from gaintree.model.model import BaseModel
 from gaintree.model.predict import Predictor
 from gaintree.model.scores import pairs_ranked_right, total_log_loss
@@ -50,15 +51,15 @@ class Trial:
     """The columns that its fold left out for their many categories."""
 
 
-def trial_on_fold(examples: Examples, options: Options) -> Callable[[Fold], Trial]:
+def trial_on_fold(examples: Examples, options: Options) -> Callable[[Fold[AnyPredictor]], Trial]:
     """Return the function that tries any fold of these examples."""
-    classes = _classes_in(examples.labels)
+    classes = classes_in(examples.labels)
     require_event(options, classes)
     costs = (
         cost_matrix(options.costs, classes, examples.labels.categories) if options.costs else None
     )
 
-    def trial_of(fold: Fold) -> Trial:
+    def trial_of(fold: Fold[AnyPredictor]) -> Trial:
         predictor, test = fold.predictor, fold.test
         # Categories that one fold lacks are a fact of cross-validation, not worth a notice.
         scored = _score(predictor, fold.table, Unseen())
@@ -124,7 +125,7 @@ def trial_on(model: BaseModel, rows: ScoredRows, decisions: Array, probabilities
 
 def _classes_to_report(model: BaseModel, labels: Column) -> list[Value]:
     """Return the tree's classes together with any that only the test rows have."""
-    found = _classes_in(labels)
+    found = classes_in(labels)
     new_classes = [label for label in found if label not in model.target.classes]
     if len(new_classes) == len(found):
         raise DataError(
@@ -146,7 +147,7 @@ def _costs_among(model: BaseModel, classes: list[Value]) -> Floats | None:
     return costs
 
 
-def _classes_in(labels: Column) -> list[Value]:
+def classes_in(labels: Column) -> list[Value]:
     present = np.flatnonzero(np.bincount(labels.values + 1)[1:]).tolist()
     return sorted((labels.categories[code] for code in present), key=sort_key)
 
@@ -158,7 +159,7 @@ def _codes(labels: Column, classes: Sequence[Value]) -> Array:
     )
 
 
-def _score(predictor: Predictor, table: Table, unseen: Unseen) -> tuple[Array, Floats]:
+def _score(predictor: AnyPredictor, table: Table, unseen: Unseen) -> tuple[Array, Floats]:
     matrix = encode(table, predictor.model.features, unseen)
     stops = predictor.stops(matrix)
     if not predictor.model.target.is_counted:

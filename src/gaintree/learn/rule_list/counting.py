@@ -26,7 +26,7 @@ class RuleLearner(Learner):
         super().__init__(examples, options)
         require_event(options, self.classes)
         assert isinstance(self.target, ClassTarget)
-        self._target, self._limits = self.target, limits
+        self._target, self.limits = self.target, limits
         self._event = self.target.event_position if self.target.is_event_named else None
         if self._event is not None and len(self.classes) == 1:
             raise DataError(
@@ -46,7 +46,7 @@ class RuleLearner(Learner):
         rng, weights = np.random.default_rng(self.options.random_state or 0), self.true_weights
         with self._threads(SEARCH_EFFORT) as threads:
             found = learn_rules(
-                self.dataset, weights.copy(), cost_weights, self._event, self._limits, rng, threads
+                self.dataset, weights.copy(), cost_weights, self._event, self.limits, rng, threads
             )
         return self.counted(found)
 
@@ -71,7 +71,7 @@ class RuleLearner(Learner):
             target=self._target,
             columns=tuple(feature.name for feature in self.features),
             header=self.header,
-            options=self._limits._asdict() | {"random_state": self.options.random_state},
+            options=self.limits._asdict() | {"random_state": self.options.random_state},
             label_variants=self.labels.variants,
             label_markers=self.labels.markers,
             premises=tuple(premises[:n_rules]),

@@ -7,7 +7,6 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import gaintree
 from gaintree import DataError, ModelError, Notice, OptionError, RuleSet, RuleSetClassifier
-from gaintree.learn.rule_list.finish import FoundRule
 from gaintree.model.conditions import Condition
 from gaintree.rules_api import rule_learner
 from tests.tables import repeated
@@ -24,16 +23,10 @@ TABLE = repeated(
 
 
 def written(*rules, table=TABLE, **options):
-    """Return the rule set of some (class, (column, limits), ...) in place of a search's."""
+    """Return the rule set of some lists of (column, limits), in place of a search's."""
     learner = rule_learner(table, "y", **options)
     features = {feature.name: feature for feature in learner.features}
-    found = [
-        FoundRule(
-            tuple(Condition(features[name], **limits) for name, limits in conditions),
-            learner.classes.index(label),
-        )
-        for label, *conditions in rules
-    ]
+    found = [[Condition(features[name], **limits) for name, limits in rule] for rule in rules]
     return RuleSet(learner.counted(found))
 
 
@@ -42,7 +35,7 @@ LOW_X, LOW_Z = ("x", {"at_most": 1}), ("z", {"at_most": 1})
 
 @pytest.fixture
 def two_rules():
-    return written(("bad", LOW_X), ("bad", LOW_Z))
+    return written([LOW_X], [LOW_Z])
 
 
 def test_a_rule_shows_its_own_figures_and_what_it_adds(two_rules):
@@ -60,48 +53,68 @@ def test_probabilities_are_of_the_rows_matched_first(two_rules):
 
 
 def test_a_rule_takes_the_cheapest_class_and_is_dropped_if_the_default_has_it():
-    assert written(("good", LOW_X)).to_frame()["prediction"].to_list() == ["bad", "good"]
-    costly = written(("bad", LOW_X), ("bad", LOW_Z), costs={"good": 4})
+    assert written([LOW_X]).to_frame()["prediction"].to_list() == ["bad", "good"]
+    costly = written([LOW_X], [LOW_Z], costs={"good": 4})
     assert costly.to_frame()["conditions", "added"].rows() == [("x ≤ 1", 16), ("otherwise", 24)]
     assert costly.used_features == ["x"]
 
 
-@pytest.mark.parametrize("label", ["a", "b"])
-def test_a_tie_goes_to_the_class_that_was_meant(label):
-    table = repeated("x y", (3, (1, "a")), (3, (1, "b")), (9, (2, "c")))
-    assert written((label, LOW_X), table=table).predict({"x": 1}).tolist() == [label]
+@pytest.mark.parametrize(("others", "wanted"), [("b", "b"), ("c", "a")])
+def test_a_tie_of_rows_goes_to_the_first_class_with_the_highest_probability(others, wanted):
+    table = repeated("x y", (3, (1, "a")), (3, (1, "b")), (2, (2, others)), (9, (2, "c")))
+    rules = written([LOW_X], table=table)
+    assert rules.predict({"x": 1}).tolist() == [wanted]
+    assert rules.classes[rules.predict_proba({"x": 1}).argmax()] == wanted
+
+
+def test_a_few_categories_are_listed_even_if_they_are_all_that_were_seen():
+    # "x is known" would seem to hold for "no", which is unseen and so counts as missing.
+    table = repeated("x y", (5, ("yes", "a")), (9, (None, "b")))
+    rules = written([("x", {"codes": frozenset([0])})], table=table)
+    assert rules.to_frame()["conditions"][0] == "x = yes"
 
 
 def test_a_last_rule_that_leaves_no_row_becomes_the_default():
-    rules = written(("good", ("x", {"above": 1})), ("bad", LOW_X))
+    rules = written([("x", {"above": 1})], [LOW_X])
     assert rules.to_frame()["prediction"].to_list() == ["good", "bad"]
 
 
 def test_with_an_event_rules_predict_it_and_the_default_does_not():
-    assert written(("good", LOW_X), event="good").predict(TABLE)[[0, -1]].tolist() == [
+    assert written([LOW_X], event="good").predict(TABLE)[[0, -1]].tolist() == [
         "good",
         "bad",
     ]
     with pytest.warns(Notice, match="whatever the costs"):
-        written(("bad", LOW_X), event="bad", costs={"bad": 9})
+        written([LOW_X], event="bad", costs={"bad": 9})
     with pytest.raises(DataError, match="one class"):
         gaintree.fit_rules({"x": [1, 2], "y": ["a", "a"]}, event="a")
 
 
 def test_a_range_is_two_conditions_side_by_side():
-    rules = written(("bad", ("x", {"above": 0}), LOW_Z, LOW_X))
+    rules = written([("x", {"above": 0}), LOW_Z, LOW_X])
     assert (rules.to_frame()["conditions"][0], rules.n_conditions) == ("0 < x ≤ 1 and z ≤ 1", 3)
 
 
 def test_gaps_are_spoken_of_in_a_column_that_had_none():
-    rules = written(("bad", ("x", {"at_most": 1, "or_missing": True})), ("bad", LOW_Z))
+    rules = written([("x", {"at_most": 1, "or_missing": True})], [LOW_Z])
     assert rules.to_frame()["conditions"][0] == "x ≤ 1 or missing"
     assert rules.predict({"x": [None, 5], "z": [5, None]}).tolist() == ["bad", "good"]
 
 
+def test_a_printed_or_is_bracketed_beside_an_and():
+    rules = written([LOW_Z, ("x", {"at_most": 1, "or_missing": True})])
+    assert "and (x ≤ 1 or missing)" in str(rules)
+
+
+def test_a_dash_that_may_be_a_gap_is_pointed_out(tmp_path):
+    (path := tmp_path / "dashes.csv").write_text("x,y\n" + "-,a\nlow,b\n" * 9)
+    with pytest.warns(Notice, match="'-' is read as a category"):
+        gaintree.fit_rules(path)
+
+
 def test_a_long_list_is_cut_short_unless_asked_for():
     table = repeated("x y", *((5, (f"v{n:02}", "ab"[n < 15])) for n in range(40)))
-    rules = written(("b", ("x", {"codes": frozenset(range(15))})), table=table)
+    rules = written([("x", {"codes": frozenset(range(15))})], table=table)
     assert "v09, … 5 more}" in str(rules)
     assert "v14}" in rules.to_text(in_full=True)
 

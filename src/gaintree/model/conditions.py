@@ -101,7 +101,9 @@ class Condition:
         """Return the condition without the feature's name, listing at most `most` categories."""
         if self.or_missing and self.is_no_value:
             return tr("is missing") if self.codes is None else tr("is missing or unseen")
-        if self.is_any_value and self._says_gaps and not self.or_missing:
+        # An unseen category fails "is known", so a rule lists them if they are few.
+        is_listed = self.in_rule and self.codes is not None and len(self.codes) <= _FEW
+        if self.is_any_value and self._says_gaps and not self.or_missing and not is_listed:
             return tr("is known")
         if self.codes is None:
             bounds = ((">", self.above), ("≤", self.at_most))

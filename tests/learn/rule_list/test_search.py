@@ -94,8 +94,8 @@ def test_extending_adds_the_rule_that_a_list_lacks(binned):
 def test_finishing_drops_a_rule_that_decides_nothing_or_finds_no_event(binned):
     rules = [binned.rule((A, 5)), binned.rule((A, 7)), binned.rule((E, 4))]
     for is_for_event, wanted in ((False, ["a > 5", "e > 4"]), (True, ["a > 5"])):
-        found = finished(rules, [1, 1, 1], binned.columns, binned.table, is_for_event)
-        assert [str(rule.conditions[0]) for rule in found] == wanted
+        found = finished(rules, binned.columns, binned.table, is_for_event)
+        assert [str(rule[0]) for rule in found] == wanted
 
 
 def test_the_rules_of_the_starting_tree_decide_as_it_does(monkeypatch):

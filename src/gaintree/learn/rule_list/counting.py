@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from gaintree.arrays import EPSILON, Floats
+from gaintree.arrays import Floats
 from gaintree.data.examples import Examples
 from gaintree.errors import DataError, notify
 from gaintree.learn.learner import SEARCH_EFFORT, Learner
@@ -52,21 +52,22 @@ class RuleLearner(Learner):
 
     def counted(self, found: Sequence[FoundRule]) -> RuleModel:
         """Return the model of some rules, less those at the end that only repeat the default."""
-        premises = [_premise(rule.conditions) for rule in found]
+        premises = [_premise(rule) for rule in found]
         matcher = Matcher(premises, self.features)
         matches = matcher.matches(self.dataset.matrix(np.array(matcher.columns, int)))
         matched, firsts = counts_by_rule(
             matches, self.dataset.labels, self.true_weights, len(self.classes)
         )
-        *labels, default = self._labels(firsts, [rule.label for rule in found])
+        # One row at the overall rates: no probability is 0, and no lead of a row is overturned.
+        prior = firsts.sum(axis=0) / firsts.sum()
+        *labels, default = self._labels(firsts, prior)
         while labels and labels[-1] == default:
             labels.pop()
         n_rules = len(labels)
         firsts = np.vstack([firsts[:n_rules], firsts[n_rules:].sum(axis=0)])
         tested = {each.feature.name for premise in premises[:n_rules] for each in premise}
         return RuleModel(
-            # One row at the overall rates: no probability is 0, and no lead of a row is overturned.
-            nodes=rule_nodes(firsts, prior=firsts.sum(axis=0) / firsts.sum()),
+            nodes=rule_nodes(firsts, prior),
             features=tuple(feature for feature in self.features if feature.name in tested),
             target=self._target,
             columns=tuple(feature.name for feature in self.features),
@@ -79,16 +80,15 @@ class RuleLearner(Learner):
             matched=matched[:n_rules],
         )
 
-    def _labels(self, firsts: Floats, meant: list[int]) -> list[int]:
+    def _labels(self, firsts: Floats, prior: Floats) -> list[int]:
         """Return the class of each rule and of the default, given the rows that each decides."""
-        merits = self._target.values(rule_nodes(firsts, np.empty(0))).merits[1:].copy()
+        if self._target.costs is not None:
+            prior = np.empty(0)  # a high cost would let the prior alone overturn a pure rule
+        merits = self._target.values(rule_nodes(firsts, prior)).merits[1:].copy()
         if self._event is not None:
             merits[:, self._event] = -np.inf
-            return [*meant, int(self._target.decide(merits)[-1])]
+            return [*[self._event] * (len(firsts) - 1), int(self._target.decide(merits)[-1])]
         labels = self._target.decide(merits).tolist()
-        for at, label in enumerate(meant):
-            if merits[at, label] >= merits[at].max() - EPSILON:
-                labels[at] = label
         if not firsts[-1].any():  # the last rule takes every row left, so it is the default
             labels[-1] = labels[-2]
         return list(labels)

@@ -1,7 +1,6 @@
 """From rules on codes to conditions on the table's own values, checked against the real rows."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +14,12 @@ from gaintree.model.conditions import Condition
 
 _LEAST_ROWS_JUDGED = 100
 
-
-class FoundRule(NamedTuple):
-    conditions: tuple[Condition, ...]
-    """Each has one limit, so a range is two."""
-    label: int
-    """The position of the class that the search meant it for."""
+FoundRule = tuple[Condition, ...]
+"""Each condition has one limit, so a range is two."""
 
 
 def finished(
     rules: list[Conjunction],
-    labels: list[int],
     columns: list[BinnedColumn],
     real: TrainingSet,
     is_for_event: bool = False,
@@ -35,7 +29,7 @@ def finished(
     n_codes = int(real.n_codes.sum()) if real.rows["weight"].sum() >= _LEAST_ROWS_JUDGED else 1
     if is_for_event:  # each stands alone, so the order only has to put the highest rates first
         rules = sorted(rules, key=lambda rule: -_rate(real, rule))
-    for rule, label in zip(rules, labels, strict=True):
+    for rule in rules:
         every, first = (
             rule.matches(real.codes, np.arange(len(real.rows))),
             rule.matches(real.codes, left),
@@ -51,7 +45,7 @@ def finished(
             _condition(columns[column], allowed, real.codes[every, column])
             for column, allowed in rule.conditions()
         )
-        found.append(FoundRule(tuple(conditions), label))
+        found.append(tuple(conditions))
         left = np.setdiff1d(left, first, assume_unique=True)
     return found if is_proven else []
 

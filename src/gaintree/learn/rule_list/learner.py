@@ -74,13 +74,13 @@ def learn_rules(
         table = table.sample(table.rows["weight"] * goal.importance, _ROWS_SEARCHED, rng)
     if event is not None:
         found = _for_an_event(stages, table, float(weights @ labels) / total, limits, rng)
-        return finished(found.rules, [event] * len(found.rules), columns, real, is_for_event=True)
+        return finished(found.rules, columns, real, is_for_event=True)
     unconstrained = SearchConstraints(Constraints(None, {}), 1, columns, dataset.features)
     max_leaves = limits.max_rules and 2 * limits.max_rules + 1
     criteria = stages.criteria(max_leaves)._replace(min_leaf=2.0)
     tree = stages.tree(criteria, stages.sizing(max_leaves, total), unconstrained)
     found = _for_all_classes(stages, table, tree, total, limits, rng)
-    return finished(found.rules, [int(each) for each in found.stances[:-1]], columns, real)
+    return finished(found.rules, columns, real)
 
 
 def _for_all_classes(

@@ -5,7 +5,8 @@ import numpy as np
 from gaintree.arrays import Floats
 from gaintree.learn.cart.rules import Rules
 from gaintree.learn.costs import CostWeights
-from gaintree.model.impurity import entropies, ginis
+from gaintree.model.classes import entropies
+from gaintree.model.impurity import ginis
 from gaintree.model.model import Model
 from gaintree.model.nodes import Nodes
 

@@ -160,18 +160,34 @@ def branch_condition(model: Model, node: int) -> Condition:
     arrive = not whole or _gaps_arrive(model, parent)
     if math.isnan(threshold):
         codes = nodes.codes_of(node)
+        if not arrive:  # nor does an unseen value, so the categories that do can be named
+            arriving = _arriving_categories(model, node)
+            return Condition(feature, codes=arriving, one_branch=True)
         listed = frozenset(codes or nodes.codes_below(parent))
         return Condition(
             feature,
             codes=listed,
             negated=not codes,
             or_missing=whole,
-            gaps_arrive=arrive,
             one_branch=model.missing == "one-branch",
         )
     if node == nodes.first_child[parent]:
         return Condition(feature, at_most=threshold, or_missing=whole, gaps_arrive=arrive)
     return Condition(feature, above=threshold, or_missing=whole, gaps_arrive=arrive)
+
+
+def _arriving_categories(model: Model, node: int) -> frozenset[int]:
+    """Return the categories, of the feature that its parent tests, that can reach a node."""
+    nodes = model.nodes
+    index = nodes.feature[nodes.parent[node]]
+    arriving = frozenset(range(len(model.features[index].categories)))
+    for step in nodes.path_to(node):
+        if nodes.feature[parent := int(nodes.parent[step])] == index:
+            listed = nodes.codes_of(step)
+            arriving = (
+                arriving & set(listed) if listed else arriving - set(nodes.codes_below(parent))
+            )
+    return arriving
 
 
 def _gaps_arrive(model: Model, test: int) -> bool:

@@ -91,6 +91,13 @@ def test_a_small_pure_segment_never_pushes_a_tree_past_max_depth(seed):
     assert compact({"a": a, "b": b, "flag": flag}, y, max_depth=2).depth == 2
 
 
+def test_a_branch_that_no_unseen_value_reaches_names_its_categories():
+    groups = [(700, ("monthly", "a")), (150, ("yearly", "b")), (100, ("lifelong", "c"))]
+    text = str(compact(repeated("plan y", *groups)))
+    assert "plan = yearly → b" in text
+    assert "≠" not in text
+
+
 def test_gaps_take_the_larger_branch_of_a_test_that_none_reached():
     table = repeated(
         "plan spend y",

@@ -33,8 +33,8 @@ _MOST_CONDITIONS, _LONGEST_CANDIDATE = 12, 4
 _PER_DOUBLING, _FREE_CONDITIONS = 0.018, 3
 _WITHIN_BUDGET = 0.3
 _NEW_RULES_TRIED, _MOST_RULES_EXTENDED = 4, 60
-# A rule for an event earns by how far its rate is above the one with this many times the odds.
-_LEAST_ODDS_RATIO = 1.5
+# A rule for an event earns for a rate between these multiples of the overall odds.
+_ODDS_RATIOS = (1.5, 12)
 _PER_EVENT_CONDITION, _EVENT_RULES, _SPARE_TRIALS = 0.01, 10, 6
 
 
@@ -121,13 +121,15 @@ def _for_an_event(
     stages: Stages, table: TrainingSet, rate: float, limits: Limits, rng: np.random.Generator
 ) -> RuleList:
     """Add, one at a time, the rules that best pick out a high rate."""
-    floor = _LEAST_ODDS_RATIO * rate / (1 + (_LEAST_ODDS_RATIO - 1) * rate)
+    floor, ceiling = (ratio * rate / (1 + (ratio - 1) * rate) for ratio in _ODDS_RATIOS)
     share = _PER_EVENT_CONDITION * (_WITHIN_BUDGET if limits.max_rules else 1)
 
     def prices(found: RuleList) -> Prices:
         return Prices.of(share * float(found.earned.sum()))
 
-    search = ListSearch(table, HighRate(table, floor), limits.max_conditions or _MOST_CONDITIONS)
+    search = ListSearch(
+        table, HighRate(table, floor, ceiling), limits.max_conditions or _MOST_CONDITIONS
+    )
     n_trials = min(limits.max_rules or _EVENT_RULES, _MOST_RULES_EXTENDED) + _SPARE_TRIALS
     paths = _paths(stages, table, limits, rng)
     return search.extended(search.counted([]), paths, n_trials, prices, limits.max_rules)

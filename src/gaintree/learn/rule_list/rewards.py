@@ -1,5 +1,6 @@
 """What a rule earns for each row that it decides."""
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -46,20 +47,25 @@ class RightClass(Rewards):
 
 
 class HighRate(Rewards):
-    """A rule earns the squared error that its rate saves, if that is above a `floor`."""
+    """A rule earns the log-loss that its rate saves, if that is above a `floor`.
 
-    def __init__(self, table: TrainingSet, floor: float) -> None:
+    A rate past the `ceiling` earns no more, so a few sure rows do not crowd out many likely ones.
+    """
+
+    def __init__(self, table: TrainingSet, floor: float, ceiling: float) -> None:
         super().__init__(table)
-        self._floor = floor
+        self._floor, self._ceiling = floor, ceiling
 
     def stance(self, rows: Array) -> float:
-        return max(
-            float(self._totals[rows].sum() / max(self._weights[rows].sum(), 1e-300)), self._floor
-        )
+        rate = self._totals[rows].sum() / max(self._weights[rows].sum(), 1e-300)
+        return float(np.clip(rate, self._floor, self._ceiling))
 
     def default_stance(self, rows: Array) -> float:
         return self._floor
 
     def earned(self, stance: float, rows: Array) -> Floats:
-        excess = 2 * self._totals[rows] - (stance + self._floor) * self._weights[rows]
-        return np.asarray((stance - self._floor) * excess)
+        per_event = math.log(stance / self._floor)
+        per_other = math.log((1 - stance) / (1 - self._floor))
+        return np.asarray(
+            per_other * self._weights[rows] + (per_event - per_other) * self._totals[rows]
+        )

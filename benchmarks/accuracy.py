@@ -1,7 +1,7 @@
 """Compact trees beside other learners, by cross-validation on public data.
 
     python benchmarks/accuracy.py DATA_FOLDER [risk] [sets] [budgets] [costs] [growth] [monotone]
-        [quantities] [rules]
+        [quantities] [rules] [alerts]
 
 The folder has data/, with the public data sets, and reference/, with the folds and peers' results.
 """
@@ -261,6 +261,9 @@ def rules(pool, folder):
     for (learner,), frame in pl.concat([ours, peers]).group_by("learner", maintain_order=True):
         accuracy, size = frame["accuracy"].mean(), np.exp(frame["conditions"].clip(1).log().mean())
         print(f"{learner:<28} accuracy {accuracy:.4f}   conditions {size:.1f}")
+
+
+def alerts(pool, folder):
     names = names_in(folder, "risk")
     work = partial(top_tenth_fold, folder)
     results = pool.map(work, np.repeat(names, 5), np.tile(range(5), len(names)))
@@ -285,7 +288,7 @@ def main():
         sys.exit(__doc__)
     parts = {
         part.__name__: part
-        for part in (risk, sets, budgets, costs, growth, monotone, quantities, rules)
+        for part in (risk, sets, budgets, costs, growth, monotone, quantities, rules, alerts)
     }
     pl.Config(
         tbl_rows=-1, float_precision=4, tbl_formatting="MARKDOWN", tbl_hide_column_data_types=True

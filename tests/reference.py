@@ -187,6 +187,8 @@ class Reference:
         for low, high in pairwise(sorted({values[column] for values, _, _ in known})):
             middle = (low + high) / 2 if (low + high) / 2 < high else low
             threshold = max(value for value in self.values[column] if value <= middle)
+            if self.is_id3 and low <= (short := float(f"{middle:.15g}")) < high:
+                threshold = short
             test = Test(column, lambda x, threshold=threshold: int(x > threshold), 2, threshold)
             if self.has_two_large_branches(test, cases, least):
                 tests.append(test.scored(cases))

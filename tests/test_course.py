@@ -94,6 +94,50 @@ def test_every_midpoint_of_a_number_is_listed(shown, examples):
     assert max(cuts[16:], key=lambda cut: cut[1])[1] == dict(cuts)["0.126"] == "0.3493"
 
 
+def test_id3_cuts_at_the_books_midpoints(examples, language):
+    path = examples / "books/watermelon-3.0.csv"
+    tree = gaintree.fit(path, algorithm="id3")
+    assert tree.to_dict() == {
+        "纹理": {
+            "模糊": "否",
+            "清晰": {"密度": {"≤ 0.3815": "否", "> 0.3815": "是"}},
+            "稍糊": {"触感": {"硬滑": "否", "软粘": "是"}},
+        }
+    }
+    assert "密度 ≤ 0.3815 → 否" in tree.to_text(language=language)
+    root = gaintree.steps(path, algorithm="id3").to_frame().filter(node=0)
+    assert root["threshold"].drop_nulls().to_list() == [0.3815, 0.126]
+
+
+def test_pruning_on_the_books_validation_rows(shown, examples):
+    text = shown(
+        examples / "books/watermelon-train.csv",
+        algorithm="id3",
+        features=["脐部", "色泽", "根蒂", "敲声", "纹理", "触感"],
+        validation=examples / "books/watermelon-validation.csv",
+    )
+    assert re.findall(r"\n \d+ .*?(\S+) \d (\S+)% (\S+)% ", text)[:5] == [
+        ("乌黑", "42.9", "57.1"),
+        ("稍蜷", "57.1", "57.1"),
+        ("凹陷", "57.1", "71.4"),
+        ("稍凹", "71.4", "71.4"),
+        (re.search("rows|全部样本", text)[0], "71.4", "57.1"),
+    ]
+    early = re.findall(r"(\S+)% (\S+)% (?:split|not split|划分|不划分)\n", text)
+    assert early == [("57.1", "71.4"), ("71.4", "57.1"), ("71.4", "71.4")]
+
+
+def test_the_order_of_features_breaks_ties_but_not_that_of_unnamed_columns():
+    rows = [["a", "p", "yes"], ["b", "q", "no"]] * 2
+    for algorithm in ("id3", "c4.5", "cart"):
+        for features in (["x", "z"], ["z", "x"]):
+            tree = gaintree.fit(
+                rows, columns=["x", "z", "y"], features=features, algorithm=algorithm
+            )
+            assert tree.used_features == features[:1]
+            assert tree.predict([["a", "p"], ["b", "q"]]).tolist() == ["yes", "no"]
+
+
 def test_loan_applications(shown, examples):
     path = examples / "books/loan-applications.csv"
     text = shown(path, algorithm="cart", prune=False, depth=0)

@@ -77,14 +77,17 @@ def run(*arguments):
         "--algorithm cart --costs 是=3",
         "--algorithm cart --target 次数 --max-depth 3 --ccp-alpha 0.1",
         "--algorithm compact",
+        "--algorithm id3 --validation {table}",
+        "--algorithm cart --target 次数 --validation {table}",
         "--target 次数 --exposure 年限",
     ],
 )
 def test_no_english_is_left_in_any_view(customers, tmp_path, flags):
     model, picture = tmp_path / "tree.json", tmp_path / "tree.svg"
+    flags = [flag.format(table=customers) for flag in flags.split()]
     texts = [
-        run("fit", customers, *flags.split(), "-o", model),
-        run("steps", customers, *flags.split(), "--detail", "--depth", 1),
+        run("fit", customers, *flags, "-o", model),
+        run("steps", customers, *flags, "--detail", "--depth", 1),
         run("show", model, "--max-depth", 1),
         run("show", model, "--rules"),
     ]

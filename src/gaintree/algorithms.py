@@ -34,6 +34,8 @@ class Algorithm:
     least_errors: float = 0.0
     """A node with fewer errors is a leaf."""
     few_integers_are_categories: bool = False
+    keeps_midpoints: bool = False
+    """Whether a threshold stays midway between two values, not lowered to a training value."""
 
 
 ALGORITHMS: dict[AlgorithmName, Algorithm] = {
@@ -47,6 +49,7 @@ ALGORITHMS: dict[AlgorithmName, Algorithm] = {
         charges_thresholds=False,
         least_errors=1.0,  # fractions of rows would otherwise be split ever finer
         few_integers_are_categories=True,
+        keeps_midpoints=True,
     ),
     "c4.5": Algorithm(
         title="C4.5",

@@ -26,6 +26,7 @@ from gaintree.options.docstrings import add_section, help_for_any_algorithm, par
 from gaintree.tree import Tree
 
 if TYPE_CHECKING:
+    from gaintree.editing.validation import ValidationRows
     from gaintree.evaluation.quantity_report import QuantityReport
     from gaintree.evaluation.report import Report
     from gaintree.explain.steps import Steps
@@ -33,7 +34,12 @@ if TYPE_CHECKING:
 
 @spelled_out
 def fit(
-    data: Any, target: Any = None, *, client: Any = None, **options: Unpack[TreeKeywords]
+    data: Any,
+    target: Any = None,
+    *,
+    validation: Any = None,
+    client: Any = None,
+    **options: Unpack[TreeKeywords],
 ) -> Tree:
     """Grow a decision tree.
 
@@ -45,6 +51,9 @@ def fit(
         The column to predict, by default the last; or the labels themselves.
     columns : list of str, optional
         Names for the columns of an array or list of rows.
+    validation : table, optional
+        Other labelled rows, on which ID3, C4.5 or CART is pruned in place of its usual way. If
+        `target` is the labels themselves, give a pair: the rows and their labels.
     client : dask.distributed.Client, optional
         Grows the tree on that cluster. `data` is then a Dask DataFrame, or a file, folder or
         pattern of Parquet or CSV files.
@@ -57,7 +66,7 @@ def fit(
     >>> fit(days, target="walk").to_dict()
     {'sky': {'clear': 'yes', 'rain': 'no'}}
     """
-    tree, overview = fit_and_describe(data, target, client=client, **options)
+    tree, overview = fit_and_describe(data, target, validation=validation, client=client, **options)
     if tree.depth == 0 and (tips := advice(tree.model, overview().dataset, as_keyword)):
         notify(" ".join(tips))
     return tree
@@ -75,13 +84,18 @@ add_section(
 
 
 def fit_and_describe(
-    data: Any, target: Any, *, client: Any = None, **given: Any
+    data: Any, target: Any, *, client: Any = None, validation: Any = None, **given: Any
 ) -> tuple[Tree, Callable[[], Overview]]:
     """Return the tree that `fit`'s arguments describe, and a way to sum up the table."""
     if client is None:
-        learner = _learner(data, target, **given)
-        overview = partial(Overview.of, learner.examples, learner.dataset)
-        return Tree(learner.learn(), source_paths(data)), overview
+        held_out = _held_out(validation, target, given)
+        learner = _learner(data, target, held_out, **given)
+        model, paths = learner.learn(), source_paths(data)
+        if held_out:
+            model, paths = held_out.pruned(model, learner), paths + held_out.paths
+        return Tree(model, paths), partial(Overview.of, learner.examples, learner.dataset)
+    if validation is not None:
+        raise OptionError("validation does not run on a cluster. Leave out one or the other.")
     from gaintree.cluster.fit import fit_on_cluster
 
     refuse_column_names(given.pop("columns", None))
@@ -99,6 +113,7 @@ def steps(
     detail: bool | None = None,
     base: float = 2,
     language: Language = "en",
+    validation: Any = None,
     **options: Unpack[TreeKeywords],
 ) -> "Steps":
     """Return the worked calculation at every node of the tree that `fit` would grow.
@@ -122,14 +137,18 @@ def steps(
     from gaintree.explain.steps import Steps
     from gaintree.learn.trace import trace_learning
 
+    held_out = _held_out(validation, target, options)
     with speaking(language):
-        learner = _learner(data, target, **options)
+        learner = _learner(data, target, held_out, **options)
     for_classes = GiniSteps if learner.algorithm.pruner == "cost-complexity" else Steps
     view = for_classes if learner.classes else QuantitySteps
     if base != 2 and view is not Steps:
         raise OptionError("base is for entropies, which this tree does not use. Leave it out.")
-    worked = view(trace_learning(learner), depth, detail=detail, base=base, language=language)
-    worked.sources = source_paths(data)
+    trace, paths = trace_learning(learner), source_paths(data)
+    if held_out:
+        trace, paths = held_out.traced(trace, learner), paths + held_out.paths
+    worked = view(trace, depth, detail=detail, base=base, language=language)
+    worked.sources = paths
     return worked
 
 
@@ -155,8 +174,18 @@ def evaluate(
     return report
 
 
-def _learner(data: Any, target: Any, **given: Any) -> Learner:
+def _held_out(validation: Any, target: Any, given: Mapping[str, Any]) -> "ValidationRows | None":
+    if validation is None:
+        return None
+    from gaintree.editing.validation import ValidationRows
+
+    return ValidationRows(validation, target, given)
+
+
+def _learner(data: Any, target: Any, held_out: "ValidationRows | None", /, **given: Any) -> Learner:
     examples, options = prepare(data, target, **given)
+    if held_out:
+        options = held_out.growing(options)
     examples = without_many_valued(examples, options)
     report_many_valued(many_valued_names(examples))
     report_doubtful_gaps(data, examples, given)
@@ -177,6 +206,8 @@ def prepare(
     """Return the examples and options that `fit`'s arguments describe."""
     if "client" in given:
         raise OptionError("Only fit and predict run on a cluster. Give a sample of the rows here.")
+    if "validation" in given:
+        raise OptionError("Only fit and steps take validation. To test a tree, use its evaluate.")
     roles, options, reading = _by_purpose(given)
     table = training_table(data, target, roles, columns, reading, options.implied_task)
     return select_examples(table, target, roles, options)

@@ -33,6 +33,9 @@ max_depth_flag = click.option(
 language_flag = click.option(
     "--language", type=click.Choice(LANGUAGES), default="en", help="English or Chinese output."
 )
+validation_flag = click.option(
+    "--validation", metavar="DATA", help="Prune on these other labelled rows (id3, c4.5, cart)."
+)
 ids_flag = click.option("--ids", is_flag=True, help="Show each node's id.")
 
 
@@ -54,6 +57,7 @@ def main() -> None:
 @target_flag
 @click.option("-o", "--output", metavar="MODEL", help="Save the tree to this JSON file.")
 @cluster_flag
+@validation_flag
 @language_flag
 @flags_for(Options, Roles, ReadOptions)
 def fit(
@@ -74,7 +78,7 @@ def fit(
         from gaintree.explain.summary import fit_summary
 
         if output:
-            check_output(output, _inputs(data, cluster, output))
+            check_output(output, [*_inputs(data, cluster, output), *_validation(flags)])
         with _client(cluster) as client:
             tree, overview = fit_and_describe(data, target, client=client, **given_flags(flags))
         if output:
@@ -238,7 +242,7 @@ def steps(data: str, output: str | None, **flags: Any) -> None:
         from gaintree import api
 
         if output:
-            check_output(output, [data])
+            check_output(output, [data, *_validation(flags)])
         worked = api.steps(data, **given_flags(flags))
         shown.clear()
         if output:
@@ -286,6 +290,10 @@ def _inputs(data: str, cluster: str | None, output: str | None) -> list[Any]:
         check_output(output, files)
         check_outside(output, data)
     return files
+
+
+def _validation(flags: dict[str, Any]) -> list[str]:
+    return [flags["validation"]] if flags["validation"] else []
 
 
 def _client(cluster: str | None) -> AbstractContextManager[Any]:

@@ -96,7 +96,14 @@ def fit_on_cluster(
         draft = finished_tree(top, store, most_rows)
     values, no_rows = dict(enumerate(store.codebook.values)), Matrix.of(np.empty((0, 0)))
     dtypes = store.codebook.dtypes
-    snap = partial(snapped, matrix=no_rows, threads=Threads(1), dtypes=dtypes, values=values)
+    snap = partial(
+        snapped,
+        matrix=no_rows,
+        threads=Threads(1),
+        dtypes=dtypes,
+        values=values,
+        midway=store.recipe.midway(binned),
+    )
     return Fitted(store.recipe.finished(draft, snap), overview, parts.paths)
 
 

@@ -78,13 +78,17 @@ def find_column(header: list[str], name: Any, purpose: str) -> str:
 
 def find_columns(header: list[str], names: Sequence[Any], purpose: str) -> set[str]:
     """Return the headings for names, lists of them with commas, positions or a mask."""
+    return set(_in_given_order(header, names, purpose))
+
+
+def _in_given_order(header: list[str], names: Sequence[Any], purpose: str) -> list[str]:
     if len(names) == len(header) and all(isinstance(name, bool | np.bool_) for name in names):
-        return set(compress(header, names))
+        return list(compress(header, names))
     known = set(header)
-    return {
+    return [
         name if name in known else find_column(header, name, purpose)
         for name in separated(names, known)
-    }
+    ]
 
 
 def select_columns(
@@ -106,14 +110,14 @@ def select_columns(
     frequency = None if roles.frequency is None else resolve(roles.frequency, "to use as frequency")
     exposure = None if roles.exposure is None else resolve(roles.exposure, "to use as exposure")
     reserved = [target_name, weight, frequency, exposure]
-    named_features = resolve_all(roles.features or (), "to use as a feature")
+    named_features = _in_given_order(header, roles.features or (), "to use as a feature")
     for name in filter(None, reserved):
         if reserved.count(name) > 1 or name in named_features:
             raise OptionError(
                 f"Column {name!r} has two of the roles target, feature, weight, frequency and "
                 "exposure. Give it one."
             )
-    requested = named_features | resolve_all(roles.include, "to include")
+    requested = set(named_features) | resolve_all(roles.include, "to include")
     allowed = known if roles.features is None else requested
     ignored = resolve_all(roles.ignore, "to ignore")
     if declared_weight and declared_weight not in {*reserved, *requested, *ignored}:
@@ -124,7 +128,8 @@ def select_columns(
         raise DataError("No column is left to learn from. A model needs one beside the target.")
     categorical = resolve_all(roles.categorical, "to treat as categories")
     ordered = {resolve(name, "to order"): levels for name, levels in (roles.ordered or {}).items()}
-    features = [name for name in header if name in allowed]
+    # The earlier column wins a tie, so the order in which the user named them is kept.
+    features = [name for name in dict.fromkeys([*named_features, *header]) if name in allowed]
     return Selection(
         target_name,
         weight,

@@ -117,7 +117,8 @@ def _single_leaf(model: Model) -> str:
 def textbook_tips(model: Model, spell: Spell) -> list[str]:
     """Say how to get a textbook's tree, if a table of that size was pruned to one leaf."""
     is_small = model.nodes.weight[0] <= TEXTBOOK_ROWS
-    if len(model.nodes) > 1 or not is_small or not model.options.get("prune"):
+    is_pruned = model.options.get("prune") and "validation_rows" not in model.options
+    if len(model.nodes) > 1 or not (is_small and is_pruned):
         return []
     return [
         tr(

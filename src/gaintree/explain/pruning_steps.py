@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gaintree.arrays import Floats
 from gaintree.explain.document import Block, Grid, Heading
 from gaintree.explain.price_steps import price_blocks
+from gaintree.explain.validation_steps import ValidationSteps, hidden_decisions
 from gaintree.i18n import tr, tr_count
 from gaintree.learn.prune.error_based import KEPT, MADE_LEAF
 from gaintree.learn.trace import Trace
@@ -16,17 +17,25 @@ def pruning_blocks(
     trace: Trace, depth: int, place: Callable[[int], str], figure: Callable[[float], str]
 ) -> list[Block]:
     """Describe the nodes down to `depth`. `place` words a node's conditions, `figure` a gain."""
-    if trace.algorithm.pruner == "error-based":
+    afterwards: list[Block] = []
+    if trace.validation is not None:
+        steps = ValidationSteps(trace, trace.validation, depth, place)
+        blocks = _collapse_blocks(trace, depth, place) if trace.collapsed else []
+        blocks, afterwards = [*blocks, *steps.pruning()], steps.stopping()
+    elif trace.algorithm.pruner == "error-based":
         blocks = _error_based_blocks(trace, depth, place)
     elif trace.prices is not None:
         blocks = price_blocks(trace, trace.prices, figure)
     else:
         return []
     before, after = trace.grown.n_leaves, trace.final.n_leaves
-    if before == after:
-        return [Heading(tr("Pruning")), *blocks, tr("Nothing was removed.")]
     change = tr("{before:,} leaves became {after:,}.", before=before, after=after)
-    return [Heading(tr("Pruning")), *blocks, change]
+    return [
+        Heading(tr("Pruning")),
+        *blocks,
+        tr("Nothing was removed.") if before == after else change,
+        *afterwards,
+    ]
 
 
 def _error_based_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> list[Block]:
@@ -122,17 +131,4 @@ def _decision_blocks(trace: Trace, depth: int, place: Callable[[int], str]) -> l
         tr("Outcome"),
     ]
     blocks: list[Block] = [method, Grid(header, rows, "rlrrrl", marked)]
-    return [*blocks, *_hidden_decisions(len(trace.decisions) - len(shown), depth)]
-
-
-def _hidden_decisions(count: int, depth: int) -> list[Block]:
-    if not count:
-        return []
-    return [
-        tr_count(
-            "Not shown: {n} decision below depth {depth}.",
-            "Not shown: {n} decisions below depth {depth}.",
-            count,
-            depth=depth,
-        )
-    ]
+    return [*blocks, *hidden_decisions(len(trace.decisions) - len(shown), depth)]

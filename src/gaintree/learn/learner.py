@@ -145,7 +145,14 @@ class Learner(Recipe):
 
     def snap(self, matrix: Matrix, threads: Threads) -> Snap:
         dtypes = [column.dtype for column in self.dataset.columns]
-        return partial(snapped, matrix=matrix, threads=threads, dtypes=dtypes, values=self._values)
+        return partial(
+            snapped,
+            matrix=matrix,
+            threads=threads,
+            dtypes=dtypes,
+            values=self._values,
+            midway=self.midway(),
+        )
 
     def _threads(self, effort: int = 1) -> Threads:
         n_cells = self.dataset.n_rows * len(self.dataset.features) * effort

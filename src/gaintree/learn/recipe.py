@@ -1,6 +1,6 @@
 """What the options mean for a table's columns and classes, wherever its rows are kept."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from copy import copy
 from dataclasses import replace
 
@@ -65,6 +65,9 @@ class Recipe:
     ) -> None:
         self.options, self.features, self.classes = options, dataset.features, dataset.classes
         self.header, self.weighted_by = tuple(examples.header), examples.weighted_by
+        names = {feature.name for feature in self.features}
+        self.columns = tuple(name for name in self.header if name in names)
+        """The features in the table's order, which unnamed columns have at prediction too."""
         self.labels = label_feature(examples, self.classes)
         self.known_classes = tuple(dict.fromkeys((*self.classes, *examples.labels.categories)))
         """Those that costs and the event may name."""
@@ -113,6 +116,16 @@ class Recipe:
     def event_sign(self) -> int:
         """-1 if the event's rate falls as the last class's rises, and otherwise 1."""
         return -1 if self.target.event_position == 0 else 1
+
+    def midway(self, binned: Collection[str] = ()) -> set[int]:
+        """Return the features whose thresholds stay at midpoints. A bin's must be on its edge."""
+        if not self.algorithm.keeps_midpoints:
+            return set()
+        return {
+            index
+            for index, feature in enumerate(self.features)
+            if feature.kind == "number" and feature.name not in binned
+        }
 
     def cost_weighted(self, weights: Floats, labels: Array) -> Floats:
         """Return the weights that growing and pruning see."""
@@ -173,7 +186,7 @@ class Recipe:
             features=tuple(features[index] for index in kept),
             target=self.target,
             missing=self.algorithm.missing,
-            columns=tuple(feature.name for feature in features),
+            columns=self.columns,
             header=self.header,
             label_variants=self.labels.variants,
             label_markers=self.labels.markers,

@@ -43,16 +43,19 @@ def middle_thresholds(kind: Kind, dtype: np.dtype[Any], lows: Floats, highs: Flo
     middles = as_written(lows, dtype) / 2 + as_written(highs, dtype) / 2
     is_plain = np.isfinite(middles) & (kind == "number")
     middles[~is_plain] = round_thresholds(kind, dtype, lows[~is_plain], highs[~is_plain])
-    lows, highs, exact = lows[is_plain], highs[is_plain], middles[is_plain]
+    middles[is_plain] = shortened_middles(dtype, lows[is_plain], middles[is_plain], highs[is_plain])
+    return middles + 0.0
+
+
+def shortened_middles(dtype: np.dtype[Any], lows: Floats, exact: Floats, highs: Floats) -> Floats:
+    """Return short, safe numbers next to the exact ones, from each low to below its high."""
     if is_narrow(dtype):
         nearest = np.minimum(exact.astype(dtype), np.nextafter(highs.astype(dtype), -np.inf))
-        middles[is_plain] = _just_above(np.maximum(nearest, lows.astype(dtype)))
-    else:
-        # Fifteen digits make 0.15 of 0.15000000000000002.
-        exact = np.where((lows <= exact) & (exact < highs), exact, lows)
-        short = _to_digits(exact, 15)
-        middles[is_plain] = np.where((lows <= short) & (short < highs), short, exact)
-    return middles + 0.0
+        return _just_above(np.maximum(nearest, lows.astype(dtype)))
+    # Fifteen digits make 0.15 of 0.15000000000000002.
+    exact = np.where((lows <= exact) & (exact < highs), exact, lows)
+    short = _to_digits(exact, 15)
+    return np.where((lows <= short) & (short < highs), short, exact)
 
 
 def _to_digits(values: Floats, digits: int) -> Floats:

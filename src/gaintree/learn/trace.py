@@ -19,6 +19,7 @@ from gaintree.learn.grow.driver import split_together
 from gaintree.learn.grow.thresholds import look_up_values, midpoints
 from gaintree.learn.learner import Learner
 from gaintree.learn.prune.error_based import DECISION
+from gaintree.learn.prune.reduced_error import Validation
 from gaintree.learn.recipe import Snap, settled
 from gaintree.learn.settings import GrowthSettings
 from gaintree.model.model import Model
@@ -67,6 +68,7 @@ class Trace:
     confidence: float = 0.0
     """That of error-based pruning, which costs can make stricter than the option."""
     prices: Prices | None = None
+    validation: Validation | None = None
     class_weights: Floats | None = None
     """What costs multiplied each class's rows by, in `grown` and in every score."""
     sample: Sample | None = None

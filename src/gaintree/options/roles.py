@@ -13,7 +13,7 @@ class Roles:
     """What each column is for. In Python a column may also be given by position."""
 
     features: tuple[str, ...] | None = option(
-        None, "Use only these columns.", check=columns, metavar="COL"
+        None, "Use only these columns; the earlier wins a tie.", check=columns, metavar="COL"
     )
     ignore: tuple[str, ...] = option((), "Leave these columns out.", check=columns, metavar="COL")
     include: tuple[str, ...] = option(

@@ -1,12 +1,12 @@
 """Turning the rows that growing remembers into thresholds and categories.
 
 Growing never sees a value, only an order. Pruning works with the midpoint between the values on
-either side of a cut. The finished tree has the largest training value that does not exceed that
-midpoint, which sends every training row the same way. A single-precision value that is written
-as less than it is gives way to a round number before the next value.
+either side of a cut. ID3 keeps it. C4.5's finished tree has the largest training value that does
+not exceed that midpoint, which sends every training row the same way. A single-precision value
+that is written as less than it is gives way to a round number before the next value.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,12 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.matrix import Matrix
 from gaintree.kernel import inline, kernel, wide
 from gaintree.learn.draft import Draft
-from gaintree.learn.round_thresholds import as_written, is_narrow, round_thresholds
+from gaintree.learn.round_thresholds import (
+    as_written,
+    is_narrow,
+    round_thresholds,
+    shortened_middles,
+)
 from gaintree.threads import Threads
 
 _BUCKETS_PER_THRESHOLD = 48
@@ -118,31 +123,39 @@ def snapped(
     threads: Threads,
     dtypes: Sequence[np.dtype[Any]],
     values: Mapping[int, Floats] = {},
+    midway: Collection[int] = (),
 ) -> Floats:
     """Return for each midpoint the largest training value that does not exceed it; NaN stays.
 
     `dtypes` are those of the columns. The matrix is not read for a feature whose sorted `values`
-    are given.
+    are given. The `midway` features keep their midpoints, which are only shortened.
     """
     thresholds, is_cut = midpoints.copy(), np.isfinite(midpoints)
     following, is_left = np.full(len(midpoints), np.inf), is_cut.copy()
     tested = set(features[is_cut].tolist())
-    narrow = {feature for feature in tested if is_narrow(dtypes[feature])}
+    # These need the value above each midpoint too.
+    rounded = {feature for feature in tested if is_narrow(dtypes[feature]) or feature in midway}
     for feature in values.keys() & tested:
         own = is_cut & (features == feature)
         places = values[feature].searchsorted(midpoints[own], "right")
         thresholds[own] = values[feature][places - 1]
-        if feature in narrow:
+        if feature in rounded:
             following[own] = np.fmin(np.append(values[feature], np.inf)[places], np.inf)
         is_left &= ~own
     if len(tests := is_left.nonzero()[0]):
         tests = tests[np.lexsort((midpoints[tests], features[tests]))]
         thresholds[tests], following[tests] = _values_around(
-            features[tests], midpoints[tests], matrix, threads, bool(narrow - values.keys())
+            features[tests], midpoints[tests], matrix, threads, bool(rounded - values.keys())
         )
-    for feature in narrow:
+    for feature in rounded:
         own = is_cut & (features == feature)
-        thresholds[own] = _shortened(thresholds[own], following[own], dtypes[feature])
+        lows, exact, highs = thresholds[own], midpoints[own], following[own]
+        if feature in midway:
+            # The node's next value is as far above the midpoint as its last is below.
+            highs = np.maximum(highs, exact + (exact - lows) / 2)
+            thresholds[own] = shortened_middles(dtypes[feature], lows, exact, highs) + 0.0
+        else:
+            thresholds[own] = _shortened(lows, highs, dtypes[feature])
     return thresholds
 
 

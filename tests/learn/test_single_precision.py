@@ -39,7 +39,10 @@ def test_a_short_threshold_parts_both_forms(algorithm, container, pair, tmp_path
     pl.DataFrame({"x": x}).write_csv(tmp_path / "table.csv")
 
     (threshold,) = thresholds(tree)
-    assert len(repr(threshold)) <= 4
+    if algorithm == "id3":
+        assert threshold == pytest.approx(np.mean(pair, where=np.isfinite(pair)), rel=1e-3)
+    else:
+        assert len(repr(threshold)) <= 4
     assert tree.predict(table).tolist() == tree.predict(tmp_path / "table.csv").tolist() == LABELS
 
 

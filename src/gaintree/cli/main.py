@@ -229,6 +229,7 @@ def evaluate(
     help="List the rows and cuts, and work out every attribute.  [default: up to 30 rows]",
 )
 @click.option("--base", type=float, metavar="N", help="The base of logarithms.  [default: 2]")
+@validation_flag
 @language_flag
 @click.option("-o", "--output", metavar="OUT", help="Write a .txt, .md, .html or .csv file.")
 @flags_for(Options, Roles, ReadOptions)

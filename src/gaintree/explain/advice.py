@@ -120,6 +120,13 @@ def textbook_tips(model: Model, spell: Spell) -> list[str]:
     is_pruned = model.options.get("prune") and "validation_rows" not in model.options
     if len(model.nodes) > 1 or not (is_small and is_pruned):
         return []
+    if model.algorithm == "cart":
+        return [
+            tr(
+                "So few rows seldom justify a test. {no_prune} keeps the whole tree.",
+                no_prune=spell("prune", False),
+            )
+        ]
     return [
         tr(
             "So few rows seldom justify a test. For the tree that a textbook grows, give {id3}; "

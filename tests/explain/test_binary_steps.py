@@ -46,6 +46,16 @@ def test_the_sequence_of_prices_is_scikit_learns(seed):
     assert [int(row[1]) for row in rows if row[3]] == [n_leaves]
 
 
+def test_a_poisson_gain_is_the_fall_in_deviance():
+    steps = gaintree.steps({"x": [1, 2], "y": [1, 3]}, algorithm="cart", loss="poisson")
+    assert steps.to_frame()["gain"][0] == pytest.approx(np.log(1 / 2) + 3 * np.log(3 / 2))
+
+
+def test_a_cut_between_the_infinities_is_worked_out():
+    table = {"x": [-np.inf, np.inf] * 2, "y": ["a", "b"] * 2}
+    assert "Gini(x ≤ -inf) = 1 − (2/2)²" in str(gaintree.steps(table, algorithm="cart"))
+
+
 @pytest.mark.parametrize("algorithm", ["cart", "compact"])
 def test_the_grouping_that_was_scored_is_shown(algorithm):
     table = {

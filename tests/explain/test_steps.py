@@ -153,3 +153,11 @@ def test_collapsed_subtrees_are_listed_or_counted(examples):
     total, listed, hidden = blocks[start : start + 3]
     n_hidden = int(hidden.removeprefix("Not shown: ").split()[0])
     assert f": {len(listed.rows) + n_hidden} subtrees" in total
+
+
+def test_a_number_with_no_useful_cut_shows_no_test():
+    table = {"x": [1, 1, 2, 2] * 2, "kind": list("ab") * 4, "y": list("pq") * 4}
+    text = str(gaintree.steps(table))
+    assert "Splitting by kind" in text
+    assert "Splitting by x" not in text
+    assert not re.search(r"\n  x +by category", text)

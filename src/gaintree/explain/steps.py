@@ -327,7 +327,7 @@ class Steps(Document):
             return split.conditions[0].answer(_MOST_CATEGORIES) if split else ""
         feature, value = self._model.features[index], self._trace.values[self._row_of[node], index]
         if math.isnan(value):
-            return tr("by category")
+            return tr("by category") if feature.kind == "category" else ""
         if feature.kind == "category":
             return Condition(feature, codes=frozenset([int(value)])).answer()
         return Condition(feature, at_most=float(value)).answer()
@@ -344,7 +344,7 @@ class Steps(Document):
         if not (self._rows and self._is_scored(self._candidates(node)[index], is_numeric)):
             return None
         if math.isnan(value := float(trace.values[self._row_of[node], index])):
-            return self._rows.by_category(node, index)
+            return None if is_numeric else self._rows.by_category(node, index)
         return self._rows.in_two(node, index, value)
 
     def _working(self, node: int) -> list[Block]:

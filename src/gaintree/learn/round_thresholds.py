@@ -40,7 +40,8 @@ def round_thresholds(kind: Kind, dtype: np.dtype[Any], lows: Floats, highs: Floa
 
 def middle_thresholds(kind: Kind, dtype: np.dtype[Any], lows: Floats, highs: Floats) -> Floats:
     """Return for each pair of a column's values the middle, as nearly as is short and safe."""
-    middles = as_written(lows, dtype) / 2 + as_written(highs, dtype) / 2
+    with np.errstate(invalid="ignore"):  # between the two infinities
+        middles = as_written(lows, dtype) / 2 + as_written(highs, dtype) / 2
     is_plain = np.isfinite(middles) & (kind == "number")
     middles[~is_plain] = round_thresholds(kind, dtype, lows[~is_plain], highs[~is_plain])
     middles[is_plain] = shortened_middles(dtype, lows[is_plain], middles[is_plain], highs[is_plain])

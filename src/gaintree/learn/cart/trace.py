@@ -13,6 +13,7 @@ from gaintree.arrays import Array
 from gaintree.data.dataset import Dataset
 from gaintree.learn.cart.grower import Grower, Rows, leaves_of
 from gaintree.learn.criteria.candidates import ADMISSIBLE, CANDIDATE, TOO_FEW_CASES
+from gaintree.learn.settings import POISSON
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.threads import Threads
 
@@ -35,6 +36,8 @@ def scores_by_node(
     candidates, stumps = np.zeros((len(tests), n_features), CANDIDATE), {}
     candidates["verdict"] = TOO_FEW_CASES
     waiting, per_gain = {0: np.arange(dataset.n_rows)}, grower.total_weight / grower.gain_worth(1)
+    if grower.settings.criterion == POISSON:
+        per_gain *= 2  # the grower, like scikit-learn, counts half the deviance
     for at, node in enumerate(tests.tolist()):
         progress.report("Scoring", at / len(tests))
         here = waiting.pop(node)

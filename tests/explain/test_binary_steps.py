@@ -46,6 +46,14 @@ def test_the_sequence_of_prices_is_scikit_learns(seed):
     assert [int(row[1]) for row in rows if row[3]] == [n_leaves]
 
 
+@pytest.mark.parametrize("constraint", [{"first_split": "z"}, {"monotone": {"x": -1}}])
+def test_a_better_test_that_a_constraint_forbids_is_shown_as_such(constraint):
+    table = {"x": [1, 2, 3, 4, 5, 6], "z": [1, 2, 4, 3, 5, 6], "y": [0, 0, 0, 1, 1, 1]}
+    text = str(gaintree.steps(table, algorithm="cart", prune=False, event=1, **constraint))
+    assert re.search(r"x +≤ 3.5 +0.0000 +0.5000 +ruled out by a constraint", text)
+    assert re.search(r"z +≤ 2.5 +0.2500 +0.2500 +chosen under the constraints", text)
+
+
 def test_a_poisson_gain_is_the_fall_in_deviance():
     steps = gaintree.steps({"x": [1, 2], "y": [1, 3]}, algorithm="cart", loss="poisson")
     assert steps.to_frame()["gain"][0] == pytest.approx(np.log(1 / 2) + 3 * np.log(3 / 2))

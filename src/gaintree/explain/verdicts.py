@@ -17,6 +17,8 @@ from gaintree.learn.settings import BRANCH_EACH
 from gaintree.learn.trace import Trace
 from gaintree.wording import count_text, rows_text
 
+_TIE = 1e-9
+
 
 def outcome(trace: Trace, candidates: Array, index: int, chosen: int) -> str:
     """Say what became of one of a node's candidates. `chosen` is negative at a leaf."""
@@ -62,12 +64,21 @@ def _too_few(trace: Trace, index: int, split_info: float) -> str:
 
 def _in_cart(trace: Trace, candidates: Array, index: int, chosen: int) -> str:
     is_gini, gains = bool(trace.grown.target.classes), candidates["gain"]
+    is_better = gains > gains[chosen] * (1 + _TIE)
+    if is_better[index]:
+        return tr("ruled out by a constraint")
+    if index == chosen and is_better.any():
+        return tr("chosen under the constraints")
     if index == chosen:
         return tr("chosen: lowest Gini index") if is_gini else tr("chosen: highest gain")
     if candidates["verdict"][index] == TOO_FEW_CASES:
         return tr("no test is allowed")
-    if index > chosen and math.isclose(gains[index], gains[chosen]):
-        return tr("tied: the earlier column wins")
+    if math.isclose(gains[index], gains[chosen], rel_tol=_TIE):
+        return (
+            tr("tied: the earlier column wins")
+            if index > chosen
+            else tr("ruled out by a constraint")
+        )
     return tr("higher Gini index") if is_gini else tr("lower gain")
 
 

@@ -120,7 +120,7 @@ def _trace_of_cart(learner: Learner) -> Trace:
     dataset, unit = learner.dataset, grower.gain_worth(1)
     rows = Rows(dataset.labels, learner.true_weights, dataset.exposure)
     nodes = counted_as_grown(grown, dataset, rows, grower)
-    scored, candidates, stumps = scores_by_node(nodes, dataset, rows, grower)
+    scored, candidates, stumps = scores_by_node(grown, dataset, rows, grower)
     values = np.full(candidates.shape, np.nan)
     for (node, feature), stump in stumps.items():
         values[scored.searchsorted(node), feature] = stump.threshold[0]

@@ -12,8 +12,10 @@ from gaintree import progress
 from gaintree.arrays import Array
 from gaintree.data.dataset import Dataset
 from gaintree.learn.cart.grower import Grower, Rows, leaves_of
+from gaintree.learn.constraints import Constraints
 from gaintree.learn.criteria.candidates import ADMISSIBLE, CANDIDATE, TOO_FEW_CASES
-from gaintree.learn.settings import POISSON
+from gaintree.learn.settings import ANY_FEATURE, POISSON
+from gaintree.model.edit import cut, subtree
 from gaintree.model.nodes import LEAF, Nodes
 from gaintree.threads import Threads
 
@@ -30,12 +32,15 @@ def counted_as_grown(nodes: Nodes, dataset: Dataset, rows: Rows, grower: Grower)
 def scores_by_node(
     nodes: Nodes, dataset: Dataset, rows: Rows, grower: Grower
 ) -> tuple[Array, Array, dict[tuple[int, int], Nodes]]:
-    """Return the top tests of a counted tree, their candidates, and a stump for each of those."""
+    """Return a grown tree's top tests, their candidates, and a counted stump for each of those.
+
+    The tested feature has the tree's own test, which constraints may have kept from the best.
+    """
     n_features = len(dataset.features)
     tests = np.flatnonzero(nodes.n_children)[: max(MOST_SCORES // n_features, _LEAST_TESTS)]
     candidates, stumps = np.zeros((len(tests), n_features), CANDIDATE), {}
     candidates["verdict"] = TOO_FEW_CASES
-    waiting, per_gain = {0: np.arange(dataset.n_rows)}, grower.total_weight / grower.gain_worth(1)
+    waiting, per_gain = {0: np.arange(dataset.n_rows)}, grower.price_of(grower.total_weight)
     if grower.settings.criterion == POISSON:
         per_gain *= 2  # the grower, like scikit-learn, counts half the deviance
     for at, node in enumerate(tests.tolist()):
@@ -51,24 +56,33 @@ def scores_by_node(
                 exposure=own.exposure,
                 in_place=None,
             )
-            stump = _stump_grower(grower, feature).grow(alone, own.weights, 0, Threads(1))
-            if len(stump) == 1:
-                continue
-            candidates["verdict"][at, feature] = ADMISSIBLE
-            candidates["gain"][at, feature] = stump.stats[0, 0] * per_gain / nodes.weight[node]
             if feature == nodes.feature[node]:
+                stump = _own_stump(nodes, node)
                 sides = leaves_of(stump, [alone.matrix()])
                 waiting |= {
                     child: here[sides == side] for side, child in enumerate(nodes.children(node), 1)
                 }
-            stump = counted_as_grown(stump, alone, own, grower)
+            else:
+                stump = _stump_grower(grower, feature).grow(alone, own.weights, 0, Threads(1))
+            if len(stump) == 1:
+                continue
+            gain, stump = stump.stats[0, 0], counted_as_grown(stump, alone, own, grower)
+            candidates["verdict"][at, feature] = ADMISSIBLE
+            candidates["gain"][at, feature] = gain * per_gain / stump.weight[0]
             stumps[node, feature] = replace(stump, feature=np.array([feature, LEAF, LEAF]))
     return tests, candidates, stumps
 
 
+def _own_stump(nodes: Nodes, node: int) -> Nodes:
+    """Return a node's test, for a table that has only its feature."""
+    below = subtree(nodes, node)
+    return replace(cut(below, np.arange(len(below)) == 0), feature=np.array([0, LEAF, LEAF]))
+
+
 def _stump_grower(grower: Grower, feature: int) -> Grower:
     """Return a grower of one test, for a table that has only that feature."""
-    alone = copy(grower)
-    alone.settings, alone.recipe = grower.settings._replace(max_depth=1), copy(grower.recipe)
-    alone.recipe.features = [grower.recipe.features[feature]]
+    alone, recipe = copy(grower), copy(grower.recipe)
+    recipe.features, recipe.constraints = [recipe.features[feature]], Constraints(None, {})
+    alone.settings = grower.settings._replace(max_depth=1, first_feature=ANY_FEATURE)
+    alone.recipe = recipe
     return alone

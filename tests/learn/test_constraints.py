@@ -109,11 +109,6 @@ def test_cart_keeps_a_first_split_that_gains_nothing(size):
     assert list(tree.to_dict()) == ["side"]
 
 
-def test_steps_refuse_a_constrained_cart_tree():
-    with pytest.raises(OptionError, match="steps cannot work out"):
-        gaintree.steps(applicants(100, 0), algorithm="cart", first_split="x4")
-
-
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 @pytest.mark.parametrize("column", ["x4", "GRADE"])
 def test_the_root_tests_the_column_asked_for_however_little_it_tells(algorithm, column):

@@ -110,10 +110,6 @@ def _trace_of_cart(learner: Learner) -> Trace:
     from gaintree.learn.cart.learner import cart_model, cart_stages, node_prices
     from gaintree.learn.cart.trace import counted_as_grown, scores_by_node
 
-    if learner.constraints.as_options(learner.features):
-        raise OptionError(
-            "steps cannot work out a CART tree under first_split or monotone. Leave them out."
-        )
     with learner.cart() as (table, grower):
         grown, price, _ = stages = cart_stages(table, grower)
         final = cart_model(stages, table, grower, learner)

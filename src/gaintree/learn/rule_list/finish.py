@@ -13,6 +13,8 @@ from gaintree.model.classes import entropies
 from gaintree.model.conditions import Condition
 
 _LEAST_ROWS_JUDGED = 100
+LEAST_ODDS_RATIO = 1.5
+"""A rule for an event must have at least this many times the overall odds."""
 
 FoundRule = tuple[Condition, ...]
 """Each condition has one limit, so a range is two."""
@@ -60,7 +62,8 @@ def _evidence(real: TrainingSet, every: Array, first: Array) -> float:
     counts = np.column_stack([real.rows["total"], real.rows["weight"] - real.rows["total"]])
     whole, inside, added = counts.sum(axis=0), counts[every].sum(axis=0), counts[first].sum(axis=0)
     bits = [float(entropies(part) * part.sum()) for part in (whole, inside, whole - inside)]
-    is_high = all(part[0] * whole.sum() > whole[0] * part.sum() for part in (inside, added))
+    is_high = inside[0] * whole[1] >= LEAST_ODDS_RATIO * whole[0] * inside[1]
+    is_high &= added[0] * whole[1] > whole[0] * added[1]
     return 2 * math.log(2) * (bits[0] - bits[1] - bits[2]) if is_high else 0.0
 
 

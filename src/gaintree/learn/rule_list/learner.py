@@ -19,7 +19,7 @@ from gaintree.learn.compact.training_set import TrainingSet
 from gaintree.learn.constraints import Constraints
 from gaintree.learn.rule_list.candidates import as_list, paths_of, random_paths
 from gaintree.learn.rule_list.conjunction import Conjunction, Prices
-from gaintree.learn.rule_list.finish import FoundRule, finished
+from gaintree.learn.rule_list.finish import LEAST_ODDS_RATIO, FoundRule, finished
 from gaintree.learn.rule_list.rewards import HighRate, RightClass
 from gaintree.learn.rule_list.search import ListSearch, RuleList
 from gaintree.model.classes import ClassTarget
@@ -31,10 +31,10 @@ _ROWS_SEARCHED = 30_000
 _MOST_CONDITIONS, _LONGEST_CANDIDATE = 12, 4
 # What doubling the conditions must gain, as a share of the rows, where half the variation is noise.
 _PER_DOUBLING, _FREE_CONDITIONS = 0.018, 3
-_WITHIN_BUDGET = 0.3
+_WITHIN_BUDGET, _LEAST_ROWS_A_CONDITION = 0.3, 0.7
 _NEW_RULES_TRIED, _MOST_RULES_EXTENDED = 4, 60
 # A rule for an event earns for a rate between these multiples of the overall odds.
-_ODDS_RATIOS = (1.5, 12)
+_ODDS_RATIOS = (LEAST_ODDS_RATIO, 12)
 _PER_EVENT_CONDITION, _EVENT_RULES, _SPARE_TRIALS = 0.01, 10, 6
 
 
@@ -96,7 +96,9 @@ def _for_all_classes(
     per_doubling = _PER_DOUBLING * total * math.sqrt(2 * noise)
     per_doubling *= _WITHIN_BUDGET if limits.max_rules else 1
     # By chance a rule gets a row or so right and, in a table of mere noise, about the root of them.
-    by_chance = max(0.6 * noise, stages.taught.label_share * noise**4 * math.sqrt(total) / 2)
+    by_chance = max(
+        _LEAST_ROWS_A_CONDITION, stages.taught.label_share * noise**4 * math.sqrt(total) / 2
+    )
 
     def prices(found: RuleList) -> Prices:
         return Prices.of(max(per_doubling / (found.n_conditions + _FREE_CONDITIONS), by_chance))

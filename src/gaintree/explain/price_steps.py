@@ -10,6 +10,8 @@ from gaintree.learn.cart.folds import N_FOLDS
 from gaintree.learn.trace import Prices, Trace
 
 _MOST_SUBTREES, _MOST_NODES = 40, 6
+_SMALL_PRICE = 0.01
+"""Below this, four decimals would not tell one price from the next."""
 
 
 def price_blocks(trace: Trace, prices: Prices, figure: Callable[[float], str]) -> list[Block]:
@@ -36,7 +38,7 @@ def price_blocks(trace: Trace, prices: Prices, figure: Callable[[float], str]) -
         rows.append(
             [
                 f"T{step}",
-                figure(max(price, 0.0)),
+                f"{price:.4g}" if 0 < price < _SMALL_PRICE else figure(max(price, 0.0)),
                 ", ".join(cut if len(cut) <= _MOST_NODES else [*cut[:_MOST_NODES], "…"]),
                 f"{np.count_nonzero(own > price) + 1:,}",
                 figure(float(own[own <= price].sum())),

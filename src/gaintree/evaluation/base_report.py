@@ -89,7 +89,7 @@ class BaseReport(Document):
             for size, own, bar in zip(self.by_size, cells, bars, strict=True)
         ]
         header = ["max_leaves", *cells[0], f"{measure.name.removesuffix(', %')}: longer is better"]
-        grid = Grid(header, rows, "r" * (len(header) - 1) + "l", marked=[int(np.argmax(merits))])
+        grid = Grid(header, rows, "r" * (len(header) - 1) + "b", marked=[int(np.argmax(merits))])
         note = [
             "Each row grows its own trees. A max_leaves can change even a tree that is within it.",
             "The figures above are for the options as given, so they may beat every row.",

@@ -27,6 +27,7 @@ _STYLE = (
     ".gaintree tr{break-inside:avoid}"
     ".gaintree .number{text-align:right}"
     ".gaintree td.number{white-space:nowrap}"
+    ".gaintree .bar{border-top:.8em solid #0072b2}"
     ".gaintree .marked{background:#0072b222;font-weight:600}"
     ".gaintree pre{margin:.6em 0;padding:.6em .9em;background:#8881;white-space:pre-wrap}"
     # A line that wraps is indented, so that it is not read as the next one.
@@ -54,7 +55,10 @@ class Lines:
 
 @dataclass(frozen=True)
 class Grid:
-    """A table. `align` has an l or r per column, and `marked` the rows to stress."""
+    """A table. `marked` has the rows to stress.
+
+    `align` has a letter per column: l for left, r for right, or b for bars of block characters.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
@@ -95,7 +99,7 @@ def _grid_text(grid: Grid) -> str:
     for row, row_sizes in zip(table, sizes, strict=True):
         cells = zip(row, row_sizes, widths, grid.align, strict=True)
         padded = (
-            cell + " " * (width - size) if side == "l" else " " * (width - size) + cell
+            " " * (width - size) + cell if side == "r" else cell + " " * (width - size)
             for cell, size, width, side in cells
         )
         lines.append(("  " + "  ".join(padded)).rstrip())
@@ -116,7 +120,7 @@ def to_markdown(blocks: Sequence[Block]) -> str:
             header, *rows = ([*map(escaped, row)] for row in (block.header, *block.rows))
             for row in block.marked:
                 rows[row] = [cell and f"**{cell}**" for cell in rows[row]]
-            rule = ["---" if side == "l" else "--:" for side in block.align]
+            rule = ["--:" if side == "r" else "---" for side in block.align]
             parts.append("\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows)))
         else:
             parts.append(escaped(block))
@@ -142,11 +146,17 @@ def to_html(blocks: Sequence[Block], picture: str = "") -> str:
 
 
 def _grid_html(grid: Grid) -> str:
-    classes = ["" if side == "l" else ' class="number"' for side in grid.align]
+    def cell_html(text: str, column: int, tag: str) -> str:
+        side, inner = grid.align[column], html.escape(text)
+        if side == "b" and tag == "td" and text:
+            # Block characters would wrap in a narrow column.
+            share = len(text) / max(len(row[column]) for row in grid.rows)
+            inner = f'<div class="bar" style="width:{share:.0%}"></div>'
+        kind = ' class="number"' if side == "r" else ""
+        return f"<{tag}{kind}>{inner}</{tag}>"
 
     def row_html(cells: Sequence[str], tag: str, is_marked: bool = False) -> str:
-        pairs = zip(cells, classes, strict=True)
-        inner = "".join(f"<{tag}{kind}>{html.escape(cell)}</{tag}>" for cell, kind in pairs)
+        inner = "".join(cell_html(text, column, tag) for column, text in enumerate(cells))
         return f'<tr class="marked">{inner}</tr>' if is_marked else f"<tr>{inner}</tr>"
 
     rows = (row_html(row, "td", at in grid.marked) for at, row in enumerate(grid.rows))

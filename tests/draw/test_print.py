@@ -23,7 +23,11 @@ def printed(page, tool, *options):
     """Return what one of Poppler's tools makes of the page on A4."""
     if not shutil.which(tool):
         pytest.skip(f"{tool} is not installed")
-    pdf = page.pdf(format="A4", margin=dict.fromkeys(("top", "right", "bottom", "left"), "1cm"))
+    pdf = page.pdf(
+        format="A4",
+        prefer_css_page_size=True,
+        margin=dict.fromkeys(("top", "right", "bottom", "left"), "1cm"),
+    )
     return subprocess.run([tool, *options], input=pdf, capture_output=True, check=True).stdout
 
 
@@ -67,9 +71,25 @@ def test_a_printed_list_has_every_segment(visit):
     page = visit(gaintree.Tree.from_dict({"code": {f"v{n}": n % 2 for n in range(120)}}))
     text = printed(page, "pdftotext", "-raw", "-", "-").decode()
     assert len(set(re.findall(r"code = v\d+", text))) == 120
+    assert "Class" in text.split("\f")[-2]  # the headings reach the last sheet
 
 
 def test_a_wide_tree_in_a_notebook_scrolls_rather_than_shrinks(tab, examples, tmp_path):
     show(tab, gaintree.fit(examples / "loans.csv")._repr_html_(), tmp_path, 600)
     assert tab.locator("svg text", has_text="late_payments").bounding_box()["height"] > 11
     assert tab.evaluate("document.documentElement.scrollWidth") == 600
+
+
+def test_a_wide_picture_has_a_landscape_sheet(visit, examples):
+    page = visit(gaintree.fit(examples / "loans.csv"))
+    sizes = re.findall(rb"size: +([\d.]+) x ([\d.]+)", printed(page, "pdfinfo", "-l", "2", "-"))
+    assert [float(width) > float(height) for width, height in sizes] == [True, False]
+
+
+def test_the_bars_of_sizes_keep_their_proportions_on_a_phone(tab, examples, tmp_path):
+    report = gaintree.evaluate(examples / "loans.csv", folds=2, sizes=[2, 4, 8])
+    show(tab, report.to_html(), tmp_path, 390)
+    lengths = [len(bar) for bar in re.findall("█+", report.to_text())]
+    widths = tab.locator(".bar").evaluate_all("bars => bars.map(bar => bar.offsetWidth)")
+    assert widths == pytest.approx([max(widths) * n / max(lengths) for n in lengths], abs=1.5)
+    assert max(widths) > 40

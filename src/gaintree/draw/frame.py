@@ -77,7 +77,7 @@ def _notes(scene: Scene, is_sideways: bool) -> list[str]:
         total = leaves_text(model.n_leaves)
         notes.append(
             tr(
-                "Folded to show {n:,} of {leaves}. An .html picture has them all.",
+                "Folded to show {n:,} of {leaves}. The .html page lists them all.",
                 n=len(filled),
                 leaves=total,
             )

@@ -40,7 +40,7 @@ def page_html(
     )
     return Template(_source("shell.html")).substitute(
         target=html.escape(printable(model.target.name)),
-        picture=base64.b64encode(render(model, ".svg")).decode(),
+        picture=base64.b64encode(render(model, ".svg", ids=True)).decode(),
         style=style,
         style_hash=_hash(style),
         script=script,

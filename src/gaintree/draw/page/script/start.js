@@ -48,6 +48,12 @@ function followResize() {
   paint();
 }
 
+/** Give the picture a landscape sheet if a portrait one would shrink it much. */
+function turnPicture() {
+  const { naturalWidth, naturalHeight, classList } = byId("picture");
+  classList.toggle("wide", naturalWidth > Math.max(1000, 1.1 * naturalHeight));
+}
+
 linkNodes();
 byId("subtitle").textContent = tree.summary[0];
 byId("counts-help").hidden = !tree.hasCounts;
@@ -61,4 +67,5 @@ for (const wire of [wireTabs, wireTrial, wireSegments, wireSearch]) wire();
 for (const wire of [wirePointer, wireKeys, wireButtons]) wire();
 openTree();
 paint();
+window.addEventListener("beforeprint", turnPicture);
 new ResizeObserver(followResize).observe(stage);

@@ -196,3 +196,26 @@ def test_the_list_and_the_tree_select_each_other(visit, towns):
     marked = page.locator("#segments [aria-current=true] button")
     expect(marked).to_have_text(node)
     expect(marked).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+def test_a_phone_opens_on_two_levels(visit, task):
+    rng = np.random.default_rng(0)
+    table = {f"measure {n}": rng.integers(0, 2, 800) for n in range(4)}
+    score = sum(values * (9 - n) for n, values in enumerate(table.values()))
+    table["y"] = score + rng.normal(0, 1, 800)
+    if task == "classification":
+        table["y"] = np.where(rng.random(800) < score / 30, "yes", "no")
+    tree = gaintree.fit(table, task=task, algorithm="cart")
+    page = visit(tree, {"width": 390, "height": 760})
+    assert page.locator('[aria-level="3"]').count() == 4
+    assert are_in_sight(page, ".card, .answer, .toggle")
+
+
+def test_a_list_wraps_between_its_categories(visit):
+    jobs = [f"Head day {job}" for job in ("cook", "clerk", "nurse", "guard", "pilot")]
+    groups = [(20, (job, "ab"[n % 2])) for n, job in enumerate(jobs)]
+    page = visit(gaintree.fit(repeated("job y", *groups), algorithm="cart"))
+    lines = page.locator(".answer div").all_text_contents()
+    assert len(lines) > 2
+    assert all(line.count("Head") == len(re.findall(r"day \w", line)) for line in lines)

@@ -2,7 +2,7 @@
 
 /** The scales down to which a tree is shown whole, and down to which a larger one is unfolded. */
 const WHOLE_SCALE = 0.7;
-const UNFOLDING_SCALE = 0.8;
+const UNFOLDING_SCALE = IS_NARROW ? WHOLE_SCALE : 0.8;
 const MOST_TRIED = 300;
 
 /** Nodes opened only to show a match or a case, which close again when the next is shown. */

@@ -5,6 +5,9 @@ const LINE_HEIGHT = 15;
 const STEM = 22;
 const BEND = 10;
 
+/** A phone is short of width, and any other window of height. */
+const IS_NARROW = matchMedia("(0 < width <= 560px)").matches;
+
 const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
 const ruler = document.createElement("canvas").getContext("2d");
 
@@ -30,8 +33,12 @@ function clamp(value, least, most) {
 /** Break a text into lines of about the `usual` width, or wider if they would be many. */
 function wrap(text, widthOf, usual) {
   const most = clamp(widthOf(text) / 2.6, usual, 320);
-  const pieces = (word) => (widthOf(word) > most ? [...word] : word);
-  const words = text.split(/(?<=[^=≠≤>] |[_/]|\p{L}-)/u).flatMap(pieces);
+  const breakLong = (at) => (part) => (widthOf(part.trimEnd()) > most ? at(part) : part);
+  // A line ends between categories if it can, or else between words, or else anywhere.
+  const words = text
+    .split(/(?<=, )|(?<= )(?=or )/)
+    .flatMap(breakLong((phrase) => phrase.split(/(?<=[^=≠≤>] |[_/]|\p{L}-)/u)))
+    .flatMap(breakLong((word) => [...word]));
   const lines = [""];
   for (const word of words) {
     if (lines.at(-1) && widthOf((lines.at(-1) + word).trimEnd()) > most) lines.push("");
@@ -60,14 +67,14 @@ function leafSize(node) {
 function testSize(node) {
   const title = wrap(titleOf(node), titleWidth, 130);
   const width = Math.max(title.width, noteWidth(noteOf(node)), 36) + 20;
-  const answer = wrap(node.answer ?? "", answerWidth, Math.max(width, 130));
+  const answer = wrap(node.answer ?? "", answerWidth, Math.max(width, IS_NARROW ? 120 : 190));
   const height = title.height + (tree.hasCounts ? LINE_HEIGHT : 0) + (node.rate ? 6 : 10);
   const toggle = noteWidth(foldedText(node)) + 12;
   return { title, answer, width, height, lift: height / 2 + 1, toggle };
 }
 
 function foldedText(node) {
-  return `+ ${node.leaves}`;
+  return IS_NARROW ? `+${node.leaves.split(" ")[0]}` : `+ ${node.leaves}`;
 }
 
 function edgeWidth(node) {

@@ -54,7 +54,8 @@ function noteOf(node) {
   if (node.rate) return node.isLeaf ? share : `${node.rate} · ${share}`;
   if (node.figures) {
     const [[, mean], [, spread]] = node.figures;
-    return `${node.isLeaf ? "" : `${mean} `}± ${spread} · ${share}`;
+    if (node.isLeaf) return `± ${spread} · ${share}`;
+    return IS_NARROW ? `${mean} · ${share}` : `${mean} ± ${spread} · ${share}`;
   }
   if (!node.isLeaf) return node.rows;
   const [, , , correct] = node.tally.find(([label]) => label === node.decision) ?? [];

@@ -219,3 +219,12 @@ def test_a_list_wraps_between_its_categories(visit):
     lines = page.locator(".answer div").all_text_contents()
     assert len(lines) > 2
     assert all(line.count("Head") == len(re.findall(r"day \w", line)) for line in lines)
+
+
+def test_a_smaller_window_keeps_the_selection_in_sight(visit, towns):
+    page = visit(towns, LAPTOP)
+    press(page, "Unfold all")
+    page.keyboard.press("End")
+    page.set_viewport_size({"width": 700, "height": 330})
+    page.evaluate(NEXT_FRAME)
+    assert are_in_sight(page, "[aria-selected=true] .card")

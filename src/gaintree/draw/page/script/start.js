@@ -42,9 +42,11 @@ function openTree() {
 }
 
 function followResize() {
+  const wasInSight = !distanceOut(view.selected);
   measureStage();
   if (!hasOpened) openTree(); // in a frame that was hidden until now
   else if (camera.isFitted) fit();
+  else if (wasInSight && distanceOut(view.selected)) panTo(boxAround([view.selected]));
   paint();
 }
 

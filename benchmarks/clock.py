@@ -62,3 +62,12 @@ def duration(seconds):
 def markdown(header, rows):
     lines = [header, ["---"] * len(header), *rows]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def versus(label, ours, other, name):
+    return [
+        label,
+        duration(ours),
+        f"{name}: {duration(other)}",
+        f"{other / ours:.3g}× as fast" if other >= ours else f"{ours / other:.3g}× as long",
+    ]

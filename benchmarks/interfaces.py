@@ -4,14 +4,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import warnings
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import peers
-from clock import apart, best_time, duration, markdown, peak_bytes
+from clock import apart, best_time, duration, markdown, peak_bytes, versus
 from tables import make_table
 
 GAINTREE = [sys.executable, "-m", "gaintree"]
@@ -21,15 +20,6 @@ import sys, pandas, sklearn.tree
 X = pandas.read_csv(sys.argv[1]); y = X.pop("y")
 sklearn.tree.DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2).fit(X, y)
 """
-
-
-def _versus(label, ours, other, name):
-    return [
-        label,
-        duration(ours),
-        f"{name}: {duration(other)}",
-        f"{other / ours:.3g}× as fast" if other >= ours else f"{ours / other:.3g}× as long",
-    ]
 
 
 def _learners():
@@ -51,7 +41,7 @@ def small_fits(seed):
                 for m, t in ((ours, X), (theirs, pd.get_dummies(X)))
             ]
             rows.append(
-                _versus(f"Fit, {kind}, {n_rows:,} × 12", *times, "scikit-learn on a one-hot frame")
+                versus(f"Fit, {kind}, {n_rows:,} × 12", *times, "scikit-learn on a one-hot frame")
             )
     return rows
 
@@ -69,7 +59,7 @@ def scaling(seed):
         one, again = best_time(fits[1], 12)[0], best_time(fits[0], 8)[0]
         two = min(two, again)
         label = f"numeric, {n_rows:,} × 20"
-        rows.append(_versus(f"Fit on two threads, {label}", two, one, "one thread"))
+        rows.append(versus(f"Fit on two threads, {label}", two, one, "one thread"))
         if earlier:
             rows.append(
                 [
@@ -115,7 +105,7 @@ def prediction(seed):
         models = [model.fit(X[:100_000], y[:100_000]) for model in (ours, theirs)]
         times = [best_time(partial(model.predict, X[100_000:]), 1)[0] for model in models]
         label = "a numeric array" if kind == "numeric" else "a frame with text and gaps"
-        rows.append(_versus(f"Predict 200,000 rows of {label}", *times, name))
+        rows.append(versus(f"Predict 200,000 rows of {label}", *times, name))
         rows.append(
             [
                 f"Predict one {kind} row from a dict",
@@ -157,50 +147,9 @@ def commands(seed):
         )
     return [
         *([label, duration(seconds), "", ""] for label, seconds in alone.items()),
-        _versus("Read and type a 1,000,000 × 20 CSV", *reads, "`polars.read_csv`"),
-        _versus("`gaintree fit` on that CSV, two cores", ours, theirs, "pandas and scikit-learn"),
+        versus("Read and type a 1,000,000 × 20 CSV", *reads, "`polars.read_csv`"),
+        versus("`gaintree fit` on that CSV, two cores", ours, theirs, "pandas and scikit-learn"),
     ]
-
-
-def features(seed):
-    """Return a table of each other feature's time, on tables that differ tenfold in rows."""
-    import gaintree
-
-    warnings.simplefilter("ignore", gaintree.Notice)
-    peers.warm_up()
-    sizes, columns = (1_000, 10_000, 100_000), []
-    with tempfile.TemporaryDirectory() as folder:
-        for n_rows in sizes:
-            X, y, _ = make_table("numeric", n_rows, 20, seed)
-            tree, model = gaintree.fit(X, y), Path(folder, "model.json")
-            work = {
-                "Fit ID3": partial(gaintree.fit, X, y, algorithm="id3"),
-                "Fit a compact tree": partial(gaintree.fit, X, y, algorithm="compact"),
-                "`evaluate`, ten folds": partial(gaintree.evaluate, X, y),
-                "`steps`, printed": lambda X=X, y=y: str(gaintree.steps(X, y)),
-                "Print the tree": tree.to_text,
-                "`rules`, printed": lambda tree=tree: str(tree.rules()),
-                **{
-                    f"Draw .{kind}": partial(tree.draw, Path(folder, f"t.{kind}"))
-                    for kind in ("svg", "png", "html")
-                },
-                **{
-                    f"`to_{kind}`": getattr(tree, f"to_{kind}")
-                    for kind in ("sql", "python", "onnx")
-                },
-                "Save": partial(tree.save, model),
-                "Load": partial(gaintree.load, model),
-            }
-            if not columns:
-                for each in work.values():
-                    each()
-            times = [duration(best_time(each, 0.3)[0]) for each in work.values()]
-            columns.append([f"{len(tree.model.nodes):,}", *times])
-    X, y, _ = make_table("numeric", 1_000_000, 20, seed)
-    largest = duration(best_time(partial(gaintree.fit, X, y, algorithm="compact"))[0])
-    rows = [list(row) for row in zip(["Nodes of the C4.5 tree", *work], *columns, strict=True)]
-    table = markdown(["", *(f"{n_rows:,} × 20" for n_rows in sizes)], rows)
-    return f"{table}\n\nA compact tree on 1,000,000 × 20 takes {largest}."
 
 
 def measure(seed):

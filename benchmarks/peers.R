@@ -4,8 +4,8 @@ table <- read.csv(file.path(arguments[2], "table.csv"), stringsAsFactors = TRUE)
 train <- table[!is.na(table$y), ]
 test <- table[is.na(table$y), ]
 
-if (arguments[1] == "C5.0") {
-  model <- C50::C5.0(train[names(train) != "y"], train$y)
+if (startsWith(arguments[1], "C5.0")) {
+  model <- C50::C5.0(train[names(train) != "y"], train$y, rules = arguments[1] == "C5.0 rules")
   leaves <- model$size
   # C5.0's own timer, which leaves out R's conversion of the table.
   seconds <- as.numeric(sub("(?s).*Time: ([0-9.]+).*", "\\1", model$output, perl = TRUE))

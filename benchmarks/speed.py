@@ -5,12 +5,13 @@ import re
 from functools import partial
 from pathlib import Path
 
+import features
 import fits
 import interfaces
 from clock import apart
 
 DOCS = Path(__file__).parent.parent / "docs"
-PARTS = ("fits", "cart", "interfaces", "features")
+PARTS = ("fits", "cart", "interfaces", "searches", "features")
 
 
 def write(part, text, name="performance.md"):
@@ -34,13 +35,15 @@ def main():
     if "fits" in settings.parts:
         table, ratios = fits.measure(settings)
         (DOCS / "images" / "speed.svg").write_text(fits.chart(ratios), "utf-8")
-        write("fits", "cart", table)
+        write("fits", table)
     if "cart" in settings.parts:
         write("cart", fits.measure_cart(settings.seed))
     if "interfaces" in settings.parts:
         write("interfaces", interfaces.measure(settings.seed))
+    if "searches" in settings.parts:
+        write("searches", apart(partial(features.measure_searches, settings.seed), None))
     if "features" in settings.parts:
-        write("features", apart(partial(interfaces.features, settings.seed), None))
+        write("features", apart(partial(features.measure, settings.seed), None))
 
 
 if __name__ == "__main__":

@@ -11,11 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.kernel import inline, routine
+from gaintree.kernel import inline
 from gaintree.learn.criteria.impurity import (
     EMPHASIS,
     HELD,
     MEAN,
+    NO_SCORE,
     OUTCOMES,
     SIZE,
     TOTAL,
@@ -124,7 +125,7 @@ def best_sorted_cut(
     return bar, cut, gaps_below
 
 
-@routine
+@inline
 def best_table_cut(node: Node, table: Floats, spare: Floats, bar: float) -> tuple[float, int, bool]:
     """Search a table that has the sums of each value present, in order."""
     left, cut, gaps_below = spare[0], NO_CUT, False
@@ -133,12 +134,14 @@ def best_table_cut(node: Node, table: Floats, spare: Floats, bar: float) -> tupl
         add(node, left, table[value], 1.0)
         if left[SIZE] == node.figures[TOTAL, SIZE]:
             return bar, cut, False
-        if value + 1 < len(table):
-            scored = score(node, left, bar)
-        else:
-            scored = score(directed(node, 0), left, bar)
+        if value == len(table) - 1:
+            break
+        scored = score(node, left, bar)
         if scored > bar:
             bar, cut = scored, value + 1
+    scored = score(directed(node, 0), left, bar) if len(table) else NO_SCORE
+    if scored > bar:
+        bar, cut = scored, len(table)
     _start_with_gaps(node, left, left)
     for value in range(len(table) - 1):
         add(node, left, table[value], 1.0)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gaintree.kernel import inline
+from gaintree.kernel import inline, routine
 
 
 class Bounds(NamedTuple):
@@ -25,9 +25,12 @@ def margin(size: float) -> float:
     return 2.0**-32 + size * 2.0**-46
 
 
-@inline
-def allows(bounds: Bounds, below: float, above: float, size: float) -> bool:
-    """Say whether the branches of a node of that size may have those means."""
+@routine
+def allows(
+    bounds: Bounds, outcome_below: float, size_below: float, outcome: float, size: float
+) -> bool:
+    """Say whether a node with that outcome and size may send those parts of them below."""
+    below, above = outcome_below / size_below, (outcome - outcome_below) / (size - size_below)
     if bounds.direction and (above - below) * bounds.direction <= 2 * margin(size):
         return False
     return bounds.lowest <= min(below, above) and max(below, above) <= bounds.highest

@@ -52,7 +52,10 @@ def node_of(
 def directed(node: Node, direction: int) -> Node:
     """Return the node as the tests of a column with that direction see it."""
     bounds = Bounds(node.bounds.lowest, node.bounds.highest, wide(direction))
-    return node_of(node.criterion, node.limits, node.figures, node.places, bounds)
+    is_bounded = node.is_bounded | (direction != 0)
+    return Node(
+        node.criterion, node.limits, node.figures, node.places, node.compared, bounds, is_bounded
+    )
 
 
 @kernel
@@ -100,9 +103,7 @@ def exact_score(node: Node, left: Floats, squares: float) -> float:
         and may_be_leaf(node, total[HELD] - left[HELD], rest, total[last] - left[last])
     ):
         return NO_SCORE
-    if node.is_bounded and not allows(
-        node.bounds, left[last] / size, (total[last] - left[last]) / rest, total[SIZE]
-    ):
+    if node.is_bounded and not allows(node.bounds, left[last], size, total[last], total[SIZE]):
         return NO_SCORE
     if not _has_logs(node.criterion):
         return float(np.rint(squares / (size * rest)))

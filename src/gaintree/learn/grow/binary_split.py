@@ -62,9 +62,9 @@ def _node(work: Workspace) -> Node:
 
 
 @inline
-def _may_test(work: Workspace, feature: int) -> bool:
-    first = work.settings.first_feature
-    return bool(first == ANY_FEATURE or feature == first or top_frame(work).depth > 0)
+def _only_feature(work: Workspace) -> int:
+    """Return the one feature that the top node may test, or ANY_FEATURE."""
+    return ANY_FEATURE if top_frame(work).depth else work.settings.first_feature
 
 
 @inline
@@ -152,12 +152,13 @@ def _complete(node: Node, terms: Terms, table: Floats) -> None:
 @routine
 def _score_histograms(work: Workspace, scratch: Scratch, first: int, stop: int) -> None:
     node, columns, values, bar = _node(work), work.columns, scratch.values, NO_SCORE
+    only = _only_feature(work)
     _tally(work, scratch.tallies, first, stop)
     for slot in range(first, stop):
         about = columns.about[columns.histogram_features[slot]]
         out = work.current.candidates[columns.histogram_features[slot]]
         count = gather(work, top_frame(work), node.places, scratch, slot, first)
-        if not _may_test(work, columns.histogram_features[slot]):
+        if only not in (ANY_FEATURE, wide(columns.histogram_features[slot])):
             continue
         _complete(node, _terms(work), scratch.table[:count])
         if about.is_category:
@@ -207,14 +208,18 @@ def score_binary(work: Workspace, scratch: Scratch, part: int, n_parts: int) -> 
         candidates[feature].verdict = TOO_FEW_CASES
     for slot in range(first, stop if is_mixed else first, HISTOGRAMS_TOGETHER):
         _score_histograms(work, scratch, slot, min(slot + HISTOGRAMS_TOGETHER, stop))
-    node, terms, bar = _node(work), _terms(work), NO_SCORE
+    node, terms, bar, only = _node(work), _terms(work), NO_SCORE, _only_feature(work)
     first, stop = share_of_slots(len(columns.sorted_features), part, n_parts)
     for slot in range(first, stop):
         feature = columns.sorted_features[slot]
         about, out = columns.about[feature], candidates[feature]
         out.verdict = TOO_FEW_CASES
         # Two rows can be parted in only one way.
-        if not is_mixed or (frame.size == 2 and bar != NO_SCORE) or not _may_test(work, feature):
+        if (
+            not is_mixed
+            or (frame.size == 2 and bar != NO_SCORE)
+            or only not in (ANY_FEATURE, wide(feature))
+        ):
             continue
         column = sorted_list(work, slot, frame.start, frame.size, False)
         if about.is_category:

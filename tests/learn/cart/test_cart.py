@@ -128,7 +128,7 @@ def test_the_price_is_that_of_refitting_at_every_price(seed):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(120, 1)).astype(np.float32).astype(float)
     y, ones = np.sin(3 * X[:, 0]) + rng.normal(0, 0.5, 120), np.ones(120)
-    spans = deal(gaintree.api._learner(X, y).dataset, ones, None, 2.0**-40)
+    spans = deal(gaintree.api._learner(X, y, None).dataset, ones, None, 2.0**-40)
     path = DecisionTreeRegressor(min_samples_leaf=5).cost_complexity_pruning_path(X, y).ccp_alphas
 
     def tree_at(price, rows):

@@ -102,7 +102,15 @@ def test_cart_parts_the_gaps_of_a_monotone_column_whichever_way_they_differ(dire
     assert tree.predict(table).tolist() == table["y"]
 
 
-@pytest.mark.parametrize("size", [{}, {"ccp_alpha": 10}, {"max_leaves": 2}])
+@pytest.mark.parametrize(
+    "size",
+    [
+        {},
+        {"ccp_alpha": 10},
+        {"max_leaves": 2},
+        {"validation": {"x": [1, 2], "side": ["l", "r"], "y": [False, False]}},
+    ],
+)
 def test_cart_keeps_a_first_split_that_gains_nothing(size):
     table = {"x": np.arange(200) // 2, "side": ["l", "r"] * 100, "y": np.arange(200) >= 100}
     tree = gaintree.fit(table, algorithm="cart", first_split="side", **size)

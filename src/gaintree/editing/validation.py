@@ -82,6 +82,7 @@ class ValidationRows:
 def _pruned(full: Model, recipe: Recipe, comparisons: list[Comparison], weight: float) -> Model:
     is_test = np.zeros(len(full.nodes), bool)
     is_test[[each.node for each in comparisons if each.is_kept]] = True
+    is_test[0] |= recipe.constraints.first_feature is not None
     nodes, names = cut(full.nodes, is_test), [feature.name for feature in recipe.features]
     in_table = np.array([*(names.index(feature.name) for feature in full.features), LEAF])
     model = recipe.model(replace(nodes, feature=in_table[nodes.feature]))

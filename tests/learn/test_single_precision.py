@@ -39,10 +39,10 @@ def test_a_short_threshold_parts_both_forms(algorithm, container, pair, tmp_path
     pl.DataFrame({"x": x}).write_csv(tmp_path / "table.csv")
 
     (threshold,) = thresholds(tree)
-    if algorithm == "id3":
-        assert threshold == pytest.approx(np.mean(pair, where=np.isfinite(pair)), rel=1e-3)
-    else:
-        assert len(repr(threshold)) <= 4
+    # In half precision, none of 0.13 to 0.17 is safe.
+    assert len(repr(threshold)) <= (5 if (algorithm, container) == ("id3", "half") else 4)
+    if algorithm == "id3" and np.isfinite(pair).all():
+        assert threshold == pytest.approx(np.mean(pair), abs=0.011)
     assert tree.predict(table).tolist() == tree.predict(tmp_path / "table.csv").tolist() == LABELS
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats
-from gaintree.learn.round_thresholds import middle_thresholds
+from gaintree.learn.round_thresholds import as_written, middle_thresholds
 from gaintree.learn.trace import Sample
 from gaintree.model.conditions import Condition, branch_condition
 from gaintree.model.model import Model, Target
@@ -92,8 +92,8 @@ class NodeRows:
         if len(distinct) < 2:
             return []
         if kind != "category":
-            dtype = self._sample.dataset.columns[feature].dtype
-            distinct = middle_thresholds(kind, dtype, distinct[:-1], distinct[1:])
+            written = as_written(distinct, self._sample.dataset.columns[feature].dtype)
+            distinct = middle_thresholds(kind, written.dtype, written[:-1], written[1:])
         return [self.in_two(node, feature, value) for value in distinct.tolist()]
 
     def _values(self, node: int, feature: int) -> Floats:

@@ -44,11 +44,13 @@ def middle_thresholds(kind: Kind, dtype: np.dtype[Any], lows: Floats, highs: Flo
         middles = as_written(lows, dtype) / 2 + as_written(highs, dtype) / 2
     is_plain = np.isfinite(middles) & (kind == "number")
     middles[~is_plain] = round_thresholds(kind, dtype, lows[~is_plain], highs[~is_plain])
-    middles[is_plain] = shortened_middles(dtype, lows[is_plain], middles[is_plain], highs[is_plain])
+    middles[is_plain] = _shortened_middles(
+        dtype, lows[is_plain], middles[is_plain], highs[is_plain]
+    )
     return middles + 0.0
 
 
-def shortened_middles(dtype: np.dtype[Any], lows: Floats, exact: Floats, highs: Floats) -> Floats:
+def _shortened_middles(dtype: np.dtype[Any], lows: Floats, exact: Floats, highs: Floats) -> Floats:
     """Return short, safe numbers next to the exact ones, from each low to below its high."""
     if is_narrow(dtype):
         nearest = np.minimum(exact.astype(dtype), np.nextafter(highs.astype(dtype), -np.inf))
@@ -57,6 +59,39 @@ def shortened_middles(dtype: np.dtype[Any], lows: Floats, exact: Floats, highs: 
     exact = np.where((lows <= exact) & (exact < highs), exact, lows)
     short = _to_digits(exact, 15)
     return np.where((lows <= short) & (short < highs), short, exact)
+
+
+def readable_middles(dtype: np.dtype[Any], lows: Floats, exact: Floats, highs: Floats) -> Floats:
+    """Return `_shortened_middles`, but let a narrow column's move a little to stay short.
+
+    A single-precision 0.15 widens to more than 0.15, so 0.1 and 0.2 are parted at 0.16.
+    """
+    middles = _shortened_middles(dtype, lows, exact, highs)
+    if not is_narrow(dtype):
+        return middles
+    is_open = np.isinf(highs)
+    middles[is_open] = round_thresholds("number", dtype, lows[is_open], highs[is_open])
+    lows = np.maximum(lows, as_written(lows, dtype))
+    highs = np.minimum(highs, as_written(highs, dtype))
+    for at in np.flatnonzero(~is_open).tolist():
+        middles[at] = next(_near_middle(dtype, lows[at], exact[at], highs[at]), middles[at])
+    return middles
+
+
+def _near_middle(dtype: np.dtype[Any], low: float, middle: float, high: float) -> Iterator[float]:
+    """Yield the middle as written, if that is safe, and then safe numbers close to it."""
+    leeway = (high - low) / 8
+    low, high = max(low, middle - leeway), min(high, middle + leeway)
+    written = float(f"{middle:.{np.finfo(dtype).precision}g}")
+    if low <= written < high and _is_safe(dtype, written):
+        yield written
+    yield from _safe_numbers(dtype, low, low / 2 + high / 2, high)
+
+
+def _is_safe(dtype: np.dtype[Any], threshold: float) -> bool:
+    """Say whether a threshold parts no narrow value from its written form."""
+    nearest = dtype.type(threshold)
+    return (float(nearest) <= threshold) == (float(str(nearest)) <= threshold)
 
 
 def _to_digits(values: Floats, digits: int) -> Floats:
@@ -111,7 +146,6 @@ def _safe_numbers(dtype: np.dtype[Any], low: float, middle: float, high: float) 
             continue
         figures, exponent = map(int, text.replace(".", "").split("e"))
         for step in _STEPS:
-            if low <= (number := float(f"{figures + step}e{exponent - digits}")) < high:
-                nearest = dtype.type(number)
-                if (float(nearest) <= number) == (float(str(nearest)) <= number):
-                    yield number
+            number = float(f"{figures + step}e{exponent - digits}")
+            if low <= number < high and _is_safe(dtype, number):
+                yield number

@@ -18,8 +18,8 @@ from gaintree.learn.draft import Draft
 from gaintree.learn.round_thresholds import (
     as_written,
     is_narrow,
+    readable_middles,
     round_thresholds,
-    shortened_middles,
 )
 from gaintree.threads import Threads
 
@@ -153,7 +153,7 @@ def snapped(
         if feature in midway:
             # The node's next value is as far above the midpoint as its last is below.
             highs = np.maximum(highs, exact + (exact - lows) / 2)
-            thresholds[own] = shortened_middles(dtypes[feature], lows, exact, highs) + 0.0
+            thresholds[own] = readable_middles(dtypes[feature], lows, exact, highs) + 0.0
         else:
             thresholds[own] = _shortened(lows, highs, dtypes[feature])
     return thresholds

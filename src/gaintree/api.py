@@ -133,6 +133,7 @@ def steps(
         English or Chinese.
     """
     from gaintree.explain.gini_steps import GiniSteps
+    from gaintree.explain.node_steps import NodeSteps
     from gaintree.explain.quantity_steps import QuantitySteps
     from gaintree.explain.steps import Steps
     from gaintree.learn.trace import trace_learning
@@ -140,14 +141,14 @@ def steps(
     held_out = _held_out(validation, target, options)
     with speaking(language):
         learner = _learner(data, target, held_out, **options)
-    for_classes = GiniSteps if learner.algorithm.pruner == "cost-complexity" else Steps
+    for_classes = GiniSteps if learner.algorithm.pruner == "cost-complexity" else NodeSteps
     view = for_classes if learner.classes else QuantitySteps
-    if base != 2 and view is not Steps:
+    if base != 2 and view is not NodeSteps:
         raise OptionError("base is for entropies, which this tree does not use. Leave it out.")
     trace, paths = trace_learning(learner), source_paths(data)
     if held_out:
         trace, paths = held_out.traced(trace, learner), paths + held_out.paths
-    worked = view(trace, depth, detail=detail, base=base, language=language)
+    worked = Steps(trace, view(trace, detail, base), depth, language)
     worked.sources = paths
     return worked
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from gaintree.explain.arithmetic import worked_gini
+from gaintree.explain.node_steps import NodeSteps
 from gaintree.explain.splits import Split
-from gaintree.explain.steps import Steps
 from gaintree.i18n import marked, tr
 from gaintree.model.impurity import gini_index, ginis
 from gaintree.wording import figure
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class GiniSteps(Steps):
+class GiniSteps(NodeSteps):
     """Every node's Gini impurity, and the Gini index of each attribute's best test."""
 
     _scores = (("gain", marked("Decrease")),)
@@ -24,7 +24,7 @@ class GiniSteps(Steps):
         frame = frame.with_columns(gini=ginis(self._model.nodes.stats)[frame["node"].to_numpy()])
         return frame.with_columns(gini_index=frame["gini"] - frame["gain"])
 
-    def _units(self) -> str:
+    def units(self) -> str:
         return tr(
             "A test's Gini index is the Gini impurity of its two branches, averaged by their rows."
         )

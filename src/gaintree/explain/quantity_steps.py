@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 from gaintree.arrays import Floats
 from gaintree.explain.arithmetic import equation
+from gaintree.explain.node_steps import NodeSteps
 from gaintree.explain.splits import Split
-from gaintree.explain.steps import Steps
 from gaintree.i18n import marked, tr
 from gaintree.model.quantity import EXPOSURE, MEAN
 from gaintree.wording import amount_text, count_text, rows_text, series
@@ -19,7 +19,7 @@ _MEANINGS = {
 }
 
 
-class QuantitySteps(Steps):
+class QuantitySteps(NodeSteps):
     """Every node's mean and spread, and how much each attribute could lower its loss."""
 
     _scores = (("gain", marked("Gain")),)
@@ -32,10 +32,10 @@ class QuantitySteps(Steps):
             mean=values.means[nodes], sd=values.spreads[nodes]
         )
 
-    def _units(self) -> str:
+    def units(self) -> str:
         return tr(_MEANINGS[self._model.quantity_values.target.loss])
 
-    def _figure(self, score: float) -> str:
+    def figure(self, score: float) -> str:
         return amount_text(score, score / 10)
 
     def _summary(self, node: int) -> str:
@@ -70,7 +70,7 @@ class QuantitySteps(Steps):
             elif total := exposure * mean:
                 terms.append(f"2 × {count_text(total)} × ln({mean_text(mean)} / {overall})")
         working = f"({' + '.join(terms) or 0}) / {count_text(self._model.nodes.weight[node])}"
-        return [*lines, equation(tr("Gain"), working, self._figure(candidate["gain"]))]
+        return [*lines, equation(tr("Gain"), working, self.figure(candidate["gain"]))]
 
     def _gain(self, node: int, branches: Floats) -> float:
         nodes = self._model.nodes

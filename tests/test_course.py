@@ -70,7 +70,7 @@ def test_hair_and_voice_in_two_bases(shown):
 def test_tennis_and_its_identifier(shown, days):
     text = shown(days, include=["id"], depth=0)
     assert_worked_out(text, "0.9403", TENNIS_SCORES)
-    assert re.search(r"0.2470 (not allowed: no two branches|不可用：至少含 2 个样本)", text)
+    assert re.search(r"0.2470 (not allowed: no two branches|不可用：没有两个分支)", text)
 
 
 def test_watermelon(shown, examples):
@@ -189,7 +189,7 @@ def test_measures_and_steps_refuse_nonsense(examples):
 
 def test_the_identifier_notice_leads_to_the_books_seventeen_branches(examples):
     path = examples / "books/watermelon-2.0.csv"
-    with pytest.warns(gaintree.Notice, match="--include '编号' --categorical '编号'"):
+    with pytest.warns(gaintree.Notice, match="--include 编号 --categorical 编号"):
         gaintree.fit(path, algorithm="id3")
     tree = gaintree.fit(path, algorithm="id3", include=["编号"], categorical=["编号"])
     assert (tree.used_features, tree.n_leaves) == (["编号"], 17)

@@ -2,6 +2,7 @@
 
 import math
 import re
+import shlex
 import unicodedata
 from collections.abc import Iterable
 
@@ -52,6 +53,21 @@ def leaves_text(count: int) -> str:
 def series(parts: Iterable[str]) -> str:
     """Return phrases with the language's comma between them."""
     return tr(", ").join(parts)
+
+
+def name_list(names: Iterable[str]) -> str:
+    """Return names in a row. Chinese has a comma for lists, apart from the one for phrases."""
+    first, *others = [*names] or [""]
+    return first + "".join(tr(", {name}", name=name) for name in others)
+
+
+def shell_word(text: str) -> str:
+    """Return text to type in a command. A word in any script needs no quotes, which cmd would keep.
+
+    >>> print(shell_word("编号"), shell_word("row id"))
+    编号 'row id'
+    """
+    return text if re.fullmatch(r"[\w=,.-]+", text) else shlex.quote(text)
 
 
 def labelled(name: str, value: str) -> str:

@@ -15,7 +15,7 @@ import click
 
 from gaintree import progress
 from gaintree.errors import GaintreeError, Notice
-from gaintree.i18n import Language, speaking
+from gaintree.i18n import Language, speaking, tr
 from gaintree.signals import on_stop
 
 if TYPE_CHECKING:
@@ -67,8 +67,10 @@ class Terminal:
     def show_warning(
         self, message: Warning | str, category: type[Warning], *_: Any, **__: Any
     ) -> None:
-        kind = "Note" if issubclass(category, Notice) else "Warning"
-        self.say(f"{kind}: {message}")
+        if issubclass(category, Notice):
+            self.say(tr("Note: {message}", message=message))
+        else:
+            self.say(tr("Warning: {message}", message=message))
 
 
 def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:

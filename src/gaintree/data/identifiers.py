@@ -1,7 +1,6 @@
 """Telling the columns that only name a row from those that describe it."""
 
 import re
-import shlex
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from gaintree.data.stumbles import TEXTBOOK_ROWS
 from gaintree.data.table import Table
 from gaintree.errors import DataError, holding_notices, listed, notify
 from gaintree.i18n import tr, tr_count
-from gaintree.wording import printable
+from gaintree.wording import printable, shell_word
 
 # Distinct values per row: a few repeats do not make a customer number a measurement.
 NEARLY_ALL = 0.9
@@ -100,7 +99,7 @@ def report_identifiers(columns: list[Column], n_features: int) -> None:
         way_out = tr(
             "To give it a branch for each value, as textbooks do, add --include {flag} "
             "--categorical {flag}, or include=[{name!r}], categorical=[{name!r}] in Python.",
-            flag=shlex.quote(printable(first.name)),
+            flag=shell_word(printable(first.name)),
             name=first.name,
         )
     if len(columns) == n_features:

@@ -1,7 +1,6 @@
 """What to try when a tree is too large or decides nothing, if the table shows that it will help."""
 
 import math
-import shlex
 from collections.abc import Callable
 from typing import Any
 
@@ -13,7 +12,7 @@ from gaintree.data.dataset import Dataset
 from gaintree.data.stumbles import TEXTBOOK_ROWS
 from gaintree.i18n import tr
 from gaintree.model.model import Model
-from gaintree.wording import printable, value_text
+from gaintree.wording import printable, shell_word, value_text
 
 Spell = Callable[[str, Any], str]
 """From an option's name and value to what the user would type."""
@@ -30,7 +29,7 @@ def as_flag(name: str, value: Any) -> str:
         return f"--no-{name.replace('_', '-')}"
     if isinstance(value, dict):
         value = ",".join(f"{key}={each}" for key, each in value.items())
-    return f"--{name.replace('_', '-')} {shlex.quote(printable(value))}"
+    return f"--{name.replace('_', '-')} {shell_word(printable(value))}"
 
 
 def as_keyword(name: str, value: Any) -> str:

@@ -9,7 +9,7 @@ from gaintree.explain.text import tree_text
 from gaintree.i18n import marked, tr, tr_count
 from gaintree.model.conditions import has_branch_for_others, missing_note
 from gaintree.model.model import BaseModel, Model
-from gaintree.wording import leaves_text, percent, printable, rows_text, series
+from gaintree.wording import leaves_text, name_list, percent, printable, rows_text, series
 
 _MOST_IMPORTANT = 5
 _MOST_NAMED = 8
@@ -64,7 +64,7 @@ def table_summary(table: Overview, model: BaseModel) -> str:
 
 
 def _some(texts: list[str]) -> str:
-    shown = series(map(printable, texts[:_MOST_NAMED]))
+    shown = name_list(map(printable, texts[:_MOST_NAMED]))
     if len(texts) <= _MOST_NAMED:
         return shown
     return tr("{some} and {n:,} more", some=shown, n=len(texts) - _MOST_NAMED)

@@ -24,7 +24,8 @@ _STEP = np.dtype(
     ]
 )
 _UNKNOWN = -1
-_ROWS_TOGETHER, _STEPS_TOGETHER = 32, 3
+_ROWS_TOGETHER, _STEPS_TOGETHER = 256, 3
+_CELLS_PER_CACHE_LINE, _WIDEST_READ_AHEAD = 8, 40
 # Rows per kernel call, so that Ctrl-C is heard and mixing needs little memory.
 _BATCH = 1 << 16
 
@@ -75,11 +76,11 @@ class RoutingTable(NamedTuple):
 
 
 @inline
-def _child(routes: RoutingTable, step: Record, value: float) -> int:
+def _child(routes: RoutingTable, step: Record, value: float, has_categories: bool) -> int:
     """Return the child that a value leads to, or _UNKNOWN."""
     if value != value:
         return _UNKNOWN
-    if not routes.has_categories:
+    if not has_categories:
         return wide(step.first_child + (value > step.threshold))
     at = wide(step.first_exit)
     if not step.n_listed:
@@ -94,6 +95,29 @@ def _child(routes: RoutingTable, step: Record, value: float) -> int:
     return wide(routes.exits[at if routes.codes[at] == value else step.first_exit + step.n_listed])
 
 
+@inline
+def _step(
+    routes: RoutingTable, matrix: Matrix, lanes: Array, count: int, has_categories: bool
+) -> None:
+    cell_of, node_of, earlier = lanes[1], lanes[2], lanes[3]
+    for lane in range(count):
+        earlier[lane] = node = node_of[lane]
+        step = routes.steps[np.uint64(node)]
+        cell = matrix.offsets[np.uint32(step.column)] + cell_of[lane]
+        child = _child(routes, step, matrix.cells[np.uint64(cell)], has_categories)
+        node_of[lane] = node if child == _UNKNOWN else child
+
+
+@inline
+def _read_ahead(matrix: Matrix, first_cell: int) -> int:
+    """Bring a short row into the cache. Reading in order is far quicker than as the tests ask."""
+    n_positive = 0
+    if _CELLS_PER_CACHE_LINE <= matrix.row_step <= _WIDEST_READ_AHEAD:
+        for cell in range(first_cell, first_cell + matrix.row_step, _CELLS_PER_CACHE_LINE):
+            n_positive += matrix.cells[np.uint64(cell)] > 0
+    return n_positive
+
+
 @kernel
 def _descend(routes: RoutingTable, matrix: Matrix, rows: Array, stops: Array, lanes: Array) -> None:
     """Many rows take a step each in turn, so that the processor can overlap their work.
@@ -106,14 +130,14 @@ def _descend(routes: RoutingTable, matrix: Matrix, rows: Array, stops: Array, la
         for lane in range(n_moving):
             index_of[lane], node_of[lane] = start + lane, stops[start + lane]
             cell_of[lane] = rows[start + lane] * matrix.row_step
+            earlier[lane] = _read_ahead(matrix, cell_of[lane])  # unused, but keeps the reads
         while n_moving:
             for _ in range(_STEPS_TOGETHER):
-                for lane in range(n_moving):
-                    earlier[lane] = node = node_of[lane]
-                    step = routes.steps[np.uint64(node)]
-                    cell = matrix.offsets[np.uint32(step.column)] + cell_of[lane]
-                    child = _child(routes, step, matrix.cells[np.uint64(cell)])
-                    node_of[lane] = node if child == _UNKNOWN else child
+                # A constant argument makes the compiler write a loop for each case.
+                if routes.has_categories:
+                    _step(routes, matrix, lanes, n_moving, True)
+                else:
+                    _step(routes, matrix, lanes, n_moving, False)
             kept = np.uint64(0)
             for lane in range(n_moving):
                 stops[np.uint64(index_of[lane])] = node = node_of[lane]
@@ -149,7 +173,8 @@ def _follow(routes: RoutingTable, matrix: Matrix, row: int, trail: _Trail) -> in
         done += 1
         if not step.n_children:
             continue
-        child = _child(routes, step, matrix.cells[matrix.offsets[step.column] + at])
+        value = matrix.cells[matrix.offsets[step.column] + at]
+        child = _child(routes, step, value, routes.has_categories)
         if child != _UNKNOWN:
             trail.nodes[size], trail.portions[size] = child, portion
             size += 1

@@ -21,6 +21,8 @@ from gaintree.learn.prune.route_rows import OutOfRoom, TrainingRows, Traversal, 
 from gaintree.threads import Threads
 
 _JOBS_PER_THREAD = 3
+_LARGEST_LATER_JOB = 2 / 3
+"""The tests above the first jobs are jobs in turn, up to this share of the rows."""
 _SMALLEST_JOB = 1 / 2000
 
 
@@ -93,16 +95,20 @@ def _prune_subtrees(
             stretches.put(stretch)
 
     shares = draft.counts[: len(done)].sum(axis=1) / draft.counts[0].sum()
-    is_large = (shares > 1 / (_JOBS_PER_THREAD * threads.count)) & ~done
-    is_job = (shares >= _SMALLEST_JOB) & ~is_large & ~done
-    traversal, jobs, has_room = Traversal.of(training_rows, room), [], True
-    try:
-        for root, rows, weights in spans_below(traversal, draft, is_large, is_job):
-            part = Traversal.of(training_rows._replace(weights=weights), room, rows)
-            jobs.append(threads.submit(prune_one, (root, part)))
-    except OutOfRoom:
-        has_room = False
-    return all([has_room, *(job.result() for job in jobs)])
+    traversal = Traversal.of(training_rows, room)
+    for largest_job in (1 / (_JOBS_PER_THREAD * threads.count), _LARGEST_LATER_JOB):
+        is_large = (shares > largest_job) & ~done
+        is_job = (shares >= _SMALLEST_JOB) & ~is_large & ~done
+        jobs, has_room = [], True
+        try:
+            for root, rows, weights in spans_below(traversal, draft, is_large, is_job):
+                part = Traversal.of(training_rows._replace(weights=weights), room, rows)
+                jobs.append(threads.submit(prune_one, (root, part)))
+        except OutOfRoom:
+            has_room = False
+        if not all([has_room, *(job.result() for job in jobs)]):
+            return False
+    return True
 
 
 def recount(tree: Draft, training_rows: TrainingRows, pessimism: Pessimism) -> Draft:

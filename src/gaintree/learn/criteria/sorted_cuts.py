@@ -23,6 +23,7 @@ from gaintree.learn.criteria.candidates import (
 from gaintree.learn.criteria.entropy import (
     entropy_of_rest,
     least_added_entropy,
+    plain_xlogx,
     rate_threshold,
     threshold_cost,
     two_way_terms,
@@ -34,10 +35,18 @@ from gaintree.learn.weights import reaches
 _LANES = 4
 _LEAST_BLOCK = 8
 _FEW_CLASSES = 3
+_VECTOR = 8
+"""Loops over the edges are rounded up to this, so that vector instructions do them whole."""
+_ENTROPIES, _WEIGHTS, _COUNTS = range(3)
+"""The rows of `edges`, which has two columns for each edge between blocks: below it, and above."""
 
 
 def most_blocks(n_rows: int) -> int:
     return 2 * math.isqrt(n_rows) + 6 * _LEAST_BLOCK
+
+
+def new_edges(n_blocks: int) -> Floats:
+    return np.empty((_COUNTS + 1, 2 * n_blocks + _VECTOR))
 
 
 @inline
@@ -61,6 +70,19 @@ def _count_few_classes(parent: Parent, column: SortedList, cumulative: Floats) -
         cumulative[block + 1, parent.classes[0]] = cumulative[block, parent.classes[0]] + rest
 
 
+@inline
+def _weigh_two_classes(parent: Parent, column: SortedList, cumulative: Floats) -> None:
+    """Sums in registers do not wait for each other as long as those in memory do."""
+    size, first, second = _block_size(len(column.entries)), parent.classes[0], parent.classes[1]
+    both = of_second = 0.0
+    for block in range(len(cumulative) - 1):
+        for at in range(block * size, min((block + 1) * size, len(column.entries))):
+            weight = weight_at(column, at)
+            both += weight
+            of_second += weight * (label_at(column, at) == second)
+        cumulative[block + 1, first], cumulative[block + 1, second] = both - of_second, of_second
+
+
 @routine
 def _count_blocks(parent: Parent, column: SortedList, cumulative: Floats) -> None:
     """Set row b of `cumulative` to the class counts of the entries before block b."""
@@ -71,6 +93,9 @@ def _count_blocks(parent: Parent, column: SortedList, cumulative: Floats) -> Non
             cumulative[edge, label] = 0.0
     if not column.weighted and len(parent.classes) <= _FEW_CLASSES:
         _count_few_classes(parent, column, cumulative)
+        return
+    if len(parent.classes) == 2:
+        _weigh_two_classes(parent, column, cumulative)
         return
     # Several blocks advance together, because additions to one counter wait for each other.
     n_together = n_entries // size // _LANES * _LANES
@@ -86,6 +111,34 @@ def _count_blocks(parent: Parent, column: SortedList, cumulative: Floats) -> Non
     for edge in range(n_blocks):
         for label in parent.classes:
             cumulative[edge + 1, label] += cumulative[edge, label]
+
+
+@inline
+def _fill_edges(parent: Parent, cumulative: Floats, edges: Floats, weighted: bool) -> None:
+    """Find the weighted entropy below and above each edge.
+
+    Whole counts are looked up. Fractions need logarithms, which are quicker many at a time.
+    """
+    if not weighted:
+        for edge in range(len(cumulative)):
+            below, total = cumulative[edge], cumulative[-1]
+            edges[_ENTROPIES, 2 * edge] = weighted_entropy(parent, below)
+            edges[_ENTROPIES, 2 * edge + 1] = entropy_of_rest(parent, total, below)
+        return
+    size = (2 * len(cumulative) + _VECTOR - 1) & -_VECTOR
+    entropies, weights = edges[_ENTROPIES][:size], edges[_WEIGHTS][:size]
+    counts = edges[_COUNTS][:size]
+    for at in range(size):
+        entropies[at] = weights[at] = counts[at] = 0.0
+    for label in parent.classes:
+        for edge in range(len(cumulative)):
+            counts[2 * edge] = cumulative[edge, label]
+            counts[2 * edge + 1] = cumulative[-1, label] - cumulative[edge, label]
+        for at in range(size):
+            weights[at] += counts[at]
+            entropies[at] += plain_xlogx(counts[at])
+    for at in range(size):
+        entropies[at] = plain_xlogx(weights[at]) - entropies[at]
 
 
 @routine
@@ -142,7 +195,7 @@ def _scan(
     is_kept = floor <= bits_to_beat(parent)
     for block in range(first // size, (stop - 1) // size + 1):
         below, bar = cumulative[block], best + margin if is_kept else best
-        most = before - edge_entropies[block, 0] - edge_entropies[block + 1, 1]
+        most = before - edge_entropies[2 * block] - edge_entropies[2 * block + 3]
         if (
             most <= bar
             or most - least_added_entropy(parent, below, cumulative[block + 1], total) <= bar
@@ -178,14 +231,11 @@ def score_sorted(
     parent: Parent,
     column: SortedList,
     table: Floats,
-    edge_entropies: Floats,
+    edges: Floats,
     per_class: Floats,
     out: Record,
 ) -> None:
-    """Score the cuts in a sorted list. `out.cut` is the first entry above the best.
-
-    `edge_entropies` gets the weighted entropy below and above each edge between blocks.
-    """
+    """Score the cuts in a sorted list. `out.cut` is the first entry above the best."""
     size = _block_size(len(column.entries))
     cumulative, total = table[: (len(column.entries) + size - 1) // size + 1], per_class[TOTAL]
     _count_blocks(parent, column, cumulative)
@@ -203,12 +253,11 @@ def score_sorted(
     if before <= useful:
         out.verdict = NOT_WORTH_A_THRESHOLD
         return
-    floor = useful
+    _fill_edges(parent, cumulative, edges, column.weighted)
+    floor, edge_entropies = useful, edges[_ENTROPIES]
     for edge in range(len(cumulative)):
-        edge_entropies[edge, 0] = weighted_entropy(parent, cumulative[edge])
-        edge_entropies[edge, 1] = entropy_of_rest(parent, total, cumulative[edge])
         if first <= edge * size < stop and starts_value(column, edge * size):
-            bits = before - edge_entropies[edge, 0] - edge_entropies[edge, 1]
+            bits = before - edge_entropies[2 * edge] - edge_entropies[2 * edge + 1]
             floor = max(floor, bits - 16 * EPSILON * parent.weight)
     while True:
         bits, out.cut, left = _scan(

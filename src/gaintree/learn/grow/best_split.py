@@ -124,9 +124,7 @@ def score_columns(work: Workspace, scratch: Scratch, part: int, n_parts: int) ->
             if at >= 0:
                 out.below = work.rows.origin[row_at(column, at)]
         else:
-            score_sorted(
-                parent, column, scratch.table, scratch.edge_entropies, scratch.per_class, out
-            )
+            score_sorted(parent, column, scratch.table, scratch.edges, scratch.per_class, out)
             if out.cut >= 0:
                 out.below = work.rows.origin[row_at(column, out.cut - 1)]
                 out.above = work.rows.origin[row_at(column, out.cut)]

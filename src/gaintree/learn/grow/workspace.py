@@ -16,7 +16,7 @@ from gaintree.data.distinct import BYTE_VALUES
 from gaintree.kernel import inline, kernel
 from gaintree.learn.criteria.candidates import new_per_class
 from gaintree.learn.criteria.impurity import EMPHASIS, OUTCOMES
-from gaintree.learn.criteria.sorted_cuts import most_blocks
+from gaintree.learn.criteria.sorted_cuts import most_blocks, new_edges
 from gaintree.learn.criteria.sorted_lists import SortedList, sort_into
 from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import Draft, add_leaf, padded
@@ -111,7 +111,7 @@ class Scratch(NamedTuple):
 
     table: Floats
     """A count table: a row per value or block, a column per class."""
-    edge_entropies: Floats
+    edges: Floats
     per_class: Floats
     category_order: Array
     ranks: Array
@@ -142,7 +142,7 @@ class Workspace(NamedTuple):
         n_places = min(self.columns.places[-1], HISTOGRAMS_TOGETHER * (BYTE_VALUES + 1))
         return Scratch(
             table=np.empty((max(n_blocks, branches + 1, BYTE_VALUES + 1), width)),
-            edge_entropies=np.empty((n_blocks, 2)),
+            edges=new_edges(n_blocks),
             per_class=new_per_class(width),
             category_order=np.empty(branches + 1, np.int64),
             ranks=np.empty(branches + 1, RANK),

@@ -70,6 +70,15 @@ def _copy_children(traversal: Traversal, draft: Draft, node: Record, rows: Array
 
 @inline
 def _count(traversal: Traversal, counts: Floats, start: int, stop: int) -> None:
+    if len(counts) == 2:  # sums in registers do not wait for each other as those in memory do
+        both = second = 0.0
+        for at in range(start, stop):
+            weight = traversal.weights[np.uint64(at)]
+            both += weight
+            second += weight * traversal.labels[traversal.rows[np.uint64(at)]]
+        counts[0] += both - second
+        counts[1] += second
+        return
     for at in range(start, stop):
         counts[traversal.labels[traversal.rows[np.uint64(at)]]] += traversal.weights[np.uint64(at)]
 

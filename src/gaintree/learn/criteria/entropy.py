@@ -39,14 +39,13 @@ def log2(x: float) -> float:
     fourth = square * square
     low = 1 + square * (1 / 3) + fourth * (1 / 5 + square * (1 / 7))
     high = 1 / 9 + square * (1 / 11) + fourth * (1 / 13 + square * (1 / 15))
-    return float(np.int32(exponent) + odd * _TWICE_LOG2_E * (low + fourth * fourth * high))
+    return float(exponent + odd * _TWICE_LOG2_E * (low + fourth * fourth * high))
 
 
 @inline
 def plain_xlogx(x: float) -> float:
     """A loop of these runs in vector instructions, which one of `xlogx` cannot."""
-    term = x * log2(x)
-    return term if x > EPSILON else 0.0
+    return x * log2(x) if x > EPSILON else 0.0
 
 
 @routine

@@ -38,7 +38,7 @@ _FEW_CLASSES = 3
 _VECTOR = 8
 """Loops over the edges are rounded up to this, so that vector instructions do them whole."""
 _ENTROPIES, _WEIGHTS, _COUNTS = range(3)
-"""The rows of `edges`, which has two columns for each edge between blocks: below it, and above."""
+"""The rows of `edges`. Each edge between blocks has a column for below it, and one for above."""
 
 
 def most_blocks(n_rows: int) -> int:
@@ -70,7 +70,7 @@ def _count_few_classes(parent: Parent, column: SortedList, cumulative: Floats) -
         cumulative[block + 1, parent.classes[0]] = cumulative[block, parent.classes[0]] + rest
 
 
-@inline
+@routine
 def _weigh_two_classes(parent: Parent, column: SortedList, cumulative: Floats) -> None:
     """Sums in registers do not wait for each other as long as those in memory do."""
     size, first, second = _block_size(len(column.entries)), parent.classes[0], parent.classes[1]
@@ -113,18 +113,9 @@ def _count_blocks(parent: Parent, column: SortedList, cumulative: Floats) -> Non
             cumulative[edge + 1, label] += cumulative[edge, label]
 
 
-@inline
-def _fill_edges(parent: Parent, cumulative: Floats, edges: Floats, weighted: bool) -> None:
-    """Find the weighted entropy below and above each edge.
-
-    Whole counts are looked up. Fractions need logarithms, which are quicker many at a time.
-    """
-    if not weighted:
-        for edge in range(len(cumulative)):
-            below, total = cumulative[edge], cumulative[-1]
-            edges[_ENTROPIES, 2 * edge] = weighted_entropy(parent, below)
-            edges[_ENTROPIES, 2 * edge + 1] = entropy_of_rest(parent, total, below)
-        return
+@routine
+def _fill_weighted_edges(parent: Parent, cumulative: Floats, edges: Floats) -> None:
+    """Fractions need logarithms, which are quicker a class at a time for all the edges."""
     size = (2 * len(cumulative) + _VECTOR - 1) & -_VECTOR
     entropies, weights = edges[_ENTROPIES][:size], edges[_WEIGHTS][:size]
     counts = edges[_COUNTS][:size]
@@ -253,9 +244,13 @@ def score_sorted(
     if before <= useful:
         out.verdict = NOT_WORTH_A_THRESHOLD
         return
-    _fill_edges(parent, cumulative, edges, column.weighted)
+    if column.weighted:
+        _fill_weighted_edges(parent, cumulative, edges)
     floor, edge_entropies = useful, edges[_ENTROPIES]
     for edge in range(len(cumulative)):
+        if not column.weighted:
+            edge_entropies[2 * edge] = weighted_entropy(parent, cumulative[edge])
+            edge_entropies[2 * edge + 1] = entropy_of_rest(parent, total, cumulative[edge])
         if first <= edge * size < stop and starts_value(column, edge * size):
             bits = before - edge_entropies[2 * edge] - edge_entropies[2 * edge + 1]
             floor = max(floor, bits - 16 * EPSILON * parent.weight)

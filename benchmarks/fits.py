@@ -11,6 +11,11 @@ from tables import KINDS, make_table
 LARGE_SETS = ("adult", "bank-marketing", "shuttle", "flights", "kddcup99")
 _R_LOADING = 30
 """Seconds allowed for R to read and convert a table."""
+_FAR_BEHIND = {
+    "C5.0": ("numeric", "many-class", "mixed", "weighted", "wide", "flights", "kddcup99"),
+    "YDF": ("many-category", "flights"),
+}
+"""The tables on which a peer is well behind the fastest, and which `--quick` spares it."""
 
 
 def _real(path):
@@ -39,7 +44,8 @@ def measure(settings):
             cap = settings.cap if name == "J48" else max(settings.cap, 45 * ours)
             cap += _R_LOADING * (name == "C5.0")
             is_hopeless = name in ("C5.0", "J48") and table[0].size > 21_000_000
-            times[name] = None if is_hopeless else apart(partial(peer, *table), cap)
+            is_spared = settings.quick and label.startswith(_FAR_BEHIND.get(name, ()))
+            times[name] = None if is_hopeless or is_spared else apart(partial(peer, *table), cap)
         fastest = min((found[0] for found in times.values() if found), default=None)
         for name, peer in peers.BINNED_PEERS.items():
             times[name] = apart(partial(peer, *table, n_leaves), settings.cap)

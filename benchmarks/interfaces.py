@@ -46,17 +46,17 @@ def small_fits(seed):
     return rows
 
 
-def scaling(seed):
+def scaling(seed, is_quick=False):
     from gaintree import C45Classifier
 
     peers.warm_up()
     rows, earlier = [], None
-    for n_rows in (100_000, 1_000_000, 10_000_000):
+    for n_rows in (100_000, 1_000_000) if is_quick else (100_000, 1_000_000, 10_000_000):
         X, y, _ = make_table("numeric", n_rows, 20, seed)
         fits = [partial(C45Classifier(n_jobs=n_jobs).fit, X, y) for n_jobs in (2, 1)]
         extra, (two, _) = peak_bytes(partial(best_time, fits[0], 0))
         size = 8 * X.size
-        one, again = best_time(fits[1], 12)[0], best_time(fits[0], 8)[0]
+        one, again = best_time(fits[1], 12, 5)[0], best_time(fits[0], 8, 5)[0]
         two = min(two, again)
         label = f"numeric, {n_rows:,} × 20"
         rows.append(versus(f"Fit on two threads, {label}", two, one, "one thread"))
@@ -152,9 +152,9 @@ def commands(seed):
     ]
 
 
-def measure(seed):
+def measure(seed, is_quick):
     rows = []
-    for part in (small_fits, scaling, prediction, commands):
+    for part in (small_fits, partial(scaling, is_quick=is_quick), prediction, commands):
         rows += apart(partial(part, seed), None)
-        print(part.__name__, "done", flush=True)
+        print(len(rows), "rows done", flush=True)
     return markdown(["What", "gaintree", "Compared with", "Ratio"], rows)

@@ -5,13 +5,14 @@ import re
 from functools import partial
 from pathlib import Path
 
+import budgets
 import features
 import fits
 import interfaces
 from clock import apart
 
 DOCS = Path(__file__).parent.parent / "docs"
-PARTS = ("fits", "cart", "interfaces", "searches", "features")
+PARTS = ("fits", "cart", "interfaces", "searches", "budgets", "features")
 
 
 def write(part, text, name="performance.md"):
@@ -31,6 +32,9 @@ def main():
     parser.add_argument("--columns", type=int, default=26)
     parser.add_argument("--seed", type=int, default=2028)
     parser.add_argument("--cap", type=float, default=25, help="seconds for a peer")
+    parser.add_argument(
+        "--quick", action="store_true", help="leave out the slowest peers, and ten million rows"
+    )
     settings = parser.parse_args()
     if "fits" in settings.parts:
         table, ratios = fits.measure(settings)
@@ -39,9 +43,11 @@ def main():
     if "cart" in settings.parts:
         write("cart", fits.measure_cart(settings.seed))
     if "interfaces" in settings.parts:
-        write("interfaces", interfaces.measure(settings.seed))
+        write("interfaces", interfaces.measure(settings.seed, settings.quick))
     if "searches" in settings.parts:
         write("searches", apart(partial(features.measure_searches, settings.seed), None))
+    if "budgets" in settings.parts:
+        write("budgets", budgets.measure(settings.seed))
     if "features" in settings.parts:
         write("features", apart(partial(features.measure, settings.seed), None))
 

@@ -23,8 +23,6 @@ def loans(examples):
 
 
 def expected_failures(estimator):
-    if isinstance(estimator, ID3Classifier):
-        return {"check_class_weight_classifiers": "pure leaves decide alike under any weights"}
     reason = "the search draws rows at random, so a weight of 2 is not two rows"
     checks = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
     is_compact = isinstance(estimator, CompactTreeClassifier | CompactTreeRegressor)

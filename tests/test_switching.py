@@ -17,12 +17,17 @@ X = RNG.normal(size=(400, 4)).astype(np.float32)
 SCORE = X[:, 1] + X[:, 2] * X[:, 3] + RNG.normal(size=400)
 CLASSES, AMOUNTS, WEIGHTS = (SCORE > 1).astype(int), np.exp(SCORE / 2), RNG.uniform(1, 3, 400)
 BY_COSTS = [
-    gaintree.ID3Classifier,
     C45Classifier,
     gaintree.CompactTreeClassifier,
     gaintree.RuleSetClassifier,
 ]
-TREES = [*BY_COSTS[:3], gaintree.CompactTreeRegressor, CARTClassifier, CARTRegressor]
+TREES = [
+    gaintree.ID3Classifier,
+    *BY_COSTS[:2],
+    gaintree.CompactTreeRegressor,
+    CARTClassifier,
+    CARTRegressor,
+]
 
 
 @pytest.fixture(params=["gini", "entropy", "squared_error", "poisson"])
@@ -115,6 +120,12 @@ def test_class_weight_is_the_cost_of_missing_a_class(kind):
     assert fitted(class_weight="balanced") == fitted(costs=shares)
     with pytest.raises(gaintree.OptionError, match="only one"):
         fitted(class_weight="balanced", costs={1: 2})
+
+
+def test_class_weight_multiplies_the_rows_of_id3():
+    rows, labels = [["a"]] * 4 + [["b"]] * 4, [0, 0, 0, 1, 0, 0, 0, 0]
+    model = gaintree.ID3Classifier(class_weight={1: 9}).fit(rows, labels)
+    assert model.predict_proba([["a"]]) == pytest.approx(np.array([[3 / 12, 9 / 12]]))
 
 
 def test_log_probabilities_may_be_minus_infinity():

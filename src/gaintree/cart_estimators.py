@@ -1,7 +1,6 @@
 """CART as scikit-learn estimators, with the parameters of scikit-learn's own trees."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal
@@ -13,15 +12,12 @@ from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from gaintree.cart_arrays import CartTree, pruning_path
-from gaintree.class_weights import class_weighted
 from gaintree.data.examples import Examples
 from gaintree.errors import OptionError
+from gaintree.estimator_parameters import RowWeightParameters, TreeParameters, describe_parameters
 from gaintree.estimators import (
-    _ClassifierParameters,
-    _describe_parameters,
-    _TreeClassifier,
+    _RowWeightedClassifier,
     _TreeEstimator,
-    _TreeParameters,
     _TreeRegressor,
 )
 from gaintree.learn.cart.rules import Rules
@@ -58,15 +54,12 @@ class _CartParameters(ConstraintOptions):
 
 
 @option_group
-class _CartClassifierParameters(_CartParameters, _ClassifierParameters):
+class _CartClassifierParameters(_CartParameters, RowWeightParameters):
     criterion: ClassCriterion = option("gini", "The impurity; the last two are the same.")
-    class_weight: Mapping[Any, float] | Literal["balanced"] | None = option(
-        None, "Multiplies each class's rows, in the leaves' counts too. costs keeps those true."
-    )
 
 
 @option_group
-class _CartRegressorParameters(_CartParameters, _TreeParameters):
+class _CartRegressorParameters(_CartParameters, TreeParameters):
     criterion: QuantityCriterion = option("squared_error", "The impurity; poisson is for counts.")
 
 
@@ -163,8 +156,8 @@ class _CartEstimator(_CartParameters, _TreeEstimator):
             )
 
 
-@_describe_parameters
-class CARTClassifier(_CartClassifierParameters, _CartEstimator, _TreeClassifier):
+@describe_parameters
+class CARTClassifier(_CartClassifierParameters, _CartEstimator, _RowWeightedClassifier):
     """Breiman's CART, in place of scikit-learn's `DecisionTreeClassifier`.
 
     It also takes text columns, whose categories it divides into two groups.
@@ -179,13 +172,8 @@ class CARTClassifier(_CartClassifierParameters, _CartEstimator, _TreeClassifier)
         one_of(ClassCriterion)("criterion", self.criterion)
         return super()._given_options()
 
-    def _weighted(self, examples: Examples, options: Options) -> tuple[Examples, Options]:
-        if self.class_weight is not None:
-            examples = class_weighted(examples, self.class_weight)
-        return examples, options
 
-
-@_describe_parameters
+@describe_parameters
 class CARTRegressor(_CartRegressorParameters, _CartEstimator, _TreeRegressor):
     """Breiman's CART, in place of scikit-learn's `DecisionTreeRegressor`.
 

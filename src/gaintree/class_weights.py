@@ -1,4 +1,4 @@
-"""scikit-learn's `class_weight`: as weights on the rows for CART, and otherwise as costs."""
+"""scikit-learn's `class_weight`: weights on the rows for ID3 and CART, and otherwise costs."""
 
 from dataclasses import replace
 from typing import Any

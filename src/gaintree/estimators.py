@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
-from typing import Any, ClassVar, Literal, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,88 +14,34 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from gaintree.algorithms import AlgorithmName, Task
-from gaintree.class_weights import costs_for
+from gaintree.class_weights import class_weighted, costs_for
 from gaintree.data.containers import library_of, to_column
 from gaintree.data.examples import Examples, select_examples
 from gaintree.data.table import Table, as_table
 from gaintree.data.weights import checked_weights, exact_sum, scaled_to_total
 from gaintree.errors import DataError
+from gaintree.estimator_parameters import (
+    C45Parameters,
+    ClassifierParameters,
+    CompactClassifierParameters,
+    CompactRegressorParameters,
+    RowWeightParameters,
+    RuleParameters,
+    TreeParameters,
+    describe_parameters,
+)
 from gaintree.fitted import Fitted
 from gaintree.learn.learner import Learner
 from gaintree.learn.rule_list.counting import RuleLearner
 from gaintree.learn.rule_list.learner import Limits
 from gaintree.memory import fits_in_memory
 from gaintree.model.model import Model
-from gaintree.options import OPTIONS, ROLES, Options, Roles, option
-from gaintree.options.declare import option_group
-from gaintree.options.docstrings import add_section, parameter_entry
-from gaintree.options.growing import (
-    C45Options,
-    ClassificationOptions,
-    CommonOptions,
-    CompactOptions,
-    RegressionOptions,
-)
-from gaintree.options.rules import RuleOptions
+from gaintree.options import OPTIONS, Options, Roles
 from gaintree.rule_set import RuleSet
 from gaintree.tree import Tree
 
-T = TypeVar("T")
 _FRAME_LIBRARIES = ("pandas", "polars", "pyarrow")
 _MOST_NAMES = 5
-
-
-@option_group
-class _ColumnParameters:
-    # Unlike the flag that Roles declares, this is typed to take positions too.
-    categorical: Sequence[str | int] = option((), **ROLES["categorical"].metadata)
-
-
-@option_group
-class _ClassWeightParameter:
-    class_weight: Mapping[Any, float] | Literal["balanced"] | None = option(
-        None, "What missing each class costs. It acts as costs does, so probabilities stay true."
-    )
-
-
-@option_group
-class _TreeParameters(_ColumnParameters, CommonOptions):
-    pass
-
-
-@option_group
-class _RuleParameters(_ClassWeightParameter, _ColumnParameters, RuleOptions):
-    pass
-
-
-@option_group
-class _ClassifierParameters(_ClassWeightParameter, ClassificationOptions, _TreeParameters):
-    pass
-
-
-# The estimators inherit their constructors from these. Were an estimator a dataclass itself, its
-# untyped bases from scikit-learn would make mypy accept any keyword.
-@option_group
-class _C45Parameters(C45Options, _ClassifierParameters):
-    pass
-
-
-@option_group
-class _CompactParameters(CompactOptions):
-    # An estimator holds every parameter, so only None can tell that this one was left out.
-    min_cases: float | None = option(  # type: ignore[assignment]
-        None, "The same limit as min_leaf, in rows. Give only one of them."
-    )
-
-
-@option_group
-class _CompactClassifierParameters(_CompactParameters, _ClassifierParameters):
-    pass
-
-
-@option_group
-class _CompactRegressorParameters(_CompactParameters, RegressionOptions, _TreeParameters):
-    pass
 
 
 def _decoded(labels: Any) -> Any:
@@ -105,14 +50,6 @@ def _decoded(labels: Any) -> Any:
     if array.size and isinstance(array.flat[0], bytes):
         return np.strings.decode(array.astype(bytes), "utf-8", "backslashreplace")
     return labels
-
-
-def _describe_parameters(estimator: type[T]) -> type[T]:
-    """Add a Parameters section to an estimator's docstring."""
-    parameters = fields(cast(Any, estimator))
-    entries = [parameter_entry(declared, declared.metadata["help"]) for declared in parameters]
-    add_section(estimator, "Parameters", entries, before="Attributes")
-    return estimator
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
@@ -306,11 +243,20 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
         self.classes_ = classes.astype(dtype) if is_plain else classes
 
 
-class _TreeClassifier(_ClassifierParameters, _Classifier, _TreeEstimator):
+class _TreeClassifier(ClassifierParameters, _Classifier, _TreeEstimator):
     pass
 
 
-class _TreeRegressor(_TreeParameters, RegressorMixin, _TreeEstimator):  # type: ignore[misc]
+class _RowWeightedClassifier(RowWeightParameters, _TreeClassifier):
+    """One with no pessimistic estimate, which would take a heavy row for several of evidence."""
+
+    def _weighted(self, examples: Examples, options: Options) -> tuple[Examples, Options]:
+        if self.class_weight is not None:
+            examples = class_weighted(examples, self.class_weight)
+        return examples, options
+
+
+class _TreeRegressor(TreeParameters, RegressorMixin, _TreeEstimator):  # type: ignore[misc]
     _task = "regression"
 
     def predict(self, X: Any) -> NDArray[np.float64]:
@@ -366,8 +312,8 @@ def _frequencies(sample_weight: Any, n_rows: int) -> NDArray[np.float64] | None:
     return scaled_to_total(weights, positive, n_positive) if is_fractional else weights
 
 
-@_describe_parameters
-class ID3Classifier(_TreeClassifier):
+@describe_parameters
+class ID3Classifier(_RowWeightedClassifier):
     """Quinlan's ID3: the test of highest information gain, a branch per category, no pruning.
 
     Attributes
@@ -379,8 +325,8 @@ class ID3Classifier(_TreeClassifier):
     _algorithm = "id3"
 
 
-@_describe_parameters
-class C45Classifier(_C45Parameters, _TreeClassifier):
+@describe_parameters
+class C45Classifier(C45Parameters, _TreeClassifier):
     """Quinlan's C4.5: gain ratio, numeric thresholds, missing values and error-based pruning.
 
     Attributes
@@ -398,8 +344,8 @@ class C45Classifier(_C45Parameters, _TreeClassifier):
     _algorithm = "c4.5"
 
 
-@_describe_parameters
-class CompactTreeClassifier(_CompactClassifierParameters, _TreeClassifier):
+@describe_parameters
+class CompactTreeClassifier(CompactClassifierParameters, _TreeClassifier):
     """A small tree found by search: grouped categories, one branch for missing values.
 
     Without `max_leaves`, the data decide its size. Every leaf holds at least `min_leaf`.
@@ -413,8 +359,8 @@ class CompactTreeClassifier(_CompactClassifierParameters, _TreeClassifier):
     _algorithm = "compact"
 
 
-@_describe_parameters
-class CompactTreeRegressor(_CompactRegressorParameters, _TreeRegressor):
+@describe_parameters
+class CompactTreeRegressor(CompactRegressorParameters, _TreeRegressor):
     """A small tree found by search, which predicts a quantity.
 
     Without `max_leaves`, the data decide its size. Every leaf holds at least `min_leaf`.
@@ -427,8 +373,8 @@ class CompactTreeRegressor(_CompactRegressorParameters, _TreeRegressor):
     _algorithm = "compact"
 
 
-@_describe_parameters
-class RuleSetClassifier(_RuleParameters, _Classifier):
+@describe_parameters
+class RuleSetClassifier(RuleParameters, _Classifier):
     """A short, ordered list of rules, of which the first that a row matches decides it.
 
     Attributes

@@ -38,16 +38,22 @@ def prune(
         training_rows = training_rows._replace(weights=training_rows.weights[:0])
     room = 2 * max(grown.used[0].item()) + 256
     is_shared = threads.count > 1 and wanted.raising and not len(wanted.decisions)
-    n_helpers = threads.count if is_shared else 0
+    largest_jobs = (1 / (_JOBS_PER_THREAD * threads.count), _LARGEST_LATER_JOB) if is_shared else ()
     while True:
-        draft, done = grown.with_room(room * (1 + n_helpers)), is_pruned.copy()
+        draft, done = (
+            grown.with_room(room * (1 + len(largest_jobs) * threads.count)),
+            is_pruned.copy(),
+        )
         decisions = np.empty(room if len(wanted.decisions) else 0, DECISION)
         pruning = wanted._replace(decisions=decisions, n_decisions=np.zeros(1, np.int64))
         if not len(decisions):
             prune_without_rows(draft, pruning, done)
             if done[0]:
                 return draft, decisions
-        fits = not n_helpers or _prune_subtrees(draft, training_rows, pruning, room, done, threads)
+        fits = all(
+            _prune_subtrees(draft, training_rows, pruning, room, done, threads, largest_job)
+            for largest_job in largest_jobs
+        )
         fits = fits and _prune_below(
             0, Traversal.of(training_rows, room), draft, pruning, done, threads
         )
@@ -75,6 +81,7 @@ def _prune_subtrees(
     room: int,
     done: Array,
     threads: Threads,
+    largest_job: float,
 ) -> bool:
     """Prune subtrees side by side, and mark them `done`. Return whether there was room."""
     # Each thread adds nodes in a stretch of the draft that is its own.
@@ -95,20 +102,16 @@ def _prune_subtrees(
             stretches.put(stretch)
 
     shares = draft.counts[: len(done)].sum(axis=1) / draft.counts[0].sum()
-    traversal = Traversal.of(training_rows, room)
-    for largest_job in (1 / (_JOBS_PER_THREAD * threads.count), _LARGEST_LATER_JOB):
-        is_large = (shares > largest_job) & ~done
-        is_job = (shares >= _SMALLEST_JOB) & ~is_large & ~done
-        jobs, has_room = [], True
-        try:
-            for root, rows, weights in spans_below(traversal, draft, is_large, is_job):
-                part = Traversal.of(training_rows._replace(weights=weights), room, rows)
-                jobs.append(threads.submit(prune_one, (root, part)))
-        except OutOfRoom:
-            has_room = False
-        if not all([has_room, *(job.result() for job in jobs)]):
-            return False
-    return True
+    is_large = (shares > largest_job) & ~done
+    is_job = (shares >= _SMALLEST_JOB) & ~is_large & ~done
+    traversal, jobs, has_room = Traversal.of(training_rows, room), [], True
+    try:
+        for root, rows, weights in spans_below(traversal, draft, is_large, is_job):
+            part = Traversal.of(training_rows._replace(weights=weights), room, rows)
+            jobs.append(threads.submit(prune_one, (root, part)))
+    except OutOfRoom:
+        has_room = False
+    return all([has_room, *(job.result() for job in jobs)])
 
 
 def recount(tree: Draft, training_rows: TrainingRows, pessimism: Pessimism) -> Draft:

@@ -17,8 +17,8 @@ from gaintree.data.schema import Value
 from gaintree.data.table import Table
 from gaintree.errors import DataError, listed, notify
 from gaintree.evaluation.folds import Fold
-from gaintree.learn.costs import cost_matrix
 from gaintree.learn.recipe import require_event
+from gaintree.model.costs import cost_matrix
 from gaintree.model.match import AnyPredictor
 from gaintree.model.model import BaseModel
 from gaintree.model.predict import Predictor

@@ -3,9 +3,8 @@
 import numpy as np
 
 from gaintree.arrays import Floats
-from gaintree.learn.cart.rules import Rules
-from gaintree.learn.costs import CostWeights
 from gaintree.model.classes import entropies
+from gaintree.model.costs import CostWeights
 from gaintree.model.impurity import ginis
 from gaintree.model.model import Model
 from gaintree.model.nodes import Nodes
@@ -23,7 +22,7 @@ def impurity_of(model: Model) -> Floats:
         return model.values.impurity
     counts = model.nodes.stats
     counts = counts * CostWeights.of(model.target.costs, counts[0]).class_weights
-    per_row = entropies if Rules.of(model.options).by_entropy else ginis
+    per_row = entropies if model.options.get("criterion") == "entropy" else ginis
     return np.asarray(per_row(counts) * counts.sum(axis=1))
 
 

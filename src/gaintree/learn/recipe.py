@@ -13,7 +13,6 @@ from gaintree.data.matrix import Matrix
 from gaintree.data.reading import Reading
 from gaintree.data.schema import Value
 from gaintree.learn.constraints import Constraints
-from gaintree.learn.costs import CostWeights, cost_matrix, mistakes_in_errors, tightened
 from gaintree.learn.draft import Draft
 from gaintree.learn.finish import finish
 from gaintree.learn.prune.budget import within_budget
@@ -24,6 +23,7 @@ from gaintree.learn.prune.route_rows import TrainingRows
 from gaintree.learn.settings import GrowthSettings
 from gaintree.learn.weights import on_grain
 from gaintree.model.classes import ClassTarget, class_named, default_event
+from gaintree.model.costs import CostWeights, cost_matrix, mistakes_in_errors, tightened
 from gaintree.model.edit import cut, renumbered, with_shares_by_weight
 from gaintree.model.model import Model, Target
 from gaintree.model.nodes import LEAF, Nodes

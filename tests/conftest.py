@@ -22,6 +22,12 @@ def shared():
 
 
 @pytest.fixture(scope="session")
+def books(shared):
+    """The folder that has the tables which the Chinese tutorial asks its reader to type."""
+    return shared / "data/csv"
+
+
+@pytest.fixture(scope="session")
 def examples():
     return ROOT / "examples"
 

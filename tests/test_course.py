@@ -73,29 +73,29 @@ def test_tennis_and_its_identifier(shown, days):
     assert re.search(r"0.2470 (not allowed: no two branches|不可用：没有两个分支)", text)
 
 
-def test_watermelon(shown, examples):
-    text = shown(examples / "books/watermelon-2.0.csv", algorithm="id3")
+def test_watermelon(shown, books):
+    text = shown(books / "watermelon-2.0.csv", algorithm="id3")
     assert_worked_out(text, "0.9975", MELON_GAINS)
     assert re.search("纹理 = 清晰\n-+\n.*\n.*1, 2, 3, 4, 5, 6, 8, 10, 15", text)
 
 
 def test_watermelon_with_gaps(shown, examples):
-    text = shown(examples / "books/watermelon-gaps.csv", algorithm="id3", missing="-")
+    text = shown(examples / "watermelon-gaps.csv", algorithm="id3", missing="-")
     gains = {"色泽": "0.2520", "根蒂": "0.1712", "敲声": "0.1448", "纹理": "0.4236"}
     assert_worked_out(text, "0.9975", gains)
     assert "1, 2, 3, 4, 5, 6, 8×0.47, 10×0.47, 15" in text  # 7 of the 15 known rows are 清晰
 
 
-def test_every_midpoint_of_a_number_is_listed(shown, examples):
-    text = shown(examples / "books/watermelon-3.0.csv", algorithm="id3", depth=0)
+def test_every_midpoint_of_a_number_is_listed(shown, books):
+    text = shown(books / "watermelon-3.0.csv", algorithm="id3", depth=0)
     cuts = re.findall(r"\n ≤ (\S+) (\S+)", text)
     assert len(cuts) == 2 * 16
     assert max(cuts[:16], key=lambda cut: cut[1]) == ("0.3815", "0.2624")
     assert max(cuts[16:], key=lambda cut: cut[1])[1] == dict(cuts)["0.126"] == "0.3493"
 
 
-def test_id3_cuts_at_the_books_midpoints(examples, language):
-    path = examples / "books/watermelon-3.0.csv"
+def test_id3_cuts_at_the_books_midpoints(books, language):
+    path = books / "watermelon-3.0.csv"
     tree = gaintree.fit(path, algorithm="id3")
     assert tree.to_dict() == {
         "纹理": {
@@ -109,12 +109,14 @@ def test_id3_cuts_at_the_books_midpoints(examples, language):
     assert root["threshold"].drop_nulls().to_list() == [0.3815, 0.126]
 
 
-def test_pruning_on_the_books_validation_rows(shown, examples):
+def test_pruning_on_the_books_validation_rows(shown, books):
+    melons = gaintree.read_table(books / "watermelon-2.0.csv")
+    held_out = melons["编号"].is_in([4, 5, 8, 9, 11, 12, 13])
     text = shown(
-        examples / "books/watermelon-train.csv",
+        melons.filter(~held_out),
         algorithm="id3",
         features=["脐部", "色泽", "根蒂", "敲声", "纹理", "触感"],
-        validation=examples / "books/watermelon-validation.csv",
+        validation=melons.filter(held_out),
     )
     assert re.findall(r"\n \d+ .*?(\S+) \d (\S+)% (\S+)% ", text)[:5] == [
         ("乌黑", "42.9", "57.1"),
@@ -138,8 +140,8 @@ def test_the_order_of_features_breaks_ties_but_not_that_of_unnamed_columns():
             assert tree.predict([["a", "p"], ["b", "q"]]).tolist() == ["yes", "no"]
 
 
-def test_loan_applications(shown, examples):
-    path = examples / "books/loan-applications.csv"
+def test_loan_applications(shown, books):
+    path = books / "loan-applications.csv"
     text = shown(path, algorithm="cart", prune=False, depth=0)
     assert re.search("(Gini impurity|基尼值为) 0.4800", text)
     indices = "青年 0.4400, 中年 0.4800, 老年 0.4400, 一般 0.3200, 好 0.4741, 非常好 0.3636"
@@ -152,9 +154,9 @@ def test_loan_applications(shown, examples):
     assert set(tree.used_features) == {"有自己的房子", "有工作"}
 
 
-def test_a_picture_shows_entropies_and_gains(examples, tmp_path, language):
+def test_a_picture_shows_entropies_and_gains(books, tmp_path, language):
     def drawn(name, **options):
-        tree = gaintree.fit(examples / "books" / name, **options)
+        tree = gaintree.fit(books / name, **options)
         tree.draw(tmp_path / "tree.svg", scores=True, language=language)
         return (tmp_path / "tree.svg").read_text(encoding="utf-8")
 
@@ -169,7 +171,7 @@ def test_the_measures_give_the_same_figures(days, examples):
         values, labels = days[name], days["play"]
         figures = gain(values, labels), gaintree.entropy(values), gain_ratio(values, labels)
         assert " ".join(f"{each:.4f}" for each in figures) == scores
-    melons = pl.read_csv(examples / "books/watermelon-gaps.csv", null_values="-")
+    melons = pl.read_csv(examples / "watermelon-gaps.csv", null_values="-")
     assert gain(melons["色泽"], melons["好瓜"]) == pytest.approx(0.2520, abs=5e-5)
     assert gain(list("aabb"), [1, 1, 2, 2], base=math.e) == pytest.approx(math.log(2))
     assert gini(counts=[9, 6]) == gini(["是"] * 9 + ["否"] * 6 + [None]) == pytest.approx(0.48)
@@ -187,8 +189,8 @@ def test_measures_and_steps_refuse_nonsense(examples):
         gaintree.steps(examples / "loans.csv", detail=True)
 
 
-def test_the_identifier_notice_leads_to_the_books_seventeen_branches(examples):
-    path = examples / "books/watermelon-2.0.csv"
+def test_the_identifier_notice_leads_to_the_books_seventeen_branches(books):
+    path = books / "watermelon-2.0.csv"
     with pytest.warns(gaintree.Notice, match="--include 编号 --categorical 编号"):
         gaintree.fit(path, algorithm="id3")
     tree = gaintree.fit(path, algorithm="id3", include=["编号"], categorical=["编号"])
@@ -197,7 +199,7 @@ def test_the_identifier_notice_leads_to_the_books_seventeen_branches(examples):
 
 def test_a_dash_among_categories_is_pointed_out(examples):
     with pytest.warns(gaintree.Notice, match="'-' is read as a category .* --missing -"):
-        gaintree.fit(examples / "books/watermelon-gaps.csv", ignore="编号")
+        gaintree.fit(examples / "watermelon-gaps.csv", ignore="编号")
 
 
 def test_a_small_table_pruned_to_a_leaf_gets_the_way_out():

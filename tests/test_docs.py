@@ -28,9 +28,11 @@ def run_console(block):
 
 @pytest.mark.filterwarnings("ignore::gaintree.Notice")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
+def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch, request):
     text, names = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    if "books/" in text:
+        (tmp_path / "books").symlink_to(request.getfixturevalue("books").resolve())
     monkeypatch.chdir(tmp_path)
     for language, block in BLOCK.findall(text):
         if language == "python":

@@ -100,13 +100,14 @@ def test_no_english_is_left_in_any_view(customers, tmp_path, flags):
 
 @pytest.mark.parametrize("algorithm", ["id3", "c4.5", "cart", "compact"])
 @pytest.mark.parametrize("table", ["2.0", "3.0", "gaps"])
-def test_no_english_is_left_for_a_textbook_table(examples, table, algorithm):
-    flags = [examples / f"books/watermelon-{table}.csv", "--algorithm", algorithm, "--missing", "-"]
+def test_no_english_is_left_for_a_textbook_table(examples, books, table, algorithm):
+    folder = examples if table == "gaps" else books
+    flags = [folder / f"watermelon-{table}.csv", "--algorithm", algorithm, "--missing", "-"]
     assert english_in(run("steps", *flags) + run("fit", *flags)) == set()
 
 
-def test_chinese_columns_line_up(examples):
-    steps = gaintree.steps(examples / "books/watermelon-3.0.csv", algorithm="id3", language="zh")
+def test_chinese_columns_line_up(books):
+    steps = gaintree.steps(books / "watermelon-3.0.csv", algorithm="id3", language="zh")
     grid = next(part for part in str(steps).split("\n\n") if "划分方式" in part).split("\n")
     assert len(grid) == 9
     assert len({cell_len(line.rpartition("  ")[0]) for line in grid}) == 1

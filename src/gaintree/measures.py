@@ -86,8 +86,8 @@ def _branch_counts(values: Any, labels: Any) -> tuple[Floats, Floats]:
     branches, classes = _codes("values", values), _codes("labels", labels)
     if len(branches) != len(classes):
         raise DataError(
-            f"There are {counted(len(classes), 'label')} for {counted(len(branches), 'value')}. "
-            "Give one label per value."
+            f"{counted(len(classes), 'label')} cannot be paired with "
+            f"{counted(len(branches), 'value')}. Give one label per value."
         )
     counts = np.zeros((branches.max(initial=0) + 2, classes.max(initial=0) + 2))
     np.add.at(counts, (branches - MISSING, classes - MISSING), 1)

@@ -164,7 +164,7 @@ def _given_labels(given: Any, n_rows: int, categorical: bool) -> Column:
     labels = to_column(name if name and isinstance(name, str) else unnamed, given, categorical)
     if len(labels.values) != n_rows:
         raise DataError(
-            f"There are {counted(len(labels.values), 'label')} for "
+            f"{counted(len(labels.values), 'label')} cannot be paired with "
             f"{counted(n_rows, 'row')}. Give one label per row."
         )
     return labels

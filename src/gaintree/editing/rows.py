@@ -14,7 +14,7 @@ from gaintree.data.examples import Examples
 from gaintree.data.labelled_rows import LabelledRows, label_column
 from gaintree.data.matrix import Matrix, Unseen, encode, respelt
 from gaintree.data.schema import Feature
-from gaintree.data.selection import NO_ROWS, find_column, find_columns, select_columns
+from gaintree.data.selection import find_column, find_columns, select_columns
 from gaintree.data.table import Table
 from gaintree.data.weights import exact_sum
 from gaintree.errors import DataError, OptionError, listed
@@ -174,7 +174,7 @@ class Source:
             )
         )
         if not sum(table.n_rows for table in tables):
-            raise DataError(NO_ROWS)
+            raise DataError("The table is empty. Give at least one labelled row.")
         for role, name in inherited.items():
             if name not in tables[0].positions:
                 raise DataError(

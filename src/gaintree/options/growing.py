@@ -135,7 +135,7 @@ class CartOptions(ConstraintOptions, _PruneOption, _MinLeafOption):
 
     ccp_alpha: float | None = option(
         None,
-        "The price of a leaf, in scikit-learn's unit; by default cross-validation chooses it.",
+        "The price of a leaf, in scikit-learn's unit. Leave it out to cross-validate it.",
         check=number(lambda price: 0 <= price < math.inf, "a finite number, 0 or more"),
         metavar="PRICE",
     )

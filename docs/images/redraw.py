@@ -18,7 +18,7 @@ gaintree.fit(tennis, algorithm="id3").draw(IMAGES / "tennis-scores.svg", scores=
 gaintree.fit(tennis, algorithm="cart", ccp_alpha=0.1).draw(IMAGES / "tennis-cart.svg", scores=True)
 
 gaps = gaintree.fit(EXAMPLES / "watermelon-gaps.csv", missing="-", algorithm="id3", max_depth=2)
-gaps.draw(IMAGES / "watermelon-gaps.svg", scores=True, language="zh")
+gaps.draw(IMAGES / "watermelon-gaps.svg", language="zh")
 
 if len(sys.argv) > 1:
     books = Path(sys.argv[1])

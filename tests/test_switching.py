@@ -128,6 +128,20 @@ def test_class_weight_multiplies_the_rows_of_id3():
     assert model.predict_proba([["a"]]) == pytest.approx(np.array([[3 / 12, 9 / 12]]))
 
 
+@pytest.mark.parametrize("by", ["class_weight", "sample_weight"])
+def test_cart_keeps_a_column_for_a_class_of_no_weight(by):
+    labels = np.array(["high", "low", "mid"])[np.digitize(SCORE, [-1, 1])]
+    class_weight = {"high": 0, "low": 1, "mid": 2} if by == "class_weight" else None
+    weights = (labels != "high") * WEIGHTS if by == "sample_weight" else None
+    ours, theirs = (
+        kind(max_depth=2, class_weight=class_weight).fit(X, labels, weights)
+        for kind in (CARTClassifier, DecisionTreeClassifier)
+    )
+    assert ours.classes_.tolist() == ["high", "low", "mid"]
+    assert ours.predict(X).tolist() == theirs.predict(X).tolist()
+    assert ours.predict_proba(X) == pytest.approx(theirs.predict_proba(X))
+
+
 def test_log_probabilities_may_be_minus_infinity():
     model = CARTClassifier().fit([[0], [1]], ["a", "b"])
     assert model.predict_log_proba([[0]]).tolist() == [[0, -np.inf]]

@@ -6,13 +6,17 @@ from numbers import Integral
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import xlogy
 from sklearn.base import clone
 from sklearn.utils import Bunch
 from sklearn.utils.validation import check_is_fitted
 
 from gaintree.cart_arrays import CartTree, pruning_path
+from gaintree.data.dataset import observed
 from gaintree.data.examples import Examples
+from gaintree.data.labelled_rows import label_column
+from gaintree.data.table import Table
 from gaintree.errors import OptionError
 from gaintree.estimator_parameters import RowWeightParameters, TreeParameters, describe_parameters
 from gaintree.estimators import (
@@ -167,6 +171,29 @@ class CARTClassifier(_CartClassifierParameters, _CartEstimator, _RowWeightedClas
     tree_ : gaintree.Tree
     classes_ : ndarray
     """
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Return each row's class."""
+        table = self._matching_table(X)
+        classes: NDArray[Any] = self.classes_[self._in_tree]
+        return classes.take(self.tree_._class_indices(table))
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Return a probability per row and class, in the order of `classes_`."""
+        of_tree = super().predict_proba(X)
+        if self._in_tree.all():
+            return of_tree
+        probabilities = np.zeros((len(of_tree), len(self._in_tree)))
+        probabilities[:, self._in_tree] = of_tree
+        return probabilities
+
+    def _describe_target(self, table: Table, labels: Any) -> None:
+        """Keep, as scikit-learn does, a class that the tree lacks because its rows all weigh 0."""
+        target = self.tree_.model.class_values.target
+        given = observed(label_column(table, labels, categorical=True), keep_order=False).categories
+        learned = set(target.classes)
+        self._in_tree = np.array([label in learned for label in given])
+        self._set_classes(replace(target, classes=tuple(given)).labels, labels)
 
     def _given_options(self) -> dict[str, Any]:
         one_of(ClassCriterion)("criterion", self.criterion)

@@ -102,7 +102,8 @@ def suggestion(name: object, known: Iterable[str], noun: str = "columns") -> str
     >>> suggestion("chrun", ["tenure", "Churn"])
     "Did you mean 'Churn'?"
     """
-    names = list(known)
+    if not (names := list(known)):
+        return f"There are no {noun}."
     by_folded = {candidate.casefold(): candidate for candidate in names}
     close = difflib.get_close_matches(str(name).casefold(), by_folded, n=1, cutoff=0.7)
     return f"Did you mean {by_folded[close[0]]!r}?" if close else f"The {noun} are {listed(names)}."

@@ -72,7 +72,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
             table, labels, roles, options, frequencies, as_given=True
         )
         self._keep(*self._weighted(examples, options), table.n_rows)
-        self._describe_target(labels)
+        self._describe_target(table, labels)
         self.n_features_in_ = len(table.names)
         self.__dict__.pop("feature_names_in_", None)
         if table.is_named:
@@ -110,7 +110,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """Learn from the examples, and set the attribute that holds the result."""
         raise NotImplementedError
 
-    def _describe_target(self, labels: Any) -> None:
+    def _describe_target(self, table: Table, labels: Any) -> None:
         """Set the fitted attributes that depend on the task."""
 
     def _table(self, X: Any) -> Table:
@@ -236,9 +236,11 @@ class _Classifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
             check_classification_targets(numbers[~np.isnan(numbers)])
         return y
 
-    def _describe_target(self, labels: Any) -> None:
+    def _describe_target(self, table: Table, labels: Any) -> None:
+        self._set_classes(self._fitted.model.class_values.target.labels, labels)
+
+    def _set_classes(self, classes: NDArray[Any], labels: Any) -> None:
         dtype = getattr(labels, "dtype", None)
-        classes = self._fitted.model.class_values.target.labels
         is_plain = isinstance(dtype, np.dtype) and dtype.kind not in "Om"
         self.classes_ = classes.astype(dtype) if is_plain else classes
 

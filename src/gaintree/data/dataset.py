@@ -92,7 +92,7 @@ def build_dataset(
     """Return the examples with only the classes and categories that occur in them."""
     labels = examples.labels
     if labels.is_coded:
-        labels = _observed(labels, keep_order=False)
+        labels = observed(labels, keep_order=False)
     if len(labels.categories) > MAX_CLASSES:
         raise DataError(
             f"The target {labels.name!r} has {len(labels.categories):,} classes, and the limit is "
@@ -130,7 +130,8 @@ def sort_key(value: Value) -> tuple[bool, Value]:
     return isinstance(value, str), value
 
 
-def _observed(column: Column, keep_order: bool) -> Column:
+def observed(column: Column, keep_order: bool) -> Column:
+    """Return the column with only the categories that occur, sorted unless `keep_order`."""
     seen = np.zeros(len(column.categories) + 1, bool)
     seen[column.values[:4096]] = True
     if len(column.values) > 4096 and not seen[:-1].all():
@@ -153,7 +154,7 @@ def _has_few_integers(column: Column) -> bool:
 def _feature_of(column: Column, reading: Reading) -> tuple[Feature, Array]:
     kind, values, categories = column.kind, column.values, column.categories
     if kind == "category":
-        column = _observed(column, keep_order=column.declared)
+        column = observed(column, keep_order=column.declared)
         values, categories = column.values, column.categories
     elif kind == "ordered":
         # Unobserved levels stay: they still have a place on either side of a threshold.

@@ -36,6 +36,19 @@ class _UnfinishedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
 
+class _WholeLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A kernel whose routines are private to it, so that their unused arguments can be dropped.
+
+    A call passes every field of every array in a named tuple, which is hundreds of words.
+    """
+
+    def _optimize_final_module(self) -> None:
+        for function in self._final_module.functions:
+            if function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+        super()._optimize_final_module()
+
+
 class _Lean(compiler.Compiler):  # type: ignore[misc]
     """Leaves out the passes for closures and array expressions, which kernels do not have."""
 
@@ -45,6 +58,13 @@ class _Lean(compiler.Compiler):  # type: ignore[misc]
         pipeline.passes = [each for each in pipeline.passes if each[0] not in idle]
         pipeline.finalize()
         return [pipeline]
+
+
+class _Whole(_Lean):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.state.library = _WholeLibrary(self.state.targetctx.codegen(), "kernel")
+        self.state.library.enable_object_caching()
 
 
 class _LinkOnly(_Lean):
@@ -83,7 +103,7 @@ def link(name: Callable[..., Any], function: Callable[..., Any], always_inline: 
 
 def entry_point(function: Callable[..., Any]) -> tuple[Any, KernelCache]:
     """Return `function` for Python to call, which loads or compiles it, and where it is kept."""
-    pipeline = _Lean if _USES_HOOKS else compiler.Compiler
+    pipeline = _Whole if _USES_HOOKS else compiler.Compiler
     compiled = numba.njit(**_OPTIONS, pipeline_class=pipeline)(function)
     compiled._cache = kept = KernelCache(function, loads_directly=_USES_HOOKS)
     load_or_compile = compiled.compile

@@ -11,6 +11,7 @@ from gaintree.cluster.codebook import Block, Codebook
 from gaintree.kernel import kernel
 from gaintree.learn.cart.grower import leaves_of
 from gaintree.learn.draft import Draft
+from gaintree.learn.grow.cells import Cells
 from gaintree.learn.prune.route_rows import Traversal, spans_below
 from gaintree.learn.recipe import Recipe, tested
 from gaintree.model.nodes import Nodes
@@ -45,7 +46,7 @@ class Destinations:
         weights, labels = block.row_weights, block.labels.copy()
         matrix = codebook.matrix(block, tested(self.draft.nodes["feature"][self.is_passed]))
         training_rows = recipe.training_rows(
-            matrix,
+            Cells.of(matrix),
             labels,
             recipe.cost_weighted(weights, labels) if self.is_cost_weighted else weights,
         )

@@ -13,6 +13,7 @@ from gaintree.cluster.store import Store
 from gaintree.cluster.top_levels import TopLevels
 from gaintree.cluster.workers import Future
 from gaintree.learn.draft import Draft, joined, reachable
+from gaintree.learn.grow.cells import Cells
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values
 from gaintree.learn.grow.workspace import root_workspace
@@ -39,7 +40,9 @@ def blocks_by_node(job_rows: list[list[JobRows]]) -> Iterator[tuple[int, Block]]
 
 def _grown(block: Block, depth: int, total: float, codebook: Codebook, recipe: Recipe) -> Draft:
     ranks, alone = codebook.ranks(block), Threads(1)
-    work, _ = root_workspace(ranks, block.row_weights, recipe.settings, total, depth, alone)
+    work, _ = root_workspace(
+        ranks, block.row_weights, recipe.settings, recipe.pessimism, total, depth, alone
+    )
     return grow(work, alone)
 
 
@@ -53,13 +56,13 @@ def _grow_subtrees(
     subtrees = {}
     for node, block in blocks_by_node(job_rows):
         draft = _grown(block, depths[node], total, codebook, recipe)
-        matrix = codebook.matrix(block, tested(draft.trimmed().nodes["feature"]))
-        look_up_values(draft, matrix)
-        training_rows = recipe.training_rows(matrix, block.labels, block.row_weights)
+        cells = Cells.of(codebook.matrix(block, tested(draft.trimmed().nodes["feature"])))
+        look_up_values(draft, cells)
+        training_rows = recipe.training_rows(cells, block.labels, block.row_weights)
         draft, _ = recipe.cut_back(draft, training_rows, Threads(1))
         errors, estimate = draft.nodes[["errors", "estimate"]][0].item()
         subtrees[node] = Subtree(reachable(draft), errors, estimate)
-        del matrix, training_rows  # before the next subtree needs the room
+        del cells, training_rows  # before the next subtree needs the room
     return subtrees
 
 
@@ -69,11 +72,11 @@ def _recount_subtrees(
     recounted = {}
     for node, block in blocks_by_node(job_rows):
         draft = subtrees[node].draft
-        matrix = codebook.matrix(block, tested(draft.nodes["feature"]))
-        training_rows = recipe.training_rows(matrix, block.labels, block.row_weights)
+        cells = Cells.of(codebook.matrix(block, tested(draft.nodes["feature"])))
+        training_rows = recipe.training_rows(cells, block.labels, block.row_weights)
         draft = reachable(recount(draft, training_rows, recipe.pessimism))
         recounted[node] = subtrees[node]._replace(draft=draft)
-        del matrix, training_rows
+        del cells, training_rows
     return recounted
 
 

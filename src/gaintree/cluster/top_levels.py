@@ -12,6 +12,7 @@ from gaintree.learn.criteria.choice import NO_TEST, choose
 from gaintree.learn.criteria.count_tables import score_table
 from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import Draft, set_shares
+from gaintree.learn.grow.cells import Cells
 from gaintree.learn.grow.children import RANK, add_children
 from gaintree.learn.grow.columns import new_candidates
 from gaintree.learn.grow.thresholds import look_up_values
@@ -30,7 +31,8 @@ class TopLevels:
         self.parents, self.depths = [0], [0]
         values = self._codebook.values
         starts = np.cumsum([0, *map(len, values[:-1])])
-        self._values = Matrix(read_only(np.concatenate(values)), starts, 1, max(map(len, values)))
+        matrix = Matrix(read_only(np.concatenate(values)), starts, 1, max(map(len, values)))
+        self._values = Cells.of(matrix)
         """Row r of a feature is its value of rank r."""
         self.subtree_sizes: dict[int, int] = {}
         """The nodes left for single workers to grow, and how many rows each has."""

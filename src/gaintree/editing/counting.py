@@ -8,6 +8,7 @@ from gaintree.arrays import Array
 from gaintree.editing.rows import Rows
 from gaintree.learn.draft import CATEGORY, NODE, USED, Draft
 from gaintree.learn.finish import finish
+from gaintree.learn.grow.cells import Cells
 from gaintree.learn.prune.driver import recount
 from gaintree.learn.prune.pessimism import Pessimism
 from gaintree.learn.prune.route_rows import TrainingRows
@@ -17,7 +18,6 @@ from gaintree.model.nodes import Nodes
 from gaintree.model.predict import Predictor, RoutingTable, descend
 
 # Counting also estimates errors, which nothing here reads.
-_ANY_CONFIDENCE = 0.25
 
 
 def counted_on(model: Model, nodes: Nodes, rows: Rows) -> Nodes:
@@ -52,8 +52,10 @@ def with_every_category(nodes: Nodes, rows: Rows) -> Nodes:
 def _with_shared_rows(nodes: Nodes, rows: Rows, n_classes: int) -> Nodes:
     n_categories = _n_categories(rows)
     labels = rows.labels.astype(np.uint16)
-    training_rows = TrainingRows(rows.matrix, labels, rows.weights, rows.grain, n_categories)
-    pessimism = Pessimism.at(_ANY_CONFIDENCE, np.empty((0, 0)), np.empty(0))
+    training_rows = TrainingRows(
+        Cells.of(rows.matrix), labels, rows.weights, rows.grain, n_categories
+    )
+    pessimism = Pessimism.without_costs()
     return finish(recount(_draft_of(nodes, n_classes), training_rows, pessimism), n_categories)[0]
 
 

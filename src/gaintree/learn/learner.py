@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gaintree import progress
-from gaintree.arrays import Floats
 from gaintree.data.dataset import build_dataset
 from gaintree.data.examples import Examples
 from gaintree.data.matrix import Matrix
@@ -16,6 +15,7 @@ from gaintree.data.weights import exact_sum
 from gaintree.errors import DataError, counted
 from gaintree.learn.cart.rules import Rules
 from gaintree.learn.draft import Draft
+from gaintree.learn.grow.cells import Cells
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values, snapped
 from gaintree.learn.grow.workspace import Workspace, root_workspace
@@ -64,7 +64,6 @@ class Learner(Recipe):
             lambda: np.bincount(dataset.labels, weights).astype(float),
         )
         self.true_weights, self.weights = weights, self.cost_weighted(weights, dataset.labels)
-        self._values: dict[int, Floats] = {}
 
     def learn(self) -> Model:
         with self.any_size() as within:
@@ -99,16 +98,18 @@ class Learner(Recipe):
         threads = resources.enter_context(self._threads())
         progress.report("Sorting")
         draft = grow(self.workspace(self.settings, threads), threads)
-        matrix = self.dataset.matrix(tested(draft.trimmed().nodes["feature"]), threads)
-        look_up_values(draft, matrix)
-        training_rows = self.training_rows(matrix, self.dataset.labels, self.weights)
-        draft = self.recounted(self.cut_back(draft, training_rows, threads)[0], matrix)
-        return lambda recipe: recipe.finished(draft, self.snap(matrix, threads))
+        cells = self._coded.cells(self.dataset, tested(draft.trimmed().nodes["feature"]), threads)
+        look_up_values(draft, cells)
+        training_rows = self.training_rows(cells, self.dataset.labels, self.weights)
+        draft = self.recounted(self.cut_back(draft, training_rows, threads)[0], cells)
+        return lambda recipe: recipe.finished(draft, self.snap(cells.matrix, threads))
 
     def workspace(self, settings: GrowthSettings, threads: Threads) -> Workspace:
         """Return a workspace with the columns coded or sorted, and the root on its stack."""
         total = float(self.weights.sum())
-        work, self._values = root_workspace(self.dataset, self.weights, settings, total, 0, threads)
+        work, self._coded = root_workspace(
+            self.dataset, self.weights, settings, self.pessimism, total, 0, threads
+        )
         return work
 
     def search(self) -> "CompactTree":
@@ -136,11 +137,11 @@ class Learner(Recipe):
                 grower,
             )
 
-    def recounted(self, draft: Draft, matrix: Matrix) -> Draft:
+    def recounted(self, draft: Draft, cells: Cells) -> Draft:
         """Return the tree with its true counts, where costs have weighted it."""
         if not self.cost_weights:
             return draft
-        training_rows = self.training_rows(matrix, self.dataset.labels, self.true_weights)
+        training_rows = self.training_rows(cells, self.dataset.labels, self.true_weights)
         return recount(draft, training_rows, self.pessimism)
 
     def snap(self, matrix: Matrix, threads: Threads) -> Snap:
@@ -150,7 +151,7 @@ class Learner(Recipe):
             matrix=matrix,
             threads=threads,
             dtypes=dtypes,
-            values=self._values,
+            values=self._coded.values,
             midway=self.midway(),
         )
 

@@ -9,12 +9,13 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.data.dataset import Dataset, label_feature
 from gaintree.data.examples import Examples
-from gaintree.data.matrix import Matrix
 from gaintree.data.reading import Reading
 from gaintree.data.schema import Value
 from gaintree.learn.constraints import Constraints
 from gaintree.learn.draft import Draft
 from gaintree.learn.finish import finish
+from gaintree.learn.grow.cells import Cells
+from gaintree.learn.grow.early_pruning import can_prune_early
 from gaintree.learn.prune.budget import within_budget
 from gaintree.learn.prune.driver import prune
 from gaintree.learn.prune.error_based import DECISION, Pruning, collapse
@@ -103,6 +104,9 @@ class Recipe:
                 is_event_named=is_named,
             )
         self.pessimism = Pessimism.at(tightened(options.confidence, mistakes), mistakes, counts)
+        if self.algorithm.pruner == "error-based" and options.prune:
+            prunes_early = can_prune_early(self.settings, self.pessimism)
+            self.settings = self.settings._replace(prunes_early=prunes_early)
 
     def with_budget(self, max_leaves: int | None) -> "Recipe":
         if max_leaves == self.options.max_leaves:
@@ -133,8 +137,8 @@ class Recipe:
             return weights
         return on_grain(weights * self.cost_weights.class_weights[labels], self.settings.grain)
 
-    def training_rows(self, matrix: Matrix, labels: Array, weights: Floats) -> TrainingRows:
-        return TrainingRows(matrix, labels, weights, self.settings.grain, self.n_categories)
+    def training_rows(self, cells: Cells, labels: Array, weights: Floats) -> TrainingRows:
+        return TrainingRows(cells, labels, weights, self.settings.grain, self.n_categories)
 
     def pruning(self, logged: bool = False) -> Pruning:
         has_missing = np.array([feature.had_missing for feature in self.features])

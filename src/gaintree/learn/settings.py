@@ -47,6 +47,8 @@ class GrowthSettings(NamedTuple):
     limits: BinaryLimits = BinaryLimits()
     first_feature: int = ANY_FEATURE
     """The only one that the root may test."""
+    prunes_early: bool = False
+    """See `grow/early_pruning.py`."""
     thorough: bool = False
     """Find the best threshold even of an attribute that cannot win, for showing it."""
 

@@ -15,6 +15,7 @@ from gaintree.errors import OptionError
 from gaintree.learn.criteria.candidates import CANDIDATE
 from gaintree.learn.draft import Draft, breadth_first
 from gaintree.learn.finish import finish
+from gaintree.learn.grow.cells import Cells
 from gaintree.learn.grow.driver import split_together
 from gaintree.learn.grow.thresholds import look_up_values, midpoints
 from gaintree.learn.learner import Learner
@@ -135,9 +136,13 @@ def _trace_of_cart(learner: Learner) -> Trace:
 
 def _trace_of_growing(learner: Learner) -> Trace:
     dataset, threads = learner.dataset, Threads(1)
-    settings, matrix = learner.settings._replace(thorough=True), dataset.matrix()
+    settings, matrix = (
+        learner.settings._replace(thorough=True, prunes_early=False),
+        dataset.matrix(),
+    )
+    cells = Cells.of(matrix)
     draft, records = _grow(learner, settings, matrix)
-    look_up_values(draft, matrix)
+    look_up_values(draft, cells)
     nodes, origins = finish(draft, dataset.n_categories)
     number_of = np.full(len(draft.nodes) + 1, -1)
     number_of[origins] = np.arange(len(nodes))
@@ -147,7 +152,7 @@ def _trace_of_growing(learner: Learner) -> Trace:
         -1, len(dataset.features)
     )
 
-    training_rows = learner.training_rows(matrix, dataset.labels, learner.weights)
+    training_rows = learner.training_rows(cells, dataset.labels, learner.weights)
     pruned, decisions = learner.cut_back(draft, training_rows, threads, logged=True)
     for name in ("origin", "raised_origin"):
         decisions[name] = number_of[decisions[name]]
@@ -162,7 +167,7 @@ def _trace_of_growing(learner: Learner) -> Trace:
         algorithm=learner.algorithm,
         settings=settings,
         grown=replace(grown, target=replace(grown.class_values.target, costs=mistakes)),
-        final=learner.finished(learner.recounted(pruned, matrix), snap),
+        final=learner.finished(learner.recounted(pruned, cells), snap),
         scored=number_of[[node for node, _, _ in records]],
         candidates=candidates,
         values=_tested_values(candidates, matrix, snap),
@@ -205,7 +210,7 @@ def _tested_values(candidates: Array, matrix: Matrix, snap: Snap) -> Floats:
     below, above = candidates["below"].ravel(), candidates["above"].ravel()
     features = np.tile(np.arange(candidates.shape[1]), len(candidates))
     middles = np.full(len(features), np.nan)
-    midpoints(matrix, features, below.copy(), above.copy(), middles)
+    midpoints(Cells.of(matrix), features, below.copy(), above.copy(), middles)
     values = snap(features, middles)
     is_category = (below >= 0) & (above < 0)
     values[is_category] = matrix.at(features[is_category], below[is_category])

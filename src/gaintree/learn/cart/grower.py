@@ -16,6 +16,7 @@ from gaintree.learn.cart.rules import Rules
 from gaintree.learn.criteria.impurity import HELD, OUTCOMES, SIZE, outcome_of
 from gaintree.learn.draft import Draft, breadth_first
 from gaintree.learn.finish import finish, nodes_of
+from gaintree.learn.grow.cells import Cells
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values
 from gaintree.learn.grow.workspace import Targets, Workspace, root_workspace
@@ -166,7 +167,7 @@ class Grower:
         # Only the categories are looked up in a matrix, which would be a copy of the numbers.
         draft.nodes["above"] = -1
         features = tested(draft.nodes["feature"][below < 0])
-        look_up_values(draft, dataset.matrix(features, threads))
+        look_up_values(draft, Cells.of(dataset.matrix(features, threads)))
         draft = breadth_first(draft, dataset.n_categories)  # frees the grown one before copying
         nodes, origins = nodes_of(draft)
         del draft
@@ -184,7 +185,9 @@ class Grower:
         self, dataset: Dataset, targets: Targets, depth: int, threads: Threads
     ) -> Workspace:
         ones = np.broadcast_to(1.0, dataset.n_rows)
-        work, _ = root_workspace(dataset, ones, self.settings, 0.0, depth, threads, targets)
+        work, _ = root_workspace(
+            dataset, ones, self.settings, self.recipe.pessimism, 0.0, depth, threads, targets
+        )
         for feature, direction in self.recipe.constraints.directions.items():
             work.columns.about["direction"][feature] = direction * self.recipe.event_sign
         return work

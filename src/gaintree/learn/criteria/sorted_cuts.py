@@ -160,6 +160,20 @@ def _has_cut(column: SortedList, start: int, stop: int) -> bool:
     return flags != 0
 
 
+@inline
+def _fill_edges(parent: Parent, column: SortedList, cumulative: Floats, entropies: Floats) -> None:
+    """A block within one value gets an infinite entropy below it, which rules it out."""
+    size, had_cut = _block_size(len(column.entries)), False
+    for edge in range(len(cumulative)):
+        stop = min((edge + 1) * size, len(column.entries))
+        has_cut = not column.has_ties or _has_cut(column, edge * size, stop)
+        entropies[2 * edge] = weighted_entropy(parent, cumulative[edge]) if has_cut else np.inf
+        entropies[2 * edge + 1] = (
+            entropy_of_rest(parent, cumulative[-1], cumulative[edge]) if has_cut or had_cut else 0.0
+        )
+        had_cut = has_cut
+
+
 @routine
 def _scan(
     parent: Parent,
@@ -246,11 +260,10 @@ def score_sorted(
         return
     if column.weighted:
         _fill_weighted_edges(parent, cumulative, edges)
+    else:
+        _fill_edges(parent, column, cumulative, edges[_ENTROPIES])
     floor, edge_entropies = useful, edges[_ENTROPIES]
     for edge in range(len(cumulative)):
-        if not column.weighted:
-            edge_entropies[2 * edge] = weighted_entropy(parent, cumulative[edge])
-            edge_entropies[2 * edge + 1] = entropy_of_rest(parent, total, cumulative[edge])
         if first <= edge * size < stop and starts_value(column, edge * size):
             bits = before - edge_entropies[2 * edge] - edge_entropies[2 * edge + 1]
             floor = max(floor, bits - 16 * EPSILON * parent.weight)

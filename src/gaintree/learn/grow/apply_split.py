@@ -14,11 +14,12 @@ from gaintree.learn.criteria.sorted_lists import row_at, starts_value
 from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import set_shares
 from gaintree.learn.grow.best_split import top_frame
-from gaintree.learn.grow.children import ABSENT, add_children, give_each_a_branch
+from gaintree.learn.grow.children import ABSENT, UNKNOWN, add_children, give_each_a_branch
+from gaintree.learn.grow.early_pruning import is_sure_leaf, prunes_early_below
+from gaintree.learn.grow.histograms import inherit_tallies
 from gaintree.learn.grow.workspace import CurrentSplit, RowArrays, Scratch, Workspace, sorted_list
 from gaintree.learn.weights import portion
 
-UNKNOWN = -1
 NO_BLOCK = -1
 
 
@@ -94,18 +95,27 @@ def _count_unknown(work: Workspace, index: int, unknown: Array) -> None:
 
 
 @routine
-def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
-    """Find blocks for the next children that are worth splitting, and put them on the stack."""
+def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> int:
+    """Find blocks for the next children that are worth splitting, and put them on the stack.
+
+    Return the branch that takes over its parent's block and frame, or -1.
+    """
     draft, state, branches = work.draft, work.current.state[0], work.current.branches
     node = draft.nodes[frame.node]
     first_child, depth, weighted = node.first_child, frame.depth + 1, frame.weighted
+    level, prunes_early = (
+        frame.level,
+        work.settings.prunes_early
+        and prunes_early_below(draft, work.pessimism, frame.node, frame.prunes_early != 0),
+    )
     first, stop, largest, total = frame.next_branch, node.n_children, -1, 0
     for index in range(node.n_children):
         branch = branches[index]
         branch.start, branch.size = NO_BLOCK, 0
-        if index >= first and not stop_reason(
-            work.settings, draft.counts[first_child + index], depth
-        ):
+        counts = draft.counts[first_child + index]
+        if index < first or (prunes_early and is_sure_leaf(work.pessimism, counts)):
+            continue
+        if not stop_reason(work.settings, counts, depth):
             has_share = draft.nodes[first_child + index].share > 0
             branch.size = branch.n_known + (n_unknown if has_share else 0)
             total += branch.size
@@ -129,12 +139,14 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> None:
         branch.start = state.start if index == largest else free
         free = max(free, branch.start + branch.size + 1)
         child.node, child.start, child.size = first_child + index, branch.start, branch.size
-        child.depth, child.next_branch = depth, 0
+        child.depth, child.next_branch, child.prunes_early = depth, 0, prunes_early
+        child.level, child.is_tallied = level + (index != largest), 0
         child.weighted = weighted or branch.size > branch.n_known
         state.n_frames += 1
         if branch.size > branch.n_known:
             work.current.sharing_branches[state.n_sharing] = index
             state.n_sharing += 1
+    return largest
 
 
 @inline
@@ -201,9 +213,11 @@ def hand_down(work: Workspace, scratch: Scratch, frame: Record, unknown: Array) 
     """Move the assigned rows to the next children. Return whether the lists must follow."""
     state, first_child = work.current.state[0], work.draft.nodes[frame.node].first_child
     n_others = state.n_frames - 1
-    _plan_batch(work, frame, len(unknown))
+    largest = _plan_batch(work, frame, len(unknown))
     if state.n_frames == n_others:
         return False
+    if largest >= 0:
+        inherit_tallies(work, frame, largest)
     _partition_rows(work, first_child, unknown, scratch.cursors)
     return len(work.stack.lists) > 0
 

@@ -60,7 +60,7 @@ def _score_histograms(
 ) -> None:
     """Count a few histogram columns in one pass over the rows, and score each."""
     frame, columns, values = top_frame(work), work.columns, scratch.values
-    tally(work, frame, scratch, first, stop)
+    tally(work, frame, parent.classes, scratch, first, stop)
     for slot in range(first, stop):
         feature = columns.histogram_features[slot]
         table = scratch.table[: gather(work, frame, parent.classes, scratch, slot, first)]

@@ -36,10 +36,10 @@ from gaintree.learn.criteria.impurity import (
 )
 from gaintree.learn.criteria.sorted_lists import SortedList, row_at, starts_value
 from gaintree.learn.draft import add_category, add_leaf
-from gaintree.learn.grow.apply_split import UNKNOWN, assign_rows, hand_down, rank_rows
+from gaintree.learn.grow.apply_split import assign_rows, hand_down, rank_rows
 from gaintree.learn.grow.best_split import begin_split, share_of_slots, top_frame
-from gaintree.learn.grow.children import NOT_LOOKED_UP
-from gaintree.learn.grow.histograms import gather
+from gaintree.learn.grow.children import NOT_LOOKED_UP, UNKNOWN
+from gaintree.learn.grow.histograms import gather, tally_row
 from gaintree.learn.grow.workspace import HISTOGRAMS_TOGETHER, Scratch, Workspace, sorted_list
 from gaintree.learn.settings import ANY_FEATURE, POISSON, is_quantity
 
@@ -117,13 +117,6 @@ def begin_binary(work: Workspace) -> bool:
     return True
 
 
-@inline
-def _tally_row(tallies: Floats, places: Array, codes: Array, amount: float) -> None:
-    origin = places[0]
-    for index in range(len(codes)):
-        tallies[np.uint64(places[index] - origin + codes[index])] += amount
-
-
 @routine
 def _tally(work: Workspace, tallies: Floats, first: int, stop: int) -> None:
     """Tally a few histogram columns, but not the sums that `_complete` can work out."""
@@ -131,12 +124,12 @@ def _tally(work: Workspace, tallies: Floats, first: int, stop: int) -> None:
     for row in work.stack.rows[_top_span(work)]:
         codes, size = work.rows.codes[row][first:stop], measure(terms, row, SIZE)
         if terms.is_quantity:
-            _tally_row(tallies[SIZE], places, codes, size)
-            _tally_row(tallies[OUTCOMES], places, codes, terms.outcomes[row])
+            tally_row(tallies[SIZE], places, codes, size)
+            tally_row(tallies[OUTCOMES], places, codes, terms.outcomes[row])
         else:
-            _tally_row(tallies[OUTCOMES + terms.labels[row]], places, codes, size)
+            tally_row(tallies[OUTCOMES + terms.labels[row]], places, codes, size)
         if len(terms.measures):
-            _tally_row(tallies[HELD], places, codes, measure(terms, row, HELD))
+            tally_row(tallies[HELD], places, codes, measure(terms, row, HELD))
 
 
 @inline

@@ -12,6 +12,8 @@ from gaintree.learn.draft import Draft, add_category, add_leaf
 from gaintree.learn.settings import BRANCH_EACH, ONE_AGAINST_REST
 
 ABSENT = -1
+UNKNOWN = -1
+"""The branch of a row that lacks the tested value."""
 NOT_LOOKED_UP = -1
 
 RANK = np.dtype(

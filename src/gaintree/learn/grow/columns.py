@@ -18,6 +18,7 @@ from gaintree.kernel import kernel
 from gaintree.learn.criteria.candidates import CANDIDATE
 from gaintree.learn.criteria.entropy import fill_logs
 from gaintree.learn.criteria.sorted_lists import row_shift_for
+from gaintree.learn.grow.cells import IN_MATRIX, Cells
 from gaintree.threads import Threads
 
 SMALL_HISTOGRAM = 63
@@ -57,6 +58,17 @@ class Coded(NamedTuple):
     candidates: Array
     values: dict[int, Floats]
     """The sorted values of each histogram column that is not a category."""
+
+    def cells(self, dataset: Dataset, wanted: Array, threads: Threads) -> Cells:
+        """Return cells in which the `wanted` features may be read."""
+        about = self.columns.about
+        slots = np.where(about["is_sorted"], IN_MATRIX, about["slot"]).astype(np.int64)
+        values = np.full((self.codes.shape[1], BYTE_VALUES), np.nan)
+        for feature in wanted[slots[wanted] != IN_MATRIX].tolist():
+            count = about["n_values"][feature]
+            values[slots[feature], :count] = self.values.get(feature, np.arange(count))
+        matrix = dataset.matrix(wanted[slots[wanted] == IN_MATRIX], threads)
+        return Cells(matrix, slots, self.codes, values)
 
 
 class _Bytes(NamedTuple):

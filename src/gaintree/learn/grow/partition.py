@@ -5,8 +5,9 @@ import numpy as np
 from gaintree.arrays import Array
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.criteria.sorted_lists import SortedList
-from gaintree.learn.grow.apply_split import NO_BLOCK, UNKNOWN, advanced, aim_cursors, sides_of
+from gaintree.learn.grow.apply_split import NO_BLOCK, advanced, aim_cursors, sides_of
 from gaintree.learn.grow.best_split import share_of_slots
+from gaintree.learn.grow.children import UNKNOWN
 from gaintree.learn.grow.workspace import CurrentSplit, RowArrays, Scratch, Workspace, sorted_list
 
 _NO_TIES = -2

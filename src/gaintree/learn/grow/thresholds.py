@@ -15,6 +15,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.matrix import Matrix
 from gaintree.kernel import inline, kernel, wide
 from gaintree.learn.draft import Draft
+from gaintree.learn.grow.cells import Cells, matrix_value, value_at
 from gaintree.learn.round_thresholds import (
     as_written,
     is_narrow,
@@ -28,35 +29,30 @@ _ROWS_TOGETHER = 2048
 
 
 @inline
-def value_at(matrix: Matrix, feature: int, row: int) -> float:
-    return float(matrix.cells[np.uint64(matrix.offsets[feature] + row * matrix.row_step)])
-
-
-@inline
-def _midpoint(matrix: Matrix, feature: int, row_below: int, row_above: int) -> float:
-    below, above = value_at(matrix, feature, row_below), value_at(matrix, feature, row_above)
+def _midpoint(cells: Cells, feature: int, row_below: int, row_above: int) -> float:
+    below, above = value_at(cells, feature, row_below), value_at(cells, feature, row_above)
     middle = (below + above) / 2
     return middle if below <= middle < above else below
 
 
 @kernel
-def midpoints(matrix: Matrix, features: Array, below: Array, above: Array, out: Floats) -> None:
+def midpoints(cells: Cells, features: Array, below: Array, above: Array, out: Floats) -> None:
     for at in range(len(out)):
         if above[at] >= 0:
-            out[at] = _midpoint(matrix, features[at], below[at], above[at])
+            out[at] = _midpoint(cells, features[at], below[at], above[at])
 
 
 @kernel
-def look_up_values(draft: Draft, matrix: Matrix) -> None:
+def look_up_values(draft: Draft, cells: Cells) -> None:
     """Give each test its midpoint or its categories."""
     for index in range(draft.used[0].nodes):
         node = draft.nodes[index]
         node.origin = index
         if node.n_children and node.above >= 0:
-            node.threshold = _midpoint(matrix, node.feature, node.below, node.above)
+            node.threshold = _midpoint(cells, node.feature, node.below, node.above)
         for child in draft.nodes[node.first_child : node.first_child + node.n_children]:
             for category in draft.categories[child.first_code : child.first_code + child.n_codes]:
-                category.code = value_at(matrix, node.feature, category.row)
+                category.code = value_at(cells, node.feature, category.row)
 
 
 @inline
@@ -97,7 +93,7 @@ def _largest_between(
                         at += 1
                     first_in[bucket] = min(at, len(own) - 1)
             for row in range(start, min(start + together, matrix.n_rows)):
-                value = value_at(matrix, features[group], row)
+                value = matrix_value(matrix, features[group], row)
                 bucket = _bucket(value, lowest, scale, n_buckets)
                 low, high = wide(first_in[np.uint64(bucket)]), wide(first_in[np.uint64(bucket + 1)])
                 while low < high:

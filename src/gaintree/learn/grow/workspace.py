@@ -6,6 +6,7 @@ Nodes waiting to be split form a stack. Each owns a block of the same positions 
     | largest child ... (the parent's old block) | other child | other child | free
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,13 +22,15 @@ from gaintree.learn.criteria.sorted_lists import SortedList, sort_into
 from gaintree.learn.criteria.stopping import stop_reason
 from gaintree.learn.draft import Draft, add_leaf, padded
 from gaintree.learn.grow.children import RANK
-from gaintree.learn.grow.columns import Columns, code_columns, most_histogram_values
+from gaintree.learn.grow.columns import Coded, Columns, code_columns, most_histogram_values
+from gaintree.learn.prune.pessimism import Pessimism
 from gaintree.learn.settings import GrowthSettings
 from gaintree.threads import Threads
 
 HISTOGRAMS_TOGETHER = 32
 CACHED_ROWS = 400_000
 """With more rows, four share each byte of `RowArrays.sides`, so that it stays in cache."""
+_MOST_KEPT_TALLIES = 1 << 21
 
 FRAME = np.dtype(
     [
@@ -37,6 +40,9 @@ FRAME = np.dtype(
         ("depth", "i8"),
         ("weighted", "i8"),
         ("next_branch", "i8"),  # the first child that has not had its rows
+        ("prunes_early", "i8"),  # see `early_pruning.py`
+        ("level", "i8"),  # its place in `Stack.tallies`
+        ("is_tallied", "i8"),
         ("lowest", "f8"),  # the bounds on a binary node's mean; see `criteria/bounds.py`
         ("highest", "f8"),
     ]
@@ -90,6 +96,8 @@ class Stack(NamedTuple):
     rows: Array
     weights: Floats
     lists: Array
+    tallies: Floats
+    """By level, class and place, those of the large nodes; see `histograms.py`."""
 
 
 class CurrentSplit(NamedTuple):
@@ -125,6 +133,7 @@ class Scratch(NamedTuple):
 
 class Workspace(NamedTuple):
     settings: GrowthSettings
+    pessimism: Pessimism
     columns: Columns
     rows: RowArrays
     stack: Stack
@@ -177,7 +186,8 @@ def _count_root(work: Workspace, n_rows: int, depth: int) -> None:
     """Add the root, count its rows, and stack it if it may be split."""
     stack, frame = work.stack, work.stack.frames[0]
     frame.node, frame.size, frame.depth = add_leaf(work.draft), n_rows, depth
-    frame.start = frame.weighted = frame.next_branch = 0
+    frame.start = frame.weighted = frame.next_branch = frame.level = frame.is_tallied = 0
+    frame.prunes_early = work.settings.prunes_early and depth == 0
     frame.lowest, frame.highest = -np.inf, np.inf
     counts = work.draft.counts[frame.node]
     for row in range(n_rows):
@@ -191,12 +201,13 @@ def root_workspace(
     dataset: Dataset,
     weights: Floats,
     settings: GrowthSettings,
+    pessimism: Pessimism,
     total: float,
     depth: int,
     threads: Threads,
     targets: Targets | None = None,
-) -> tuple[Workspace, dict[int, Floats]]:
-    """Return a workspace whose root has every row, and the values in its histograms.
+) -> tuple[Workspace, Coded]:
+    """Return a workspace whose root has every row, and the columns as it holds them.
 
     The root may lie at some `depth` in the tree of a larger table, whose weight is `total`.
     """
@@ -209,7 +220,8 @@ def root_workspace(
         (len(columns.sorted_features), length), np.uint32 if fits_32_bits else np.int64
     )
     capacity = n_rows // 16 + 2 * columns.most_branches + 257
-    stack = Stack(np.empty(capacity, FRAME), np.empty(length, np.uint32), np.empty(length), lists)
+    positions = np.empty(length, np.uint32), np.empty(length), lists
+    stack = Stack(np.empty(capacity, FRAME), *positions, _new_tallies(settings, columns, n_rows))
     origin = np.arange(n_rows, dtype=np.uint32)
     stack.rows[:n_rows], stack.weights[:n_rows] = origin, weights
 
@@ -224,9 +236,25 @@ def root_workspace(
     rows = _row_arrays(table.codes, dataset.labels, origin, targets or Targets())
     current = _new_split(settings, columns, table.candidates)
     draft = Draft.empty(capacity, settings.n_classes)
-    work = Workspace(settings, columns, rows, stack, current, draft)
+    work = Workspace(settings, pessimism, columns, rows, stack, current, draft)
     _count_root(work, n_rows, depth)
-    return work, table.values
+    return work, table
+
+
+@inline
+def least_rows_to_keep_tallies(settings: GrowthSettings, columns: Columns) -> int:
+    """With fewer, a node's tallies would take about as long to copy as to make."""
+    n_slots = max(len(columns.histogram_features), 1)
+    return int(64 + 2 * settings.n_classes * columns.places[-1] // n_slots)
+
+
+def _new_tallies(settings: GrowthSettings, columns: Columns, n_rows: int) -> Floats:
+    shape = settings.n_classes, int(columns.places[-1])
+    # Each level down has at most about half the rows.
+    n_levels = (n_rows // least_rows_to_keep_tallies(settings, columns)).bit_length()
+    if settings.is_binary or not shape[1]:
+        return np.empty((0, *shape))
+    return np.empty((min(n_levels, _MOST_KEPT_TALLIES // math.prod(shape)), *shape))
 
 
 def _row_arrays(codes: Array, labels: Array, origin: Array, targets: Targets) -> RowArrays:
@@ -273,7 +301,9 @@ def detach(work: Workspace, n_frames: int) -> Workspace:
     positions = _positions(work.stack, start, stop, (stop - start) * 5 // 4 + branches + 64)
     current = _new_split(work.settings, work.columns, work.current.candidates.copy())
     current.state["n_frames"] = n_frames
-    stack = Stack(padded(frames, len(draft.nodes)), **positions)
+    frames["level"] = frames["is_tallied"] = 0
+    tallies = _new_tallies(work.settings, work.columns, stop - start)
+    stack = Stack(padded(frames, len(draft.nodes)), tallies=tallies, **positions)
     return work._replace(stack=stack, current=current, draft=draft)
 
 

@@ -7,7 +7,13 @@ import numpy as np
 from gaintree.arrays import Array, Record
 from gaintree.kernel import kernel, routine
 from gaintree.learn.draft import Draft, add_leaf, has_room, make_leaf, node_weight
-from gaintree.learn.prune.pessimism import Pessimism, leaf_estimate, weight_and_errors
+from gaintree.learn.prune.pessimism import (
+    ALLOWANCE,
+    LEAST_SAVING,
+    Pessimism,
+    leaf_estimate,
+    weight_and_errors,
+)
 from gaintree.learn.prune.recount import NO_ROOM, copy_node, recount_subtree
 from gaintree.learn.prune.route_rows import Traversal, begin_visit, next_branch
 from gaintree.learn.weights import reaches
@@ -15,8 +21,6 @@ from gaintree.learn.weights import reaches
 KEPT, MADE_LEAF, RAISED = 0, 1, 2
 OUT_OF_ROOM, PAUSED, DONE = -1, 0, 1
 
-# Pruning prefers the simpler tree unless it is estimated to make this many more errors.
-_ALLOWANCE = 0.1
 _ROWS_PER_CALL = 1 << 20
 
 DECISION = np.dtype(
@@ -60,7 +64,7 @@ def collapse(draft: Draft, pessimism: Pessimism, done: Array) -> None:
         node.errors = 0.0 if node.n_children else own
         for child in range(node.first_child, node.first_child + node.n_children):
             node.errors += draft.nodes[child].errors
-        if node.errors >= own - 0.001:
+        if node.errors >= own - LEAST_SAVING:
             make_leaf(draft, index)
 
 
@@ -114,12 +118,12 @@ def _estimates(draft: Draft, pruning: Pruning, index: int) -> tuple[float, float
 @routine
 def _keep_or_cut(draft: Draft, index: int, as_tree: float, as_leaf: float, as_raised: float) -> int:
     """Return the outcome at a node, and carry it out unless it is RAISED."""
-    if reaches(min(as_tree, as_raised) + _ALLOWANCE, as_leaf):
+    if reaches(min(as_tree, as_raised) + ALLOWANCE, as_leaf):
         make_leaf(draft, index)
         draft.nodes[index].estimate = as_leaf
         return MADE_LEAF
     draft.nodes[index].estimate = as_tree
-    return RAISED if reaches(as_tree + _ALLOWANCE, as_raised) else KEPT
+    return RAISED if reaches(as_tree + ALLOWANCE, as_raised) else KEPT
 
 
 @kernel
@@ -148,7 +152,7 @@ def _decide(traversal: Traversal, draft: Draft, pruning: Pruning, visit: Record)
     copy, as_raised = -1, as_leaf if pruning.raising else np.inf
     if pruning.raising and draft.nodes[heaviest].n_children:
         # Above this, the exact figure changes no decision; only a log needs it.
-        bar = np.inf if len(pruning.decisions) else min(as_tree + _ALLOWANCE, as_leaf) + 0.001
+        bar = np.inf if len(pruning.decisions) else min(as_tree + ALLOWANCE, as_leaf) + 0.001
         copy, as_raised = _try_raising(traversal, draft, pruning, visit, heaviest, bar)
         if as_raised == NO_ROOM:
             return OUT_OF_ROOM

@@ -9,6 +9,11 @@ import numpy as np
 from gaintree.arrays import EPSILON, Floats
 from gaintree.kernel import inline, kernel, routine
 
+LEAST_SAVING = 0.001
+"""A subtree is collapsed unless it saves more training errors than this."""
+ALLOWANCE = 0.1
+"""Pruning prefers the simpler tree unless it is estimated to make this many more errors."""
+
 
 class Pessimism(NamedTuple):
     confidence: float
@@ -20,13 +25,18 @@ class Pessimism(NamedTuple):
     """By prediction, what a mistake that training did not show counts as."""
 
     @classmethod
+    def without_costs(cls, confidence: float = 0.25) -> "Pessimism":
+        z = -NormalDist().inv_cdf(confidence)
+        return cls(float(confidence), z, np.empty((0, 0)), np.empty(0))
+
+    @classmethod
     def at(cls, confidence: float, mistakes: Floats, class_counts: Floats) -> "Pessimism":
         is_plain = np.allclose(mistakes, 1 - np.eye(len(mistakes))) if len(mistakes) else True
-        z = -NormalDist().inv_cdf(confidence)
+        plain = cls.without_costs(confidence)
         if is_plain:
-            return cls(float(confidence), z, np.empty((0, 0)), np.empty(0))
+            return plain
         exposed = np.maximum(class_counts @ (mistakes > 0), EPSILON)
-        return cls(float(confidence), z, mistakes, class_counts @ mistakes / exposed)
+        return plain._replace(mistakes=mistakes, prices=class_counts @ mistakes / exposed)
 
 
 @inline

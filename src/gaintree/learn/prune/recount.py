@@ -6,7 +6,7 @@ from gaintree.arrays import Array, Floats, Record
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.criteria.grouping import shell_sort
 from gaintree.learn.draft import Draft, add_category, add_leaf, has_room, set_shares
-from gaintree.learn.grow.thresholds import value_at
+from gaintree.learn.grow.cells import value_at
 from gaintree.learn.prune.pessimism import Pessimism, leaf_estimate
 from gaintree.learn.prune.route_rows import (
     UNLISTED,
@@ -40,7 +40,7 @@ def _copy_children(traversal: Traversal, draft: Draft, node: Record, rows: Array
     if has_branch_each and n_children < traversal.n_categories[node.feature]:
         mark_codes(traversal, draft, node, True)
         for row in rows:
-            value = value_at(traversal.matrix, node.feature, row)
+            value = value_at(traversal.cells, node.feature, row)
             if value == value and traversal.branch_of_code[np.int64(value)] == UNLISTED:
                 traversal.branch_of_code[np.int64(value)] = 0
                 new_codes[n_new] = value

@@ -15,10 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats, Record
-from gaintree.data.matrix import Matrix
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.draft import Draft, padded
-from gaintree.learn.grow.thresholds import value_at
+from gaintree.learn.grow.cells import Cells, value_at
 from gaintree.learn.weights import portion
 
 UNKNOWN, UNLISTED = -1, -2
@@ -43,7 +42,7 @@ TOPS = np.dtype([("visits", "i8"), ("aside", "i8"), ("sizes", "i8")])
 class TrainingRows(NamedTuple):
     """The training rows, ready to be sent down a draft."""
 
-    matrix: Matrix
+    cells: Cells
     labels: Array
     weights: Floats
     grain: float
@@ -54,7 +53,7 @@ class TrainingRows(NamedTuple):
 class Traversal(NamedTuple):
     """The rows, and three stacks that `tops` points into: visits, rows set aside, branch sizes."""
 
-    matrix: Matrix
+    cells: Cells
     labels: Array
     grain: float
     n_categories: Array
@@ -81,10 +80,10 @@ class Traversal(NamedTuple):
 
     @classmethod
     def of(cls, training_rows: TrainingRows, room: int, rows: Array | None = None) -> "Traversal":
-        matrix, labels, weights, grain, n_categories = training_rows
+        cells, labels, weights, grain, n_categories = training_rows
         n_rows = len(weights)
         return cls(
-            matrix=matrix,
+            cells=cells,
             labels=labels,
             grain=grain,
             n_categories=n_categories,
@@ -200,7 +199,7 @@ def begin_visit(traversal: Traversal, draft: Draft, index: int, start: int, stop
     feature, n_unknown = node.feature, 0
     # The values are fetched in a loop of their own, so that their cache misses overlap.
     for at in range(len(rows)):
-        traversal.spare_weights[at] = value = value_at(traversal.matrix, feature, rows[at])
+        traversal.spare_weights[at] = value = value_at(traversal.cells, feature, rows[at])
         n_unknown += value != value
     if node.threshold == node.threshold:
         _group_in_two(traversal, rows, weights, node.threshold, n_unknown, sizes)
@@ -240,7 +239,7 @@ def next_branch(
             # The child may have shuffled its span, so its own rows are told by their values.
             to = visit.cursor
             for at in range(visit.given, visit.cursor + n_unknown + size):
-                value = value_at(traversal.matrix, node.feature, traversal.rows[at])
+                value = value_at(traversal.cells, node.feature, traversal.rows[at])
                 traversal.rows[to], traversal.weights[to] = (
                     traversal.rows[at],
                     traversal.weights[at],

@@ -10,7 +10,7 @@ import numpy as np
 from gaintree.arrays import Array, Floats
 from gaintree.data.distinct import BYTE_VALUES
 from gaintree.data.matrix import Matrix
-from gaintree.kernel import inline
+from gaintree.kernel import inline, routine
 
 IN_MATRIX = -1
 
@@ -30,13 +30,22 @@ class Cells(NamedTuple):
 
 
 @inline
-def matrix_value(matrix: Matrix, feature: int, row: int) -> float:
-    return float(matrix.cells[np.uint64(matrix.offsets[feature] + row * matrix.row_step)])
-
-
-@inline
 def value_at(cells: Cells, feature: int, row: int) -> float:
-    slot = cells.slots[feature]
+    slot, matrix = cells.slots[feature], cells.matrix
     if slot == IN_MATRIX:
-        return matrix_value(cells.matrix, feature, row)
-    return float(cells.values[np.uint64(slot), cells.codes[np.uint64(row), np.uint64(slot)]])
+        return float(matrix.cells[matrix.offsets[feature] + row * matrix.row_step])
+    return float(cells.values[slot, cells.codes[row, slot]])
+
+
+@routine
+def fetch_values(cells: Cells, feature: int, rows: Array, out: Floats) -> None:
+    """Read many values in a loop of their own, so that their cache misses overlap."""
+    slot, matrix = cells.slots[feature], cells.matrix
+    if slot == IN_MATRIX:
+        column = matrix.cells[matrix.offsets[feature] :]
+        for at in range(len(rows)):
+            out[at] = column[np.uint64(rows[at] * matrix.row_step)]
+    else:
+        values = cells.values[slot]
+        for at in range(len(rows)):
+            out[at] = values[cells.codes[rows[at], np.uint64(slot)]]

@@ -15,7 +15,7 @@ from gaintree.arrays import Array, Floats
 from gaintree.data.matrix import Matrix
 from gaintree.kernel import inline, kernel, wide
 from gaintree.learn.draft import Draft
-from gaintree.learn.grow.cells import Cells, matrix_value, value_at
+from gaintree.learn.grow.cells import Cells, value_at
 from gaintree.learn.round_thresholds import (
     as_written,
     is_narrow,
@@ -84,7 +84,8 @@ def _largest_between(
             first, stop = ends[group], ends[group + 1]
             own, best = limits[first:stop], largest[first:stop]
             first_in = index[first * _BUCKETS_PER_THRESHOLD : stop * _BUCKETS_PER_THRESHOLD]
-            n_buckets, lowest, reach = len(first_in) - 1, own[0], own[-1] / 2 - own[0] / 2
+            n_buckets, lowest, highest = len(first_in) - 1, own[0], own[-1]
+            reach = highest / 2 - lowest / 2
             scale = (n_buckets - 4) / reach if reach > 0 else 0.0
             if start == 0:
                 at = 0
@@ -92,10 +93,14 @@ def _largest_between(
                     while at < len(own) and _bucket(own[at], lowest, scale, n_buckets) < bucket:
                         at += 1
                     first_in[bucket] = min(at, len(own) - 1)
+            column = matrix.cells[matrix.offsets[features[group]] :]
             for row in range(start, min(start + together, matrix.n_rows)):
-                value = matrix_value(matrix, features[group], row)
+                value = column[np.uint64(row * matrix.row_step)]
                 bucket = _bucket(value, lowest, scale, n_buckets)
-                low, high = wide(first_in[np.uint64(bucket)]), wide(first_in[np.uint64(bucket + 1)])
+                low = wide(first_in[np.uint64(bucket)])
+                if not ((best[np.uint64(low)] < value) & (value <= highest) or len(following)):
+                    continue
+                high = wide(first_in[np.uint64(bucket + 1)])
                 while low < high:
                     middle = (low + high) >> 1
                     low, high = (middle + 1, high) if own[middle] < value else (low, middle)

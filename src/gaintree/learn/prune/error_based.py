@@ -83,9 +83,11 @@ def _try_raising(
         first_own += traversal.sizes[visit.sizes + earlier]
     n_left_out = traversal.sizes[visit.sizes + branch] if adding else 0
     for first, last in ((start, first_own), (first_own + n_left_out, stop)):
-        for at in range(first, last):
-            traversal.rows[end], traversal.weights[end] = traversal.rows[at], traversal.weights[at]
-            end += 1
+        rows, weights = traversal.rows[first:last], traversal.weights[first:last]
+        new_rows, new_weights = traversal.rows[end:], traversal.weights[end:]
+        for at in range(len(rows)):
+            new_rows[at], new_weights[at] = rows[at], weights[at]
+        end += len(rows)
     copy = add_leaf(draft)
     copy_node(draft, heaviest, copy)
     for label in range(draft.counts.shape[1]):

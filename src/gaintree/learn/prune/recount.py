@@ -6,7 +6,7 @@ from gaintree.arrays import Array, Floats, Record
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.criteria.grouping import shell_sort
 from gaintree.learn.draft import Draft, add_category, add_leaf, has_room, set_shares
-from gaintree.learn.grow.cells import value_at
+from gaintree.learn.grow.cells import fetch_values
 from gaintree.learn.prune.pessimism import Pessimism, leaf_estimate
 from gaintree.learn.prune.route_rows import (
     UNLISTED,
@@ -39,8 +39,8 @@ def _copy_children(traversal: Traversal, draft: Draft, node: Record, rows: Array
     has_branch_each = draft.nodes[first + n_children - 1].n_codes
     if has_branch_each and n_children < traversal.n_categories[node.feature]:
         mark_codes(traversal, draft, node, True)
-        for row in rows:
-            value = value_at(traversal.cells, node.feature, row)
+        fetch_values(traversal.cells, node.feature, rows, traversal.spare_weights)
+        for value in traversal.spare_weights[: len(rows)]:
             if value == value and traversal.branch_of_code[np.int64(value)] == UNLISTED:
                 traversal.branch_of_code[np.int64(value)] = 0
                 new_codes[n_new] = value
@@ -69,18 +69,17 @@ def _copy_children(traversal: Traversal, draft: Draft, node: Record, rows: Array
 
 
 @inline
-def _count(traversal: Traversal, counts: Floats, start: int, stop: int) -> None:
+def _count(labels: Array, rows: Array, weights: Floats, counts: Floats) -> None:
     if len(counts) == 2:  # sums in registers do not wait for each other as those in memory do
         both = second = 0.0
-        for at in range(start, stop):
-            weight = traversal.weights[np.uint64(at)]
-            both += weight
-            second += weight * traversal.labels[traversal.rows[np.uint64(at)]]
+        for at in range(len(rows)):
+            both += weights[at]
+            second += weights[at] * labels[rows[at]]
         counts[0] += both - second
         counts[1] += second
         return
-    for at in range(start, stop):
-        counts[traversal.labels[traversal.rows[np.uint64(at)]]] += traversal.weights[np.uint64(at)]
+    for at in range(len(rows)):
+        counts[labels[rows[at]]] += weights[at]
 
 
 @routine
@@ -92,16 +91,18 @@ def _count_children(traversal: Traversal, draft: Draft, visit: Record, adding: b
         stop = start + traversal.sizes[visit.sizes + branch]
         for label in range(0 if adding else len(counts)):
             counts[label] = 0.0
-        _count(traversal, counts, start, stop)
+        _count(traversal.labels, traversal.rows[start:stop], traversal.weights[start:stop], counts)
         start = stop
     set_shares(draft, visit.node)
+    aside, portions = slice(visit.aside, visit.aside + visit.n_unknown), traversal.spare_weights
+    rows, weights = traversal.aside_rows[aside], traversal.aside_weights[aside]
     for child in range(node.first_child, node.first_child + node.n_children):
         share = draft.nodes[child].share
         if share == 0:
             continue
-        for at in range(visit.aside, visit.aside + visit.n_unknown):
-            weight = portion(traversal.aside_weights[at], share, traversal.grain)
-            draft.counts[child, traversal.labels[traversal.aside_rows[at]]] += weight
+        for at in range(len(rows)):
+            portions[at] = portion(weights[at], share, traversal.grain)
+        _count(traversal.labels, rows, portions, draft.counts[child])
 
 
 @kernel

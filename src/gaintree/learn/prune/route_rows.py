@@ -17,7 +17,7 @@ import numpy as np
 from gaintree.arrays import Array, Floats, Record
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.draft import Draft, padded
-from gaintree.learn.grow.cells import Cells, value_at
+from gaintree.learn.grow.cells import Cells, fetch_values
 from gaintree.learn.weights import portion
 
 UNKNOWN, UNLISTED = -1, -2
@@ -196,11 +196,10 @@ def begin_visit(traversal: Traversal, draft: Draft, index: int, start: int, stop
         traversal.sizes[tops.sizes : tops.sizes + node.n_children],
     )
     rows, weights = traversal.rows[start:stop], traversal.weights[start:stop]
-    feature, n_unknown = node.feature, 0
-    # The values are fetched in a loop of their own, so that their cache misses overlap.
-    for at in range(len(rows)):
-        traversal.spare_weights[at] = value = value_at(traversal.cells, feature, rows[at])
-        n_unknown += value != value
+    values, n_unknown = traversal.spare_weights[: len(rows)], 0
+    fetch_values(traversal.cells, node.feature, rows, values)
+    for at in range(len(values)):
+        n_unknown += values[at] != values[at]
     if node.threshold == node.threshold:
         _group_in_two(traversal, rows, weights, node.threshold, n_unknown, sizes)
     else:
@@ -217,10 +216,25 @@ def begin_visit(traversal: Traversal, draft: Draft, index: int, start: int, stop
 
 @inline
 def _put_back_unknown(traversal: Traversal, visit: Record, share: float) -> None:
-    for at in range(visit.n_unknown):
-        traversal.rows[visit.cursor + at] = traversal.aside_rows[visit.aside + at]
-        weight = portion(traversal.aside_weights[visit.aside + at], share, traversal.grain)
-        traversal.weights[visit.cursor + at] = weight
+    rows, weights = traversal.rows[visit.cursor :], traversal.weights[visit.cursor :]
+    aside = slice(visit.aside, visit.aside + visit.n_unknown)
+    aside_rows, aside_weights = traversal.aside_rows[aside], traversal.aside_weights[aside]
+    for at in range(len(aside_rows)):
+        rows[at], weights[at] = aside_rows[at], portion(aside_weights[at], share, traversal.grain)
+
+
+@inline
+def _close_up(traversal: Traversal, visit: Record, feature: int, stop: int) -> None:
+    """Move the last child's own rows forward, over the place of the unknown rows."""
+    rows, weights = traversal.rows[visit.given : stop], traversal.weights[visit.given : stop]
+    to, values = np.uint64(visit.cursor), traversal.spare_weights
+    # A child that was given those may have shuffled them in, so they are told by their values.
+    is_mixed = visit.given == visit.cursor
+    if is_mixed:
+        fetch_values(traversal.cells, feature, rows, values)
+    for at in range(len(rows)):
+        traversal.rows[to], traversal.weights[to] = rows[at], weights[at]
+        to += np.uint64(not is_mixed or values[at] == values[at])
 
 
 @routine
@@ -236,15 +250,7 @@ def next_branch(
     if visit.branch >= 0:
         size = traversal.sizes[visit.sizes + visit.branch]
         if n_unknown and restores:
-            # The child may have shuffled its span, so its own rows are told by their values.
-            to = visit.cursor
-            for at in range(visit.given, visit.cursor + n_unknown + size):
-                value = value_at(traversal.cells, node.feature, traversal.rows[at])
-                traversal.rows[to], traversal.weights[to] = (
-                    traversal.rows[at],
-                    traversal.weights[at],
-                )
-                to += value == value
+            _close_up(traversal, visit, node.feature, visit.cursor + n_unknown + size)
         visit.cursor += size
     visit.branch += 1
     if visit.branch == node.n_children:

@@ -163,6 +163,8 @@ def check_integers(name: str, integers: Array) -> None:
 def _has_long_integers(array: Array) -> bool:
     if array.dtype.kind == "f" or array.itemsize < 8 or not len(array):
         return False
+    if 0 <= np.bitwise_or.reduce(array) <= _EXACT_INTEGERS:  # one pass settles most columns
+        return False
     return bool(array.max() > _EXACT_INTEGERS or array.min() < -_EXACT_INTEGERS)
 
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from gaintree.arrays import Array, Floats, read_only
-from gaintree.kernel import kernel
+from gaintree.kernel import inline, kernel
 
 BYTE_VALUES = 256
 _SLOT_BITS = 12
 _FREE = -1
+_RUN = 128
 
 
 class Few(NamedTuple):
@@ -19,25 +20,50 @@ class Few(NamedTuple):
     """What the bytes stand for, unsorted. NaN counts as a value."""
 
 
+@inline
+def _is_constant(words: Array) -> bool:
+    differences = 0
+    for at in range(len(words)):
+        differences |= words[at] ^ words[0]
+    return differences == 0
+
+
+@inline
+def _key_of(word: int, is_integer: bool) -> np.uint64:
+    value = np.float64(word) if is_integer else np.int64(word).view(np.float64) + 0.0  # not -0.0
+    return np.float64(value if value == value else np.nan).view(np.uint64)
+
+
+@inline
+def _slot_of(key: np.uint64, keys: Array, slots: Array) -> np.uint64:
+    """Return the slot that has the key's code, or the free one that should get it."""
+    mixed = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    slot = mixed >> np.uint64(64 - _SLOT_BITS)
+    while slots[slot] != _FREE and keys[np.uint16(slots[slot])] != key:
+        slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
+    return slot
+
+
 @kernel
 def _code_by_hash(words: Array, are_integers: bool, codes: Array, keys: Array, slots: Array) -> int:
     """Code values in order of first appearance; return how many there are, or -1 if too many."""
     found = 0
-    for row in range(len(words)):
-        word = np.int64(words[row])
-        value = np.float64(word) if are_integers else word.view(np.float64) + 0.0  # not -0.0
-        key = np.float64(value if value == value else np.nan).view(np.uint64)
-        mixed = (key ^ (key >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
-        slot = mixed >> np.uint64(64 - _SLOT_BITS)
-        while slots[slot] == _FREE or keys[np.uint16(slots[slot])] != key:
-            if slots[slot] != _FREE:
-                slot = (slot + np.uint64(1)) & np.uint64(len(slots) - 1)
-            elif found == len(keys):
-                return -1
-            else:
+    for start in range(0, len(words), _RUN):
+        run, run_codes = words[start : start + _RUN], codes[start : start + _RUN]
+        # Flags and counts of rare events repeat one value for long stretches.
+        n_hashed = 1 if _is_constant(run) else len(run)
+        for at in range(n_hashed):
+            key = _key_of(run[at], are_integers)
+            slot = _slot_of(key, keys, slots)
+            if slots[slot] == _FREE:
+                if found == len(keys):
+                    return -1
                 slots[slot], keys[found] = found, key
                 found += 1
-        codes[row] = slots[slot]
+            run_codes[at] = slots[slot]
+        rest, code = run_codes[n_hashed:], run_codes[0]
+        for at in range(len(rest)):
+            rest[at] = code
     return found
 
 

@@ -61,7 +61,7 @@ class Learner(Recipe):
             dataset,
             options,
             grain,
-            lambda: np.bincount(dataset.labels, weights).astype(float),
+            lambda: np.bincount(dataset.labels, None if given is None else weights).astype(float),
         )
         self.true_weights, self.weights = weights, self.cost_weighted(weights, dataset.labels)
 

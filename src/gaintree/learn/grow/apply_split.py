@@ -62,23 +62,24 @@ def assign_rows(work: Workspace, frame: Record, ranks: Array, is_new: bool) -> i
 
     Rows of unknown value are set aside; return how many there are.
     """
-    stack, node, branches = work.stack, work.draft.nodes[frame.node], work.current.branches
+    node, branches = work.draft.nodes[frame.node], work.current.branches
+    rows = work.stack.rows[frame.start : frame.start + frame.size]
+    weights = work.stack.weights[frame.start : frame.start + frame.size]
     counts = work.draft.counts[node.first_child : node.first_child + node.n_children]
     for branch in range(node.n_children):
         branches[branch].n_known = 0
     n_unknown = 0
-    for at in range(frame.start, frame.start + frame.size):
-        row = stack.rows[np.uint64(at)]
-        if work.rows.branch_of[row] == UNKNOWN:
-            work.rows.set_aside[n_unknown] = row
-            work.rows.weight_of[row] = stack.weights[at]
+    for at in range(len(rows)):
+        row = rows[at]
+        rank = work.rows.branch_of[row]
+        if rank == UNKNOWN:
+            work.rows.set_aside[n_unknown], work.rows.weight_of[row] = row, weights[at]
             n_unknown += 1
             continue
-        taken = np.uint32(ranks[np.uint32(work.rows.branch_of[row])].branch)
-        work.rows.branch_of[row] = taken
+        work.rows.branch_of[row] = taken = np.uint32(ranks[np.uint32(rank)].branch)
         branches[taken].n_known += 1
         if is_new:
-            counts[taken, work.rows.labels[row]] += stack.weights[np.uint64(at)]
+            counts[taken, work.rows.labels[row]] += weights[at]
     return n_unknown
 
 

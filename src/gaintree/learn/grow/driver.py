@@ -140,7 +140,7 @@ def grow(work: Workspace, threads: Threads) -> Draft:
     def grow_subtrees(part: Workspace) -> Draft:
         if not hasattr(own, "new_row"):
             own.new_row = np.empty(n_rows, np.uint32)
-        return _grow_alone(renumbered(part, own.new_row), threads, meter).with_room(0)
+        return _grow_alone(renumbered(part, own.new_row), threads, meter).trimmed()
 
     scratches = [work.scratch() for _ in range(threads.count)]
     subtrees: list[tuple[Array, Future[Draft]]] = []

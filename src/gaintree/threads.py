@@ -52,7 +52,9 @@ class Threads:
             self._pool.shutdown(cancel_futures=True)
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        return list(self._pool.map(work, items) if self._pool else map(work, items))
+        items = list(items)
+        is_shared = self._pool and len(items) > 1
+        return list(self._pool.map(work, items) if is_shared else map(work, items))
 
     def submit(self, work: Callable[[T], R], item: T) -> Future[R]:
         if self._pool:

@@ -10,7 +10,7 @@ from gaintree.kernel import inline, kernel
 BYTE_VALUES = 256
 _SLOT_BITS = 12
 _FREE = -1
-_RUN = 128
+_RUN = 64
 
 
 class Few(NamedTuple):
@@ -21,17 +21,16 @@ class Few(NamedTuple):
 
 
 @inline
-def _is_constant(words: Array) -> bool:
-    differences = 0
+def _fill_keys(words: Array, are_integers: bool, keys: Array) -> bool:
+    """Write each value's bits as a double, alike for equal values. Return whether any differ."""
     for at in range(len(words)):
-        differences |= words[at] ^ words[0]
-    return differences == 0
-
-
-@inline
-def _key_of(word: int, is_integer: bool) -> np.uint64:
-    value = np.float64(word) if is_integer else np.int64(word).view(np.float64) + 0.0  # not -0.0
-    return np.float64(value if value == value else np.nan).view(np.uint64)
+        word = np.int64(words[at])
+        value = np.float64(word) if are_integers else word.view(np.float64) + 0.0  # not -0.0
+        keys[at] = np.float64(value if value == value else np.nan).view(np.uint64)
+    differences = np.uint64(0)
+    for at in range(len(words)):
+        differences |= keys[at] ^ keys[0]
+    return bool(differences)
 
 
 @inline
@@ -45,15 +44,17 @@ def _slot_of(key: np.uint64, keys: Array, slots: Array) -> np.uint64:
 
 
 @kernel
-def _code_by_hash(words: Array, are_integers: bool, codes: Array, keys: Array, slots: Array) -> int:
+def _code_by_hash(
+    words: Array, are_integers: bool, codes: Array, keys: Array, slots: Array, run_keys: Array
+) -> int:
     """Code values in order of first appearance; return how many there are, or -1 if too many."""
     found = 0
     for start in range(0, len(words), _RUN):
         run, run_codes = words[start : start + _RUN], codes[start : start + _RUN]
         # Flags and counts of rare events repeat one value for long stretches.
-        n_hashed = 1 if _is_constant(run) else len(run)
+        n_hashed = len(run) if _fill_keys(run, are_integers, run_keys) else 1
         for at in range(n_hashed):
-            key = _key_of(run[at], are_integers)
+            key = run_keys[at]
             slot = _slot_of(key, keys, slots)
             if slots[slot] == _FREE:
                 if found == len(keys):
@@ -73,5 +74,7 @@ def few_values(values: Array, limit: int) -> Few | None:
     words = read_only(values.astype(np.int64 if are_integers else np.float64, copy=False))
     codes, keys = np.empty(len(values), np.uint8), np.empty(limit, np.uint64)
     slots = np.full(1 << _SLOT_BITS, _FREE, np.int16)
-    found = _code_by_hash(words.view(np.int64), are_integers, codes, keys, slots)
+    found = _code_by_hash(
+        words.view(np.int64), are_integers, codes, keys, slots, np.empty(_RUN, np.uint64)
+    )
     return None if found < 0 else Few(codes, keys[:found].view(np.float64))

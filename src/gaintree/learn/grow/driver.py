@@ -1,6 +1,7 @@
 """Growing a tree: large nodes with their columns shared among threads, then whole subtrees."""
 
 import threading
+from collections import deque
 from concurrent.futures import Future, wait
 
 import numpy as np
@@ -79,7 +80,7 @@ class _Meter:
             )
         progress.report("Growing", min(self._settled / self._total, 1.0))
 
-    def wait_for(self, subtree: Future[Draft]) -> Draft:
+    def wait_for(self, subtree: Future[None]) -> None:
         while not wait([subtree], timeout=0.2).done:
             self.add(0, 0)
         return subtree.result()
@@ -117,6 +118,48 @@ def split_together(work: Workspace, scratches: list[Scratch], threads: Threads) 
     return work
 
 
+class _Subtrees:
+    """Small nodes, which other threads grow to the end while the caller splits the large ones."""
+
+    def __init__(self, n_rows: int, threads: Threads, meter: _Meter) -> None:
+        self._n_rows, self._threads, self._meter = n_rows, threads, meter
+        self._own = threading.local()
+        self._waiting: deque[tuple[int, Workspace]] = deque()
+        self._roots: list[Array] = []
+        self._drafts: dict[int, Draft] = {}
+        self._helpers: list[Future[None]] = []
+
+    @property
+    def n_busy_threads(self) -> int:
+        """Those that will not be free for anything else soon."""
+        return min(len(self._waiting), self._threads.count - 1)
+
+    def add(self, roots: Array, part: Workspace) -> None:
+        self._waiting.append((len(self._roots), part))
+        self._roots.append(roots)
+        n_others = self._threads.count - 1
+        if sum(not helper.done() for helper in self._helpers) < n_others:
+            self._helpers.append(self._threads.submit(self._grow_until, 0))
+        self._grow_until(2 * n_others)  # bounds the copies that wait
+
+    def finish(self) -> list[tuple[Array, Draft]]:
+        self._grow_until(0)
+        for helper in self._helpers:
+            self._meter.wait_for(helper)
+        return [(roots, self._drafts[index]) for index, roots in enumerate(self._roots)]
+
+    def _grow_until(self, n_left: int) -> None:
+        if not hasattr(self._own, "new_row"):
+            self._own.new_row = np.empty(self._n_rows, np.uint32)
+        while len(self._waiting) > n_left:
+            try:
+                index, part = self._waiting.popleft()
+            except IndexError:
+                return
+            part = renumbered(part, self._own.new_row)
+            self._drafts[index] = _grow_alone(part, self._threads, self._meter).trimmed()
+
+
 def _small_frames_on_top(pending: Array, most_rows: int) -> int:
     """Return how many frames from the top of the stack together span at most `most_rows`."""
     stop = pending["start"][-1] + pending["size"][-1]
@@ -135,24 +178,18 @@ def grow(work: Workspace, threads: Threads) -> Draft:
     if n_rows <= most_rows:
         return _grow_alone(work, threads, meter)
 
-    own = threading.local()
-
-    def grow_subtrees(part: Workspace) -> Draft:
-        if not hasattr(own, "new_row"):
-            own.new_row = np.empty(n_rows, np.uint32)
-        return _grow_alone(renumbered(part, own.new_row), threads, meter).trimmed()
-
-    scratches = [work.scratch() for _ in range(threads.count)]
-    subtrees: list[tuple[Array, Future[Draft]]] = []
+    subtrees, scratches = (
+        _Subtrees(n_rows, threads, meter),
+        [work.scratch() for _ in range(threads.count)],
+    )
     while len(work.pending):
         if n_frames := _small_frames_on_top(work.pending, most_rows):
-            if len(subtrees) >= 2 * threads.count:
-                meter.wait_for(subtrees[-2 * threads.count][1])  # bounds the copies that wait
-            roots = work.pending["node"][-n_frames:].copy()
-            subtrees.append((roots, threads.submit(grow_subtrees, detach(work, n_frames))))
+            subtrees.add(work.pending["node"][-n_frames:].copy(), detach(work, n_frames))
         else:
-            work = split_together(work, scratches, threads)
+            work = split_together(
+                work, scratches[: threads.count - subtrees.n_busy_threads], threads
+            )
         meter.add(0, 0)
     top = work.draft
     del work, scratches  # joining needs their room
-    return joined(top, [(roots, meter.wait_for(job)) for roots, job in subtrees])
+    return joined(top, subtrees.finish())

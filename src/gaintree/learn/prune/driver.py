@@ -50,13 +50,14 @@ def prune(
             prune_without_rows(draft, pruning, done)
             if done[0]:
                 return draft, decisions
+        traversal = Traversal.of(training_rows, room)
         fits = all(
-            _prune_subtrees(draft, training_rows, pruning, room, done, threads, largest_job)
+            _prune_subtrees(
+                traversal, draft, training_rows, pruning, room, done, threads, largest_job
+            )
             for largest_job in largest_jobs
         )
-        fits = fits and _prune_below(
-            0, Traversal.of(training_rows, room), draft, pruning, done, threads
-        )
+        fits = fits and _prune_below(0, traversal, draft, pruning, done, threads)
         if fits and not 0 < len(decisions) < pruning.n_decisions[0]:
             return draft, decisions[: pruning.n_decisions[0]]
         room *= 4
@@ -75,6 +76,7 @@ def _prune_below(
 
 
 def _prune_subtrees(
+    traversal: Traversal,
     draft: Draft,
     training_rows: TrainingRows,
     pruning: Pruning,
@@ -104,7 +106,7 @@ def _prune_subtrees(
     shares = draft.counts[: len(done)].sum(axis=1) / draft.counts[0].sum()
     is_large = (shares > largest_job) & ~done
     is_job = (shares >= _SMALLEST_JOB) & ~is_large & ~done
-    traversal, jobs, has_room = Traversal.of(training_rows, room), [], True
+    jobs, has_room = [], True
     try:
         for root, rows, weights in spans_below(traversal, draft, is_large, is_job):
             part = Traversal.of(training_rows._replace(weights=weights), room, rows)

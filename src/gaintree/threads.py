@@ -53,8 +53,8 @@ class Threads:
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         items = list(items)
-        is_shared = self._pool and len(items) > 1
-        return list(self._pool.map(work, items) if is_shared else map(work, items))
+        pool = self._pool if len(items) > 1 else None
+        return list(pool.map(work, items) if pool else map(work, items))
 
     def submit(self, work: Callable[[T], R], item: T) -> Future[R]:
         if self._pool:

@@ -12,9 +12,7 @@ def test_a_sorted_list_has_the_known_rows_in_order_and_marks_each_new_value(kind
     values, labels = COLUMNS[kind](rng), rng.integers(0, 5, 3000).astype(np.uint16)
     entries, shift = np.empty(3000, np.uint32), row_shift_for(5)
 
-    entries = entries[
-        : sort_into(entries, read_only(values), labels, shift, np.arange(3000, dtype=np.uint32))
-    ]
+    entries = entries[: sort_into(entries, read_only(values), labels, shift)]
 
     rows, expected = entries >> shift, np.sort(values[~np.isnan(values)])
     assert sorted(rows) == np.flatnonzero(~np.isnan(values)).tolist()

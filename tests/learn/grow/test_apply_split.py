@@ -1,19 +1,7 @@
 import numpy as np
-import pytest
 
 import gaintree
-from gaintree.learn.grow import workspace
-from tests.learn.test_invariance import saved
 from tests.reference import Reference
-from tests.tables import random_options, random_table
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_packing_the_sides_of_a_split_changes_nothing(seed, monkeypatch):
-    table, options = random_table(seed, n_rows=701), random_options(seed)
-    plain = saved(table, **options)
-    monkeypatch.setattr(workspace, "CACHED_ROWS", 8)
-    assert saved(table, **options) == plain
 
 
 def test_many_branches_that_share_many_missing_rows_are_filled_in_batches():

@@ -29,7 +29,13 @@ from gaintree.learn.criteria.entropy import (
     two_way_terms,
     weighted_entropy,
 )
-from gaintree.learn.criteria.sorted_lists import SortedList, label_at, starts_value, weight_at
+from gaintree.learn.criteria.sorted_lists import (
+    SortedList,
+    label_at,
+    signed_weight_at,
+    starts_value,
+    weight_at,
+)
 from gaintree.learn.weights import reaches
 
 _LANES = 4
@@ -72,15 +78,18 @@ def _count_few_classes(parent: Parent, column: SortedList, cumulative: Floats) -
 
 @routine
 def _weigh_two_classes(parent: Parent, column: SortedList, cumulative: Floats) -> None:
-    """Sums in registers do not wait for each other as long as those in memory do."""
+    """Keep the classes' sum and difference in registers, and add to each only every other row."""
     size, first, second = _block_size(len(column.entries)), parent.classes[0], parent.classes[1]
-    both = of_second = 0.0
+    both = excess = 0.0
     for block in range(len(cumulative) - 1):
-        for at in range(block * size, min((block + 1) * size, len(column.entries))):
-            weight = weight_at(column, at)
-            both += weight
-            of_second += weight * (label_at(column, at) == second)
-        cumulative[block + 1, first], cumulative[block + 1, second] = both - of_second, of_second
+        at, stop = block * size, min((block + 1) * size, len(column.entries))
+        while at + 1 < stop:
+            one, other = signed_weight_at(column, at), signed_weight_at(column, at + 1)
+            both, excess, at = both + (abs(one) + abs(other)), excess + (one + other), at + 2
+        if at < stop:
+            both, excess = both + weight_at(column, at), excess + signed_weight_at(column, at)
+        cumulative[block + 1, first] = (both + excess) / 2
+        cumulative[block + 1, second] = (both - excess) / 2
 
 
 @routine

@@ -15,6 +15,8 @@ from gaintree.kernel import inline, kernel, wide
 # Keys stay within the bit patterns of positive normal doubles, which NumPy sorts fastest.
 _KEY_BITS = 62
 _SMALLEST_NORMAL = 1 << 52
+_UNKNOWN_KEY = (1 << _KEY_BITS) + _SMALLEST_NORMAL
+_LARGEST = (1 << 63) - 1
 
 
 class SortedList(NamedTuple):
@@ -23,7 +25,7 @@ class SortedList(NamedTuple):
     entries: Array
     row_shift: int
     weight_of: Floats
-    """By row. Neither filled in nor read while every weight is 1."""
+    """By row, and negative for all but the node's first class. Unused while every weight is 1."""
     weighted: bool
     has_ties: bool
 
@@ -39,8 +41,13 @@ def row_at(column: SortedList, at: int) -> int:
 
 
 @inline
+def signed_weight_at(column: SortedList, at: int) -> float:
+    return float(column.weight_of[np.uint64(row_at(column, at))])
+
+
+@inline
 def weight_at(column: SortedList, at: int) -> float:
-    return float(column.weight_of[np.uint64(row_at(column, at))]) if column.weighted else 1.0
+    return abs(signed_weight_at(column, at)) if column.weighted else 1.0
 
 
 @inline
@@ -55,31 +62,33 @@ def row_shift_for(n_classes: int) -> int:
 @inline
 def _ordered_bits(value: float) -> int:
     bits = np.float64(value).view(np.int64)
-    return wide(bits if bits >= 0 else -(bits & 0x7FFFFFFFFFFFFFFF))
+    return wide(bits if bits >= 0 else -(bits & _LARGEST))
 
 
 @kernel
 def _pack_keys(
-    values: Floats, labels: Array, rows: Array, row_shift: int, entry_bits: int, keys: Array
+    values: Floats, labels: Array, row_shift: int, entry_bits: int, keys: Array
 ) -> tuple[int, bool]:
     """Write each known value's leading bits above its entry.
 
     Return how many there are, and whether those bits are the whole value.
     """
-    lowest, highest, used_bits = 0x7FFFFFFFFFFFFFFF, -0x7FFFFFFFFFFFFFFF, 0
-    for row in rows:
-        if values[row] == values[row]:
-            bits = _ordered_bits(values[row])
-            lowest, highest, used_bits = min(lowest, bits), max(highest, bits), used_bits | bits
+    lowest, highest, used_bits, n_known = _LARGEST, -_LARGEST, 0, 0
+    # Neither loop branches, so both run in vector instructions.
+    for row in range(len(values)):
+        bits, is_known = _ordered_bits(values[row]), values[row] == values[row]
+        lowest = min(lowest, bits if is_known else _LARGEST)
+        highest = max(highest, bits if is_known else -_LARGEST)
+        used_bits |= bits if is_known else 0
+        n_known += is_known
     dropped = 1
     while ((highest >> dropped) - (lowest >> dropped)) >> (_KEY_BITS - entry_bits) > 0:
         dropped += 1
-    n_known = 0
-    for row in rows:
+    for row in range(len(values)):
         leading = (_ordered_bits(values[row]) >> dropped) - (lowest >> dropped)
         entry = np.int64(row) << (row_shift - 1) | labels[row]
-        keys[np.uint64(n_known)] = (leading << entry_bits | entry) + _SMALLEST_NORMAL
-        n_known += values[row] == values[row]
+        key = (leading << entry_bits | entry) + _SMALLEST_NORMAL
+        keys[row] = key if values[row] == values[row] else _UNKNOWN_KEY
     return n_known, used_bits & ((1 << dropped) - 1) == 0
 
 
@@ -110,15 +119,14 @@ def _unpack_keys(
     return True
 
 
-def sort_into(entries: Array, values: Floats, labels: Array, row_shift: int, rows: Array) -> int:
-    """Fill `entries` with the list of some rows of a column, and return its length."""
+def sort_into(entries: Array, values: Floats, labels: Array, row_shift: int) -> int:
+    """Fill `entries` with a column's list, and return its length."""
     entry_bits = len(values).bit_length() + row_shift - 1
-    keys = np.empty(len(rows), np.int64)
-    n_known, is_whole = _pack_keys(values, labels, rows, row_shift, entry_bits, keys)
-    keys = keys[:n_known]
+    keys = np.empty(len(values), np.int64)
+    n_known, is_whole = _pack_keys(values, labels, row_shift, entry_bits, keys)
     keys.view(np.float64).sort()
-    if not _unpack_keys(keys, values, row_shift, entry_bits, is_whole, entries):
-        rows = rows[np.argsort(values[rows])[:n_known]].astype(np.int64)
+    if not _unpack_keys(keys[:n_known], values, row_shift, entry_bits, is_whole, entries):
+        rows = np.argsort(values)[:n_known]
         keys = (rows << (row_shift - 1) | labels[rows]) + _SMALLEST_NORMAL
         _unpack_keys(keys, values, row_shift, entry_bits, False, entries)
     return n_known

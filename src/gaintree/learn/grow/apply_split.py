@@ -7,7 +7,7 @@ stays on the stack until the last.
 
 import numpy as np
 
-from gaintree.arrays import Array, Record
+from gaintree.arrays import Array, Floats, Record
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.criteria.choice import NO_TEST, choose
 from gaintree.learn.criteria.sorted_lists import row_at, starts_value
@@ -17,10 +17,11 @@ from gaintree.learn.grow.best_split import top_frame
 from gaintree.learn.grow.children import ABSENT, UNKNOWN, add_children, give_each_a_branch
 from gaintree.learn.grow.early_pruning import is_sure_leaf, prunes_early_below
 from gaintree.learn.grow.histograms import inherit_tallies
-from gaintree.learn.grow.workspace import CurrentSplit, RowArrays, Scratch, Workspace, sorted_list
+from gaintree.learn.grow.workspace import CurrentSplit, Scratch, Workspace, sorted_list
 from gaintree.learn.weights import portion
 
 NO_BLOCK = -1
+_LANES = 4
 
 
 @routine
@@ -57,17 +58,22 @@ def rank_rows(work: Workspace, frame: Record, feature: int, cut: int, ranks: Arr
 
 
 @routine
-def assign_rows(work: Workspace, frame: Record, ranks: Array, is_new: bool) -> int:
+def assign_rows(work: Workspace, frame: Record, ranks: Array, table: Floats, is_new: bool) -> int:
     """Give each row its branch, counting it there if the children are new.
 
     Rows of unknown value are set aside; return how many there are.
     """
     node, branches = work.draft.nodes[frame.node], work.current.branches
+    classes = work.current.classes[: work.current.state[0].n_classes]
     rows = work.stack.rows[frame.start : frame.start + frame.size]
     weights = work.stack.weights[frame.start : frame.start + frame.size]
-    counts = work.draft.counts[node.first_child : node.first_child + node.n_children]
+    # Rows in turn add to several counters, because additions to one wait for each other.
+    n_lanes = _LANES if _LANES * node.n_children <= min(len(table), len(rows) // 16) else 1
     for branch in range(node.n_children):
         branches[branch].n_known = 0
+    for lane in range(n_lanes * node.n_children):
+        for label in classes:
+            table[lane, label] = 0.0
     n_unknown = 0
     for at in range(len(rows)):
         row = rows[at]
@@ -78,8 +84,11 @@ def assign_rows(work: Workspace, frame: Record, ranks: Array, is_new: bool) -> i
             continue
         work.rows.branch_of[row] = taken = np.uint32(ranks[np.uint32(rank)].branch)
         branches[taken].n_known += 1
-        if is_new:
-            counts[taken, work.rows.labels[row]] += weights[at]
+        table[np.uint64(taken * n_lanes + (at & n_lanes - 1)), work.rows.labels[row]] += weights[at]
+    for branch in range(node.n_children if is_new else 0):
+        for lane in range(branch * n_lanes, (branch + 1) * n_lanes):
+            for label in classes:
+                work.draft.counts[node.first_child + branch, label] += table[lane, label]
     return n_unknown
 
 
@@ -150,22 +159,6 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> int:
     return largest
 
 
-@inline
-def sides_of(rows: RowArrays, row: int) -> int:
-    if len(rows.sides) == len(rows.labels):
-        return wide(rows.sides[np.uint64(row)])
-    return wide(rows.sides[np.uint64(row >> 2)]) >> (2 * row & 6) & 3
-
-
-@inline
-def _set_sides(rows: RowArrays, row: int, bits: int) -> None:
-    if len(rows.sides) == len(rows.labels):
-        rows.sides[np.uint64(row)] = bits
-    else:
-        at, shift = np.uint64(row >> 2), 2 * row & 6
-        rows.sides[at] = rows.sides[at] & ~(3 << shift) | (bits & 3) << shift
-
-
 @routine
 def aim_cursors(current: CurrentSplit, cursors: Array) -> None:
     """Point a cursor at each child's block.
@@ -198,15 +191,15 @@ def _partition_rows(work: Workspace, first_child: int, unknown: Array, cursors: 
             to = np.uint64(cursor >> 1)
             stack.rows[to], stack.weights[to] = row, stack.weights[np.uint64(at)]
             cursors[np.uint32(index)].position = advanced(cursor)
-            side = (1 + index) * (cursor & 1)  # 0 for a child without a block
-        _set_sides(work.rows, wide(row), side)
+            side = (1 + index) * (cursor & 1) & 3  # 0 for a child without a block
+        work.rows.sides[row] = side
     for index in work.current.sharing_branches[: state.n_sharing]:
         share, start = work.draft.nodes[first_child + index].share, cursors[index].position >> 1
         for at in range(len(unknown)):
             row = stack.rows[start + at] = unknown[at]
             weight = portion(work.rows.weight_of[row], share, work.settings.grain)
             stack.weights[start + at] = weight
-            _set_sides(work.rows, wide(row), sides_of(work.rows, wide(row)) | 1 + index)
+            work.rows.sides[row] |= (1 + index) & 3
 
 
 @inline
@@ -244,7 +237,7 @@ def split_top(work: Workspace, scratch: Scratch) -> bool:
         )
     else:  # only a branch per category needs batches
         give_each_a_branch(ranks)
-    unknown = work.rows.set_aside[: assign_rows(work, frame, ranks, is_new)]
+    unknown = work.rows.set_aside[: assign_rows(work, frame, ranks, scratch.table, is_new)]
     if is_new:
         _count_unknown(work, frame.node, unknown)
     return hand_down(work, scratch, frame, unknown)

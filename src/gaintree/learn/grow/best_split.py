@@ -49,8 +49,11 @@ def begin_split(work: Workspace) -> bool:
             work.current.classes[state.n_classes] = label
             state.n_classes += 1
     if frame.weighted and len(stack.lists):
-        for at in range(frame.start, frame.start + frame.size):
-            work.rows.weight_of[stack.rows[at]] = stack.weights[at]
+        rows = stack.rows[frame.start : frame.start + frame.size]
+        weights, first_class = stack.weights[frame.start :], work.current.classes[0]
+        for at in range(len(rows)):
+            sign = 2 * (work.rows.labels[rows[at]] == first_class) - 1
+            work.rows.weight_of[rows[at]] = sign * weights[at]
     return True
 
 

@@ -317,6 +317,6 @@ def split_binary(work: Workspace, scratch: Scratch) -> bool:
         node.threshold = np.inf  # until it is looked up; it stays if only the gaps are above
     second = add_leaf(draft)
     draft.nodes[first].share, draft.nodes[second].share = 1 - ranks[-1].branch, ranks[-1].branch
-    assign_rows(work, frame, ranks, True)
+    assign_rows(work, frame, ranks, scratch.table, True)
     direction = work.columns.about[feature].direction if test.above >= 0 else 0
     return _hand_down_within_bounds(work, scratch, direction)

@@ -5,17 +5,17 @@ import numpy as np
 from gaintree.arrays import Array
 from gaintree.kernel import inline, kernel, routine, wide
 from gaintree.learn.criteria.sorted_lists import SortedList
-from gaintree.learn.grow.apply_split import NO_BLOCK, advanced, aim_cursors, sides_of
+from gaintree.learn.grow.apply_split import NO_BLOCK, advanced, aim_cursors
 from gaintree.learn.grow.best_split import share_of_slots
 from gaintree.learn.grow.children import UNKNOWN
-from gaintree.learn.grow.workspace import CurrentSplit, RowArrays, Scratch, Workspace, sorted_list
+from gaintree.learn.grow.workspace import CurrentSplit, Scratch, Workspace, sorted_list
 
 _NO_TIES = -2
 
 
 @routine
 def _partition_in_two(
-    column: SortedList, rows: RowArrays, current: CurrentSplit, positions: Array, cursors: Array
+    column: SortedList, sides: Array, current: CurrentSplit, positions: Array, cursors: Array
 ) -> None:
     """So as not to branch, write each entry to both children, and advance those it belongs to."""
     # A child without a block is written over the parent's length, which has been read.
@@ -29,7 +29,7 @@ def _partition_in_two(
     # A bit per child: whether the value has changed since that child's last entry.
     changed = 3
     for entry in column.entries:
-        side = sides_of(rows, wide(entry >> column.row_shift))
+        side = wide(sides[np.uint64(entry >> column.row_shift)])
         changed |= -(entry & 1) & 3
         # The compiler makes two loops of this, and the one for no ties is a third quicker.
         positions[left] = entry | changed & 1 if column.has_ties else entry
@@ -96,7 +96,7 @@ def partition_lists(work: Workspace, scratch: Scratch, part: int, n_parts: int) 
         column = sorted_list(work, slot, state.start, state.size, False)
         positions, cursors = work.stack.lists[slot], scratch.cursors
         if state.n_branches == 2:
-            _partition_in_two(column, work.rows, current, positions, cursors)
+            _partition_in_two(column, work.rows.sides, current, positions, cursors)
         else:
             _partition_in_many(column, work.rows.branch_of, current, positions, cursors)
         for index in range(state.n_branches):

@@ -28,8 +28,6 @@ from gaintree.learn.settings import GrowthSettings
 from gaintree.threads import Threads
 
 HISTOGRAMS_TOGETHER = 32
-CACHED_ROWS = 400_000
-"""With more rows, four share each byte of `RowArrays.sides`, so that it stays in cache."""
 _MOST_KEPT_TALLIES = 1 << 21
 
 FRAME = np.dtype(
@@ -83,7 +81,7 @@ class RowArrays(NamedTuple):
     """The row's number in the whole table."""
     targets: Targets
     weight_of: Floats
-    """For binary tests, the row's outcome at the node being split."""
+    """At the node being split, as `SortedList` has it. For binary tests, the row's outcome."""
     branch_of: Array
     sides: Array
     """For a split in two, a bit for each child that the row goes to."""
@@ -228,7 +226,7 @@ def root_workspace(
     def sort(slot: int) -> None:
         feature, entries = columns.sorted_features[slot], lists[slot]
         values = read_only(dataset.numbers(feature))
-        entries[n_rows] = sort_into(entries, values, dataset.labels, columns.row_shift, origin)
+        entries[n_rows] = sort_into(entries, values, dataset.labels, columns.row_shift)
         every_flag = np.bitwise_and.reduce(entries[: entries[n_rows]]) & 1
         columns.about["has_ties"][feature] = not every_flag
 
@@ -259,8 +257,7 @@ def _new_tallies(settings: GrowthSettings, columns: Columns, n_rows: int) -> Flo
 
 def _row_arrays(codes: Array, labels: Array, origin: Array, targets: Targets) -> RowArrays:
     size = len(labels)
-    n_bytes = size if size <= CACHED_ROWS else size // 4 + 1
-    by_row = np.empty(size), np.empty(size, np.int32), np.empty(n_bytes, np.uint8)
+    by_row = np.empty(size), np.empty(size, np.int32), np.empty(size, np.uint8)
     return RowArrays(codes, labels, origin, targets, *by_row, np.empty(size, np.uint32))
 
 

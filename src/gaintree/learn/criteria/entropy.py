@@ -24,22 +24,37 @@ from gaintree.learn.criteria.candidates import (
 from gaintree.learn.settings import GrowthSettings
 
 _ROOT_OF_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
-_TWICE_LOG2_E = 2 / math.log(2)
+_LOG2_E = 1 / math.log(2)
 _MANY_GAPS = 1 / 3
+
+
+@inline
+def _exponent_and_mantissa(x: float) -> tuple[float, float]:
+    """Return the parts of a positive number, with the mantissa between √½ and √2."""
+    bits = np.float64(x).view(np.int64)
+    exponent = (bits - _ROOT_OF_HALF) >> 52
+    return float(exponent), float(np.int64(bits - (exponent << 52)).view(np.float64))
+
+
+@inline
+def log2_or_more(x: float) -> float:
+    """Exceed the logarithm by at most a thousandth, with no division."""
+    exponent, mantissa = _exponent_and_mantissa(x)
+    t = mantissa - 1  # the series for ln(1 + t) is too high after each odd power
+    square = t * t
+    return exponent + _LOG2_E * (t + square * (t * (1 / 3) - 0.5 + square * (t * 0.2 - 0.25)))
 
 
 @inline
 def log2(x: float) -> float:
     """Return a positive number's logarithm to 14 places, sooner than a library call would."""
-    bits = np.float64(x).view(np.int64)
-    exponent = (bits - _ROOT_OF_HALF) >> 52
-    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    exponent, mantissa = _exponent_and_mantissa(x)
     odd = (mantissa - 1) / (mantissa + 1)  # ln m = 2 (odd + odd³/3 + odd⁵/5 + ...)
     square = odd * odd
     fourth = square * square
     low = 1 + square * (1 / 3) + fourth * (1 / 5 + square * (1 / 7))
     high = 1 / 9 + square * (1 / 11) + fourth * (1 / 13 + square * (1 / 15))
-    return float(exponent + odd * _TWICE_LOG2_E * (low + fourth * fourth * high))
+    return exponent + odd * (2 * _LOG2_E) * (low + fourth * fourth * high)
 
 
 @inline
@@ -156,8 +171,9 @@ def least_added_entropy(parent: Parent, below: Floats, above: Floats, total: Flo
     bits = 0.0
     for label in parent.classes:
         inside = above[label] - below[label]
-        if inside > 0:
-            on_left = above[label] / (left + inside)
-            on_right = (total[label] - below[label]) / (right + inside)
-            bits -= inside * log2(max(on_left, on_right))
+        # The grain keeps an absent class from dividing by zero, which is quicker than a branch.
+        some = max(inside, parent.settings.grain)
+        on_left = (below[label] + some) / (left + some)
+        on_right = (total[label] - above[label] + some) / (right + some)
+        bits -= inside * log2_or_more(max(on_left, on_right))
     return bits

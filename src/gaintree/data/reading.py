@@ -47,6 +47,8 @@ def with_reading(feature: Feature, reading: Reading, values: Array) -> Feature:
 def _are_fractions(values: Array) -> bool:
     if (np.abs(values[:64]) > 1).any():
         return False
+    if values.dtype.kind != "f":  # for which fmax is several times slower
+        return bool(values.max() <= 1 and values.min() >= -1)
     return not (np.fmax.reduce(values) > 1 or np.fmin.reduce(values) < -1)
 
 

@@ -40,7 +40,8 @@ from gaintree.learn.weights import reaches
 
 _LANES = 4
 _LEAST_BLOCK = 8
-_FEW_CLASSES = 3
+_FEW_CLASSES, _ROWS_PER_PASS = 3, 24
+"""Classes get a pass each if they are this few, or a block has this many rows for each other."""
 _VECTOR = 8
 """Loops over the edges are rounded up to this, so that vector instructions do them whole."""
 _ENTROPIES, _WEIGHTS, _COUNTS = range(3)
@@ -100,7 +101,7 @@ def _count_blocks(parent: Parent, column: SortedList, cumulative: Floats) -> Non
     for edge in range(n_blocks + 1):
         for label in parent.classes:
             cumulative[edge, label] = 0.0
-    if not column.weighted and len(parent.classes) <= _FEW_CLASSES:
+    if not column.weighted and len(parent.classes) <= _FEW_CLASSES + size // _ROWS_PER_PASS:
         _count_few_classes(parent, column, cumulative)
         return
     if len(parent.classes) == 2:

@@ -24,7 +24,7 @@ from gaintree.threads import Threads
 SMALL_HISTOGRAM = 63
 """A column with more values is a histogram column only if it has many rows for each."""
 _ROWS_PER_HISTOGRAM_VALUE = 32
-_CELLS_PLACED_TOGETHER = 1 << 18
+_CELLS_PLACED_TOGETHER = 1 << 19
 _MOST_LOGS = 1 << 21
 MAX_TABLE_CELLS = 1 << 28
 

@@ -1,4 +1,4 @@
-"""Growing a tree: large nodes with their columns shared among threads, then whole subtrees."""
+"""Growing a tree: large nodes one at a time, and small ones as whole subtrees, side by side."""
 
 import threading
 from collections import deque
@@ -80,10 +80,10 @@ class _Meter:
             )
         progress.report("Growing", min(self._settled / self._total, 1.0))
 
-    def wait_for(self, subtree: Future[None]) -> None:
-        while not wait([subtree], timeout=0.2).done:
+    def wait_for(self, job: Future[None]) -> None:
+        while not wait([job], timeout=0.2).done:
             self.add(0, 0)
-        return subtree.result()
+        job.result()
 
 
 def _pending_weight(work: Workspace) -> float:
@@ -154,10 +154,10 @@ class _Subtrees:
         while len(self._waiting) > n_left:
             try:
                 index, part = self._waiting.popleft()
-            except IndexError:
+            except IndexError:  # another thread took the last
                 return
             part = renumbered(part, self._own.new_row)
-            self._drafts[index] = _grow_alone(part, self._threads, self._meter).trimmed()
+            self._drafts[index] = _grow_alone(part, self._threads, self._meter).with_room(0)
 
 
 def _small_frames_on_top(pending: Array, most_rows: int) -> int:
@@ -178,17 +178,14 @@ def grow(work: Workspace, threads: Threads) -> Draft:
     if n_rows <= most_rows:
         return _grow_alone(work, threads, meter)
 
-    subtrees, scratches = (
-        _Subtrees(n_rows, threads, meter),
-        [work.scratch() for _ in range(threads.count)],
-    )
+    subtrees = _Subtrees(n_rows, threads, meter)
+    scratches = [work.scratch() for _ in range(threads.count)]
     while len(work.pending):
         if n_frames := _small_frames_on_top(work.pending, most_rows):
             subtrees.add(work.pending["node"][-n_frames:].copy(), detach(work, n_frames))
         else:
-            work = split_together(
-                work, scratches[: threads.count - subtrees.n_busy_threads], threads
-            )
+            n_free = threads.count - subtrees.n_busy_threads
+            work = split_together(work, scratches[:n_free], threads)
         meter.add(0, 0)
     top = work.draft
     del work, scratches  # joining needs their room

@@ -16,7 +16,7 @@ from gaintree.learn.prune.pessimism import (
     ALLOWANCE,
     LEAST_SAVING,
     Pessimism,
-    pessimistic_errors,
+    leaf_estimate,
     weight_and_errors,
 )
 from gaintree.learn.settings import GrowthSettings
@@ -40,19 +40,17 @@ def is_sure_leaf(pessimism: Pessimism, counts: Floats) -> bool:
 
 @routine
 def prunes_early_below(draft: Draft, pessimism: Pessimism, index: int, at_node: bool) -> bool:
-    """Say whether a test's children may be left ungrown, given whether its own node might."""
-    node = draft.nodes[index]
-    children = draft.counts[node.first_child : node.first_child + node.n_children]
-    weight, errors = weight_and_errors(pessimism, draft.counts[index])
-    saving = errors
-    for child in range(len(children)):
-        saving -= weight_and_errors(pessimism, children[child])[1]
+    """Say whether a test's children may be left ungrown, given whether its own node might be."""
+    node, counts = draft.nodes[index], draft.counts
+    children = range(node.first_child, node.first_child + node.n_children)
+    saving = weight_and_errors(pessimism, counts[index])[1]
+    for child in children:
+        saving -= weight_and_errors(pessimism, counts[child])[1]
     if saving > LEAST_SAVING + EPSILON:
         return True
     if not at_node:
         return False
-    as_test = 0.0
-    for child in range(len(children)):
-        own_weight, own_errors = weight_and_errors(pessimism, children[child])
-        as_test += pessimistic_errors(pessimism, own_weight, own_errors)
-    return as_test + ALLOWANCE >= pessimistic_errors(pessimism, weight, errors)
+    as_tree = 0.0
+    for child in children:
+        as_tree += leaf_estimate(pessimism, counts[child])
+    return as_tree + ALLOWANCE >= leaf_estimate(pessimism, counts[index])

@@ -99,7 +99,7 @@ def choose_test(
         return
     width = add_up(table, criteria, scratch, rows)
     sums = scratch.sums[ALL_ROWS, 0, :width]
-    node.weight, node.loss = sums[WEIGHT], leaf_loss(criteria.loss, sums)
+    node.weight, node.loss = sums[WEIGHT], leaf_loss(criteria.loss, sums, width)
     node.mean = sums[OUTCOMES] / sums[WEIGHT]
     is_imposed = node.depth == 0 and criteria.first_column >= 0
     if is_imposed and len(columns):
@@ -141,7 +141,7 @@ def choose_test(
         send_both_ways(table, scratch, tree, index, rows, sides)
         bar = node.charge - 1e-9 * node.weight
         for leaf in range(n_leaves):
-            bar += leaf_cost(criteria, sides, scratch.sums[NOW, leaf, :width])
+            bar += leaf_cost(criteria, sides, scratch.sums[NOW, leaf], width)
         for side in range(2):
             one_sided = send_all(criteria, scratch, sides, side == 0)
             if one_sided < bar and not is_imposed:

@@ -125,8 +125,15 @@ def add_up(table: TrainingSet, criteria: Criteria, scratch: Scratch, rows: Array
     """Count all the rows into the first leaf's sums, and return the width of those."""
     width, sums = _place_outcomes(table, criteria, scratch, rows), scratch.sums[ALL_ROWS]
     _clear(sums, 1, width)
-    for row in rows:
-        _add_row(sums[0], table, scratch, row)
+    real = weight = total = 0.0
+    for row in rows:  # sums in registers do not wait for each other as those in memory do
+        own = table.rows[np.uint32(row)]
+        real, weight, total = real + own.real, weight + own.weight, total + own.total
+        if width > OUTCOMES + 1:
+            sums[0, np.uint64(scratch.place_of[np.uint64(own.outcome)])] += own.total
+    sums[0, REAL], sums[0, WEIGHT] = real, weight
+    if width == OUTCOMES + 1:
+        sums[0, OUTCOMES] = total
     return width
 
 
@@ -185,9 +192,14 @@ def fill_histogram(
 
 
 @inline
-def cell_of(sides: Sides, code: int, leaf: int) -> slice:
+def first_of_cell(sides: Sides, code: int, leaf: int) -> int:
     """Return where a column's histogram has the sums of one code in one leaf."""
-    first = (code * sides.n_counted + min(leaf, sides.n_counted - 1)) * sides.width
+    return (code * sides.n_counted + min(leaf, sides.n_counted - 1)) * sides.width
+
+
+@inline
+def cell_of(sides: Sides, code: int, leaf: int) -> slice:
+    first = first_of_cell(sides, code, leaf)
     return slice(first, first + sides.width)
 
 
@@ -196,7 +208,7 @@ def code_sum(histogram: Floats, sides: Sides, code: int, place: int) -> float:
     """Return one of the sums of all a code's rows."""
     total = 0.0
     for leaf in range(sides.n_left):
-        total += histogram[cell_of(sides, code, leaf)][place]
+        total += histogram[np.uint64(first_of_cell(sides, code, leaf) + place)]
     return total
 
 

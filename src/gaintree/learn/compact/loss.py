@@ -38,16 +38,16 @@ def _outcome_loss(loss: Loss, total: float, inverse_weight: float) -> float:
 
 
 @inline
-def leaf_loss(loss: Loss, sums: Floats) -> float:
+def leaf_loss(loss: Loss, sums: Floats, width: int) -> float:
     """Return the loss of predicting the mean, less a term that no division of the rows changes."""
     inverse_weight, total = 1 / max(sums[WEIGHT], _LEAST), 0.0
-    for place in range(OUTCOMES, len(sums)):
+    for place in range(OUTCOMES, width):
         total += _outcome_loss(loss, sums[place], inverse_weight)
     if loss.is_binary:
         total += _outcome_loss(loss, sums[WEIGHT] - sums[OUTCOMES], inverse_weight)
     if loss.errors:
         most = sums[WEIGHT] - sums[OUTCOMES] if loss.is_binary else 0.0
-        for place in range(OUTCOMES, len(sums)):
+        for place in range(OUTCOMES, width):
             most = max(most, sums[place])
         total -= loss.errors * most
     return total

@@ -15,6 +15,7 @@ from gaintree.learn.compact.histograms import (
     cell_of,
     code_sum,
     code_weight,
+    first_of_cell,
 )
 from gaintree.learn.compact.loss import OUTCOMES, REAL, WEIGHT, leaf_loss
 from gaintree.learn.compact.training_set import Criteria
@@ -25,13 +26,13 @@ _CODE_BITS = 16
 
 
 @inline
-def leaf_cost(criteria: Criteria, sides: Sides, sums: Floats) -> float:
+def leaf_cost(criteria: Criteria, sides: Sides, sums: Floats, width: int) -> float:
     """Return a leaf's loss. One that is left empty gives its price back."""
     if sums[WEIGHT] < 1e-10 * sides.weight:
         return -criteria.per_leaf
     if sums[REAL] < criteria.min_leaf - EPSILON or sums[WEIGHT] < sides.least_weight:
         return np.inf
-    return leaf_loss(criteria.loss, sums)
+    return leaf_loss(criteria.loss, sums, width)
 
 
 @routine
@@ -43,7 +44,23 @@ def send_all(criteria: Criteria, scratch: Scratch, sides: Sides, to_left: bool) 
         source = scratch.sums[ALL_ROWS, min(leaf, sides.n_counted - 1)]
         for place in range(sides.width):
             sums[place] = source[place] if (leaf < sides.n_left) == to_left else 0.0
-        scratch.losses[leaf] = leaf_cost(criteria, sides, sums)
+        scratch.losses[leaf] = leaf_cost(criteria, sides, sums, sides.width)
+        cost += scratch.losses[leaf]
+    return cost
+
+
+@inline
+def _move_sums(
+    criteria: Criteria, scratch: Scratch, sides: Sides, histogram: Floats, code: int, width: int
+) -> float:
+    cost = 0.0
+    for leaf in range(sides.n_leaves):
+        first = np.uint64(first_of_cell(sides, code, leaf))
+        if histogram[first + np.uint64(WEIGHT)] > 0:
+            sums, sign = scratch.sums[TRIED, leaf], 1.0 if leaf < sides.n_left else -1.0
+            for place in range(width):
+                sums[place] += sign * histogram[first + np.uint64(place)]
+            scratch.losses[leaf] = leaf_cost(criteria, sides, sums, width)
         cost += scratch.losses[leaf]
     return cost
 
@@ -53,16 +70,9 @@ def _move_left(
     criteria: Criteria, scratch: Scratch, sides: Sides, histogram: Floats, code: int
 ) -> float:
     """Move one code's rows to the left, and return the cost of the test that results."""
-    cost = 0.0
-    for leaf in range(sides.n_leaves):
-        cell = histogram[cell_of(sides, code, leaf)]
-        if cell[WEIGHT] > 0:
-            sums, sign = scratch.sums[TRIED, leaf, : sides.width], 1 if leaf < sides.n_left else -1
-            for place in range(sides.width):
-                sums[place] += sign * cell[place]
-            scratch.losses[leaf] = leaf_cost(criteria, sides, sums)
-        cost += scratch.losses[leaf]
-    return cost
+    if sides.width == OUTCOMES + 1:  # as a constant, the commonest width needs no loops
+        return _move_sums(criteria, scratch, sides, histogram, code, wide(OUTCOMES + 1))
+    return _move_sums(criteria, scratch, sides, histogram, code, sides.width)
 
 
 @inline

@@ -67,7 +67,9 @@ class Search:
 
     def restarted(self, best: Sized, rng: np.random.Generator, threads: Threads) -> Sized:
         """Try other tests at the top nodes, each with a subtree of its own."""
-        waiting = [0] if best.n_leaves <= _MOST_LEAVES_RESTARTED else []
+        # A lone test has no subtree to look ahead to, so the greedy one is already the best.
+        may_help = self._sizing.most_leaves > 2 and best.n_leaves <= _MOST_LEAVES_RESTARTED
+        waiting = [0] if may_help else []
         for turn in range(_RESTARTED_NODES):
             if not waiting:
                 break

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import gaintree
+from gaintree import threads
 from gaintree.evaluation import cross_validation
 
 
@@ -49,3 +50,13 @@ def test_the_usual_sizes_do_not_depend_on_the_guess_from_the_first_fold(room, mo
     monkeypatch.setattr(cross_validation, "_ROOM_FOR_LARGER_FOLDS", room)
 
     assert gaintree.evaluate(X, y, folds=3, sizes=True).to_dict() == expected
+
+
+def test_searching_the_sizes_side_by_side_changes_nothing(monkeypatch):
+    X, y = noisy_table(False)
+    options = {"algorithm": "compact", "folds": 2, "sizes": [2, 3, 7]}
+    alone = gaintree.evaluate(X, y, n_jobs=1, **options).to_dict()
+
+    monkeypatch.setattr(threads, "_CELLS_PER_THREAD", 10)
+
+    assert gaintree.evaluate(X, y, n_jobs=3, **options).to_dict() == alone

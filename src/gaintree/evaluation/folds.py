@@ -122,9 +122,11 @@ def grown_folds(
         progress.report("Cross-validating", done / n_folds)
         screened = without_many_valued(training, options)
         with progress.watching(None), Learner(screened, options).any_size() as within:
-            own = within(options.max_leaves)
-            budgets = budgets if done else budgets_for(own.n_leaves)
-            models = {None: own} | {budget: within(budget) for budget in budgets}
+            own, *others = within([options.max_leaves, *budgets])
+            if not done:
+                budgets = budgets_for(own.n_leaves)
+                others = within(budgets)
+            models = {None: own} | dict(zip(budgets, others, strict=True))
         del within  # and the rows that it holds
         left_out = many_valued_names(screened)
         for budget, model in models.items():

@@ -1,6 +1,6 @@
 """From examples in memory to a model: the stages that each algorithm goes through."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
@@ -67,15 +67,15 @@ class Learner(Recipe):
 
     def learn(self) -> Model:
         with self.any_size() as within:
-            return within(self.options.max_leaves)
+            return within([self.options.max_leaves])[0]
 
     @contextmanager
-    def any_size(self) -> Iterator[Callable[[int | None], Model]]:
-        """Do the work that no leaf budget changes, and yield the rest: from a budget to a model."""
+    def any_size(self) -> Iterator[Callable[[Sequence[int | None]], list[Model]]]:
+        """Do the work that no leaf budget changes, and yield the rest: from budgets to models."""
         try:
             with ExitStack() as resources:
                 last_stage = self._last_stage(resources)
-                yield lambda max_leaves: last_stage(self.with_budget(max_leaves))
+                yield lambda budgets: last_stage([self.with_budget(budget) for budget in budgets])
             return
         except MemoryError:
             if len(self.classes) < _MANY_CLASSES:
@@ -86,15 +86,16 @@ class Learner(Recipe):
             "merge its rare classes, or set max_depth."
         )
 
-    def _last_stage(self, resources: ExitStack) -> Callable[[Recipe], Model]:
+    def _last_stage(self, resources: ExitStack) -> Callable[[list[Recipe]], list[Model]]:
         if self.algorithm.pruner == "search":
             searcher = self._searcher(resources.enter_context(self._threads(SEARCH_EFFORT)))
-            return lambda recipe: recipe.model(searcher.learn(recipe.options.max_leaves).nodes)
+            return partial(_searched_models, searcher)
         if self.algorithm.pruner == "cost-complexity":
             from gaintree.learn.cart.learner import cart_model, cart_stages
 
             table, grower = resources.enter_context(self.cart())
-            return partial(cart_model, cart_stages(table, grower), table, grower)
+            stages = cart_stages(table, grower)
+            return lambda recipes: [cart_model(stages, table, grower, each) for each in recipes]
         threads = resources.enter_context(self._threads())
         progress.report("Sorting")
         draft = grow(self.workspace(self.settings, threads), threads)
@@ -102,7 +103,8 @@ class Learner(Recipe):
         look_up_values(draft, cells)
         training_rows = self.training_rows(cells, self.dataset.labels, self.weights)
         draft = self.recounted(self.cut_back(draft, training_rows, threads)[0], cells)
-        return lambda recipe: recipe.finished(draft, self.snap(cells.matrix, threads))
+        snap = self.snap(cells.matrix, threads)
+        return lambda recipes: [each.finished(draft, snap) for each in recipes]
 
     def workspace(self, settings: GrowthSettings, threads: Threads) -> Workspace:
         """Return a workspace with the columns coded or sorted, and the root on its stack."""
@@ -158,3 +160,8 @@ class Learner(Recipe):
     def _threads(self, effort: int = 1) -> Threads:
         n_cells = self.dataset.n_rows * len(self.dataset.features) * effort
         return Threads(thread_count(self.options.n_jobs, n_cells))
+
+
+def _searched_models(searcher: "CompactLearner", recipes: list[Recipe]) -> list[Model]:
+    trees = searcher.learn_each([recipe.options.max_leaves for recipe in recipes])
+    return [recipe.model(tree.nodes) for recipe, tree in zip(recipes, trees, strict=True)]

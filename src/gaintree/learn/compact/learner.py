@@ -1,5 +1,7 @@
 """From a dataset to a compact tree, with true counts and smoothed predictions."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,7 +52,7 @@ class CompactLearner:
         threads: Threads,
         sampled: float = 1.0,
     ) -> None:
-        self._recipe, self._sampled = recipe, sampled
+        self._recipe, self._threads, self._sampled = recipe, threads, sampled
         self._goal = goal = _goal(dataset, np.array(weights), recipe)
         rng, first = (
             np.random.default_rng(recipe.options.random_state or 0),
@@ -64,7 +66,18 @@ class CompactLearner:
         self._stages = Stages(self._real, goal, rng, threads) if self._columns else None
 
     def learn(self, max_leaves: int | None) -> CompactTree:
-        tree, real = self._searched(max_leaves), self._real
+        return self._learn(max_leaves, self._threads)
+
+    def learn_each(self, budgets: Sequence[int | None]) -> list[CompactTree]:
+        """Give each search a thread of its own, which keeps threads busier than sharing one."""
+        if len(budgets) < 2:
+            return [self.learn(budget) for budget in budgets]
+        with Threads(1) as alone:
+            # The largest come last in the list, and must not be left running alone.
+            return self._threads.map(partial(self._learn, threads=alone), budgets[::-1])[::-1]
+
+    def _learn(self, max_leaves: int | None, threads: Threads) -> CompactTree:
+        tree, real = self._searched(max_leaves, threads), self._real
         nodes, sources = finished(tree, self._columns, real)
         self._constraints.check_root(nodes)
         position = np.empty(tree.size, np.int64)
@@ -77,7 +90,7 @@ class CompactLearner:
             nodes = self._constraints.smoothed(self._goal, nodes, nodes.summed_up(opinions))
         return CompactTree(nodes, self._columns, real, [tree.rows_at(node) for node in sources])
 
-    def _searched(self, max_leaves: int | None) -> BinaryTree:
+    def _searched(self, max_leaves: int | None, threads: Threads) -> BinaryTree:
         if not self._stages:
             return BinaryTree.leaf(self._real)
         n_rows = float(self._goal.weights.sum()) / self._sampled
@@ -87,7 +100,7 @@ class CompactLearner:
             max_depth=min(self._recipe.settings.max_depth, criteria.max_depth),
         )
         return self._stages.tree(
-            criteria, self._stages.sizing(max_leaves, n_rows), self._constraints
+            criteria, self._stages.sizing(max_leaves, n_rows), self._constraints, threads
         )
 
 

@@ -71,7 +71,7 @@ class Search:
         may_help = self._sizing.most_leaves > 2 and best.n_leaves <= _MOST_LEAVES_RESTARTED
         waiting = [0] if may_help else []
         for turn in range(_RESTARTED_NODES):
-            if not waiting:
+            if not waiting or threads.stopping:
                 break
             progress.report("Searching", (turn + 1) / (_RESTARTED_NODES + 2))
             nodes = best.tree.nodes

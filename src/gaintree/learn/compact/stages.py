@@ -35,7 +35,7 @@ class Stages:
     def __init__(
         self, real: TrainingSet, goal: Goal, rng: np.random.Generator, threads: Threads
     ) -> None:
-        self._goal, self._rng, self._threads = goal, rng, threads
+        self._goal, self._rng = goal, rng
         self.taught = goal.taught(real, *_invented(real, goal, rng), rng, threads)
         self.plain = Grower(real, goal.plain_criteria)
 
@@ -62,7 +62,7 @@ class Stages:
         return Sizing.of(goal.impurity, max_leaves, n_rows, self.taught.noise, goal.estimates)
 
     def tree(
-        self, criteria: Criteria, sizing: Sizing, constraints: SearchConstraints
+        self, criteria: Criteria, sizing: Sizing, constraints: SearchConstraints, threads: Threads
     ) -> BinaryTree:
         """Return the best tree found, on the real rows. A large table is searched on samples."""
         table, plain = self.taught.table, self.plain
@@ -78,9 +78,7 @@ class Stages:
             )
 
         outline = on_sample(_ROWS_SEARCHED)
-        best = outline.hoisted(
-            outline.restarted(outline.improved(outline.greedy()), rng, self._threads)
-        )
+        best = outline.hoisted(outline.restarted(outline.improved(outline.greedy()), rng, threads))
         detail = on_sample(_ROWS_REFINED)
         best = detail.improved(best if detail is outline else detail.adopted(best))
         if detail is not whole:

@@ -78,7 +78,7 @@ def learn_rules(
     unconstrained = SearchConstraints(Constraints(None, {}), 1, columns, dataset.features)
     max_leaves = limits.max_rules and 2 * limits.max_rules + 1
     criteria = stages.criteria(max_leaves)._replace(min_leaf=2.0)
-    tree = stages.tree(criteria, stages.sizing(max_leaves, total), unconstrained)
+    tree = stages.tree(criteria, stages.sizing(max_leaves, total), unconstrained, threads)
     found = _for_all_classes(stages, table, tree, total, limits, rng)
     return finished(found.rules, columns, real)
 

@@ -6,13 +6,14 @@ from functools import partial
 from pathlib import Path
 
 import budgets
+import commands
 import features
 import fits
 import interfaces
 from clock import apart
 
 DOCS = Path(__file__).parent.parent / "docs"
-PARTS = ("fits", "cart", "interfaces", "searches", "budgets", "features")
+PARTS = ("fits", "cart", "interfaces", "searches", "budgets", "features", "commands")
 
 
 def write(part, text, name="performance.md"):
@@ -50,6 +51,8 @@ def main():
         write("budgets", budgets.measure(settings.seed))
     if "features" in settings.parts:
         write("features", apart(partial(features.measure, settings.seed), None))
+    if "commands" in settings.parts:
+        write("commands", commands.measure(settings.seed))
 
 
 if __name__ == "__main__":

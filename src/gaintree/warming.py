@@ -65,6 +65,7 @@ def _grow_trees(data: Any, **options: Any) -> None:
 
 def _use_a_tree(path: Path) -> None:
     str(steps(path, "label", features=_FEATURES))
+    fit(path, "label", features=_FEATURES, validation=path)
     tree = fit(path, "label", features=_FEATURES)
     list(prediction_frames(tree.model, path, ReadOptions(), (), True, Unseen()))
     tree.explain(dict.fromkeys(_FEATURES))

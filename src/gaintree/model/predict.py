@@ -232,6 +232,19 @@ def _largest_portions(
                         portions[place], portion = portion, portions[place]
 
 
+@kernel
+def _list_rows(
+    routes: RoutingTable, matrix: Matrix, trail: _Trail, ends: Array, rows: Array, portions: Floats
+) -> None:
+    """Write each row at the end of every node that it reaches or, with no room, only count it."""
+    for row in range(matrix.n_rows):
+        for at in range(_follow(routes, matrix, row, trail)):
+            end = ends[trail.nodes[at]]
+            ends[trail.nodes[at]] += 1
+            if len(rows):
+                rows[end], portions[end] = row, trail.portions[at]
+
+
 class Predictor:
     """Applies one model to any number of coded tables."""
 
@@ -309,15 +322,12 @@ class Predictor:
 
     def rows_by_node(self, matrix: Matrix) -> tuple[list[Array], list[Floats]]:
         """Return for each node the rows that reach it, in order, and the portion of each."""
-        trail, reached, portions = self._trail(), [], []
-        for row in range(matrix.n_rows):
-            size = _follow(self.routes, matrix, row, trail)
-            reached.append(trail.nodes[:size].copy())
-            portions.append(trail.portions[:size].copy())
-        nodes, rows = np.concatenate(reached), np.arange(matrix.n_rows).repeat([*map(len, reached)])
-        order = nodes.argsort(kind="stable")
-        ends = np.bincount(nodes, minlength=len(self._is_test)).cumsum()[:-1]
-        return np.split(rows[order], ends), np.split(np.concatenate(portions)[order], ends)
+        trail, sizes = self._trail(), np.zeros(len(self._is_test), np.int64)
+        _list_rows(self.routes, matrix, trail, sizes, np.empty(0, np.int64), np.empty(0))
+        ends = sizes.cumsum()
+        rows, portions = np.empty(ends[-1], np.int64), np.empty(ends[-1])
+        _list_rows(self.routes, matrix, trail, ends - sizes, rows, portions)
+        return np.split(rows, ends[:-1]), np.split(portions, ends[:-1])
 
     def main_leaves(self, matrix: Matrix, rows: Array, most: int) -> tuple[Array, Floats, Array]:
         """Return each row's `most` largest leaves, their portions, and its number of leaves."""

@@ -166,6 +166,15 @@ def test_a_picture_shows_entropies_and_gains(books, tmp_path, language):
     assert re.search(">(Gini|基尼值) 0.4800<.*>(Gini index|基尼指数) 0.2667<", loans, re.S)
 
 
+def test_a_picture_gives_no_gain_that_shared_rows_would_distort(examples, tmp_path):
+    tree = gaintree.fit(examples / "watermelon-gaps.csv", missing="-", algorithm="id3")
+    tree.draw(tmp_path / "tree.svg", scores=True)
+    picture = (tmp_path / "tree.svg").read_text(encoding="utf-8")
+    assert ">entropy 0.9975<" in picture
+    assert ">gain " not in picture
+    assert "shows no gain here" in picture
+
+
 def test_the_measures_give_the_same_figures(days, examples):
     for name, scores in TENNIS_SCORES.items():
         values, labels = days[name], days["play"]

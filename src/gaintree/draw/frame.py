@@ -105,7 +105,9 @@ def _notes(scene: Scene, is_sideways: bool) -> list[str]:
         and model.shares_missing
         and any(each.had_missing for each in model.features)
     ):
-        notes.append(tr("Gains are those of the counts shown, which include shared rows."))
+        notes.append(
+            tr("A column with missing values shows no gain here; the worked steps give it.")
+        )
     if isinstance(scene.shading, RateShading):
         notes.append(
             tr(

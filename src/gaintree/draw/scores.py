@@ -23,6 +23,9 @@ def node_scores(model: Model, node: int, with_test: bool) -> dict[str, str]:
             scores[tr("Gini index")] = gini_index(branches)
     else:
         scores = {tr("entropy"): float(entropies(own))}
-        if with_test:
+        # A gain is worked out on the rows of known value, and a model keeps no counts of those.
+        if with_test and not (
+            model.shares_missing and model.features[nodes.feature[node]].had_missing
+        ):
             scores[tr("gain")] = information_gain(branches, 0 * own)
     return {name: figure(score) for name, score in scores.items()}

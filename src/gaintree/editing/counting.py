@@ -17,8 +17,6 @@ from gaintree.model.model import Model
 from gaintree.model.nodes import Nodes
 from gaintree.model.predict import Predictor, RoutingTable, descend
 
-# Counting also estimates errors, which nothing here reads.
-
 
 def counted_on(model: Model, nodes: Nodes, rows: Rows) -> Nodes:
     """Return nodes that test the rows' features with the rows' counts. Priors stay as they are."""
@@ -55,7 +53,7 @@ def _with_shared_rows(nodes: Nodes, rows: Rows, n_classes: int) -> Nodes:
     training_rows = TrainingRows(
         Cells.of(rows.matrix), labels, rows.weights, rows.grain, n_categories
     )
-    pessimism = Pessimism.without_costs()
+    pessimism = Pessimism.without_costs()  # for estimates that nothing here reads
     return finish(recount(_draft_of(nodes, n_classes), training_rows, pessimism), n_categories)[0]
 
 

@@ -112,6 +112,7 @@ def test_text_in_a_numeric_column_is_named_with_its_row():
     ("data", "message"),
     [
         ({"a": [1, 2], "y": [1]}, "equally long"),
+        ({"a": 1, "b": [1, 2], "y": 0}, "'b' holds a collection, but most hold one value"),
         ([[1, 2], [1]], "Row 2"),
         ({"a": [[1], [2]], "y": [0, 1]}, "'a' holds something other than single values"),
         ({"y": [0, 1]}, "No column is left"),

@@ -92,6 +92,7 @@ def test_the_command_prints_saves_and_spares_its_inputs(tree, examples, tmp_path
     flags = "--event", "paid", "--dialect", "mysql", "--table", "book"
     assert run("segments", model, *flags, "-o", page := tmp_path / "pack.html").exit_code == 0
     assert all(text in page.read_text() for text in ("status = paid", "SQL for mysql", "book"))
+    assert "for the SQL in a pack" in run("segments", model, *flags).stderr
     assert "is an input" in run("segments", model, later, "-o", later).stderr
     with pytest.raises(gaintree.GaintreeError, match="is an input"):
         tree.segments(later).save(later)

@@ -62,7 +62,7 @@ class Terminal:
     def announce_compiling(self) -> None:
         if not self._has_announced_compiling:
             self._has_announced_compiling = True
-            self.say("Compiling gaintree's kernels for this machine; later runs will skip this.")
+            self.say("Compiling gaintree for this kind of job; later ones will skip this.")
 
     def show_warning(
         self, message: Warning | str, category: type[Warning], *_: Any, **__: Any

@@ -126,8 +126,14 @@ def _is_cheap_array(frame: Any) -> bool:
 
 def _from_mapping(mapping: Mapping[Any, Any]) -> Table:
     names, values = [str(name) for name in mapping], list(mapping.values())
-    if not any(map(_is_sequence, values)):
+    several = [name for name, value in zip(names, values, strict=True) if _is_sequence(value)]
+    if not several:
         return Table(names, 1, lambda position: [values[position]])
+    if 2 * len(several) < len(names):
+        raise DataError(
+            f"Column {several[0]!r} holds a collection, but most hold one value. "
+            "Give one value per column for a single row, or a list for every column."
+        )
     for name, value in zip(names, values, strict=True):
         if not _is_sequence(value) or isinstance(value, Mapping):
             raise DataError(f"Column {name!r} is not a list. Give a list of values per column.")

@@ -59,8 +59,14 @@ class Finding(Enum):
     CENTURY = (
         "Two-digit years are read within one century: {}. If that is wrong, write four digits."
     )
-    POINT = "Read with a decimal point: {}. If the file has decimal commas, pass --decimal comma."
-    COMMA = "Read with a decimal comma: {}. If the file has decimal points, pass --decimal point."
+    POINT = (
+        "Read with a decimal point, so that a comma marks thousands: {}. "
+        "If the file has decimal commas, pass --decimal comma."
+    )
+    COMMA = (
+        "Read with a decimal comma, so that a point marks thousands: {}. "
+        "If the file has decimal points, pass --decimal point."
+    )
     DAY_FIRST = "Read with the day first: {}. If that is wrong, pass --date-order month-first."
     MONTH_FIRST = "Read with the month first: {}. If that is wrong, pass --date-order day-first."
 

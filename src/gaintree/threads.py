@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import cache
 from typing import Self, TypeVar
 
@@ -50,6 +50,10 @@ class Threads:
         self.stopping = True
         if self._pool:
             self._pool.shutdown(cancel_futures=True)
+
+    def raise_if_stopping(self) -> None:
+        if self.stopping:
+            raise CancelledError
 
     def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
         items = list(items)

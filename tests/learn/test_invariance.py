@@ -3,12 +3,13 @@
 import os
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
 
 import gaintree
-from gaintree import threads
+from gaintree import DataError, threads
 from gaintree.learn.grow import driver
 from gaintree.model.file.write import to_json
 from tests.tables import random_options, random_table, repeated
@@ -42,6 +43,24 @@ def test_threads_and_subtree_size_change_nothing(seed, monkeypatch):
 
     assert saved(table, n_jobs=1, **options) == alone
     assert saved(table, n_jobs=3, **options) == alone
+
+
+def test_a_failure_in_another_thread_stops_the_fit_at_the_next_subtrees(monkeypatch):
+    renumbered, started = driver.renumbered, []
+
+    def fail_once_elsewhere(*arguments):
+        started.append(threading.current_thread() is threading.main_thread())
+        if started.count(False) == 1 and not started[-1]:
+            raise DataError("No room.")
+        return renumbered(*arguments)
+
+    monkeypatch.setattr(threads, "_CELLS_PER_THREAD", 10)
+    monkeypatch.setattr(driver, "SUBTREE_CELLS", 50)
+    monkeypatch.setattr(driver, "renumbered", fail_once_elsewhere)
+    rng = np.random.default_rng(0)
+    with pytest.raises(DataError, match="No room"):
+        gaintree.fit(rng.random((20_000, 3)), rng.random(20_000) < 0.5, algorithm="id3", n_jobs=2)
+    assert started.count(False) == 1
 
 
 @pytest.mark.filterwarnings("ignore:Left out .* of zero frequency")

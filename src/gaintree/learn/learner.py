@@ -16,6 +16,7 @@ from gaintree.errors import DataError, counted
 from gaintree.learn.cart.rules import Rules
 from gaintree.learn.draft import Draft
 from gaintree.learn.grow.cells import Cells
+from gaintree.learn.grow.columns import Coded
 from gaintree.learn.grow.driver import grow
 from gaintree.learn.grow.thresholds import look_up_values, snapped
 from gaintree.learn.grow.workspace import Workspace, root_workspace
@@ -64,6 +65,8 @@ class Learner(Recipe):
             lambda: np.bincount(dataset.labels, None if given is None else weights).astype(float),
         )
         self.true_weights, self.weights = weights, self.cost_weighted(weights, dataset.labels)
+        self._coded: Coded
+        """The columns as the last workspace held them."""
 
     def learn(self) -> Model:
         with self.any_size() as within:

@@ -136,10 +136,8 @@ def _trace_of_cart(learner: Learner) -> Trace:
 
 def _trace_of_growing(learner: Learner) -> Trace:
     dataset, threads = learner.dataset, Threads(1)
-    settings, matrix = (
-        learner.settings._replace(thorough=True, prunes_early=False),
-        dataset.matrix(),
-    )
+    settings = learner.settings._replace(thorough=True, prunes_early=False)
+    matrix = dataset.matrix()
     cells = Cells.of(matrix)
     draft, records = _grow(learner, settings, matrix)
     look_up_values(draft, cells)

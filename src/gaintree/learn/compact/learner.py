@@ -1,5 +1,6 @@
 """From a dataset to a compact tree, with true counts and smoothed predictions."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
@@ -72,9 +73,11 @@ class CompactLearner:
         """Give each search a thread of its own, which keeps threads busier than sharing one."""
         if len(budgets) < 2:
             return [self.learn(budget) for budget in budgets]
-        with Threads(1) as alone:
-            # The largest come last in the list, and must not be left running alone.
-            return self._threads.map(partial(self._learn, threads=alone), budgets[::-1])[::-1]
+        # The longest searches start first, so that none is left running alone.
+        in_turn = sorted(budgets, key=lambda budget: budget or math.inf, reverse=True)
+        with Threads(1) as alone:  # leaving the block, as on Ctrl-C, stops the searches
+            trees = self._threads.map(partial(self._learn, threads=alone), in_turn)
+        return [trees[in_turn.index(budget)] for budget in budgets]
 
     def _learn(self, max_leaves: int | None, threads: Threads) -> CompactTree:
         tree, real = self._searched(max_leaves, threads), self._real

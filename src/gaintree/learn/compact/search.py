@@ -29,8 +29,10 @@ _worth = attrgetter("worth")
 
 
 class Search:
-    def __init__(self, table: TrainingSet, criteria: Criteria, sizing: Sizing) -> None:
-        self._grower, self._sizing = Grower(table, criteria), sizing
+    def __init__(
+        self, table: TrainingSet, criteria: Criteria, sizing: Sizing, threads: Threads
+    ) -> None:
+        self._grower, self._sizing, self._threads = Grower(table, criteria), sizing, threads
 
     def greedy(self) -> Sized:
         """Return the best subtree of a greedy tree that is well past that size."""
@@ -38,6 +40,7 @@ class Search:
         n_splits, root = min(most, _FIRST_SPLITS), BinaryTree.leaf(self._grower.table)
         best = self._sizing.best_subtree(self._grower.grown(root, n_splits))
         while best.n_leaves > 0.6 * n_splits and n_splits < most:
+            self._threads.raise_if_stopping()
             n_splits *= 3
             best = self._sizing.best_subtree(
                 self._grower.grown(best.tree, n_splits - best.n_leaves)
@@ -65,13 +68,13 @@ class Search:
             best = trial
         return best
 
-    def restarted(self, best: Sized, rng: np.random.Generator, threads: Threads) -> Sized:
+    def restarted(self, best: Sized, rng: np.random.Generator) -> Sized:
         """Try other tests at the top nodes, each with a subtree of its own."""
         # A lone test has no subtree to look ahead to, so the greedy one is already the best.
         may_help = self._sizing.most_leaves > 2 and best.n_leaves <= _MOST_LEAVES_RESTARTED
         waiting = [0] if may_help else []
         for turn in range(_RESTARTED_NODES):
-            if not waiting or threads.stopping:
+            if not waiting:
                 break
             progress.report("Searching", (turn + 1) / (_RESTARTED_NODES + 2))
             nodes = best.tree.nodes
@@ -79,7 +82,9 @@ class Search:
             waiting.remove(node)
             is_imposed = node == 0 and self._grower.criteria.first_column >= 0
             tests = [] if is_imposed else self._promising_tests(best, node, rng)
-            best = max([best, *threads.map(partial(self._restart, best, node), tests)], key=_worth)
+            best = max(
+                [best, *self._threads.map(partial(self._restart, best, node), tests)], key=_worth
+            )
             if first_child := int(best.tree.nodes["first_child"][node]):
                 waiting += [first_child, first_child + 1]
         return best
@@ -108,10 +113,12 @@ class Search:
         return self._priced(best).grown(best.tree.packed(), best.n_leaves // 2 + 2)
 
     def _priced(self, best: Sized) -> Grower:
+        self._threads.raise_if_stopping()  # every stage starts here
         return self._grower.charging(per_leaf=best.price, per_category=_PER_CATEGORY * best.price)
 
     def _regrown(self, grower: Grower, tree: BinaryTree, root: int, n_splits: int) -> Sized:
         cut_back = self._sizing.best_subtree(grower.grown(tree, n_splits, root))
+        self._threads.raise_if_stopping()
         return self._sizing.best_subtree(grower.refined(cut_back.tree, root))
 
     def _restart(self, best: Sized, node: int, test: tuple[int, float]) -> Sized:

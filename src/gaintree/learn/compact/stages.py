@@ -67,18 +67,17 @@ class Stages:
         """Return the best tree found, on the real rows. A large table is searched on samples."""
         table, plain = self.taught.table, self.plain
         criteria, sizing = constraints.criteria(criteria), constraints.sizing(sizing, plain)
-        rng, whole = deepcopy(self._rng), Search(table, criteria, sizing)
+        rng, whole = deepcopy(self._rng), Search(table, criteria, sizing, threads)
 
         def on_sample(size: int) -> Search:
             if len(table.rows) <= 1.5 * size:
                 return whole
             sample = table.sample(table.rows["weight"], size, rng)
-            return Search(
-                sample, criteria, constraints.sizing(sizing, Grower(sample, plain.criteria))
-            )
+            own_sizing = constraints.sizing(sizing, Grower(sample, plain.criteria))
+            return Search(sample, criteria, own_sizing, threads)
 
         outline = on_sample(_ROWS_SEARCHED)
-        best = outline.hoisted(outline.restarted(outline.improved(outline.greedy()), rng, threads))
+        best = outline.hoisted(outline.restarted(outline.improved(outline.greedy()), rng))
         detail = on_sample(_ROWS_REFINED)
         best = detail.improved(best if detail is outline else detail.adopted(best))
         if detail is not whole:

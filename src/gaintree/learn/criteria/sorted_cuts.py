@@ -40,8 +40,9 @@ from gaintree.learn.weights import reaches
 
 _LANES = 4
 _LEAST_BLOCK = 8
-_FEW_CLASSES, _ROWS_PER_PASS = 3, 24
-"""Classes get a pass each if they are this few, or a block has this many rows for each other."""
+_FEW_CLASSES = 3
+_ROWS_PER_PASS = 24
+"""Every this many rows in a block make a pass for one more class worth its while."""
 _VECTOR = 8
 """Loops over the edges are rounded up to this, so that vector instructions do them whole."""
 _ENTROPIES, _WEIGHTS, _COUNTS = range(3)

@@ -21,7 +21,7 @@ from gaintree.learn.grow.workspace import CurrentSplit, Scratch, Workspace, sort
 from gaintree.learn.weights import portion
 
 NO_BLOCK = -1
-_LANES = 4
+_LANES = 4  # a power of two
 
 
 @routine
@@ -61,7 +61,7 @@ def rank_rows(work: Workspace, frame: Record, feature: int, cut: int, ranks: Arr
 def assign_rows(work: Workspace, frame: Record, ranks: Array, table: Floats, is_new: bool) -> int:
     """Give each row its branch, counting it there if the children are new.
 
-    Rows of unknown value are set aside; return how many there are.
+    Rows of unknown value are set aside; return how many there are. `table` is scratch space.
     """
     node, branches = work.draft.nodes[frame.node], work.current.branches
     classes = work.current.classes[: work.current.state[0].n_classes]
@@ -84,7 +84,9 @@ def assign_rows(work: Workspace, frame: Record, ranks: Array, table: Floats, is_
             continue
         work.rows.branch_of[row] = taken = np.uint32(ranks[np.uint32(rank)].branch)
         branches[taken].n_known += 1
-        table[np.uint64(taken * n_lanes + (at & n_lanes - 1)), work.rows.labels[row]] += weights[at]
+        table[np.uint64(taken * n_lanes + (at & (n_lanes - 1))), work.rows.labels[row]] += weights[
+            at
+        ]
     for branch in range(node.n_children if is_new else 0):
         for lane in range(branch * n_lanes, (branch + 1) * n_lanes):
             for label in classes:
@@ -113,10 +115,9 @@ def _plan_batch(work: Workspace, frame: Record, n_unknown: int) -> int:
     draft, state, branches = work.draft, work.current.state[0], work.current.branches
     node = draft.nodes[frame.node]
     first_child, depth, weighted = node.first_child, frame.depth + 1, frame.weighted
-    level, prunes_early = (
-        frame.level,
-        work.settings.prunes_early
-        and prunes_early_below(draft, work.pessimism, frame.node, frame.prunes_early != 0),
+    level = frame.level
+    prunes_early = work.settings.prunes_early and prunes_early_below(
+        draft, work.pessimism, frame.node, frame.prunes_early != 0
     )
     first, stop, largest, total = frame.next_branch, node.n_children, -1, 0
     for index in range(node.n_children):

@@ -138,7 +138,10 @@ class _Subtrees:
         self._waiting.append((len(self._roots), part))
         self._roots.append(roots)
         n_others = self._threads.count - 1
-        if sum(not helper.done() for helper in self._helpers) < n_others:
+        for helper in [each for each in self._helpers if each.done()]:
+            self._helpers.remove(helper)
+            helper.result()  # raises what the helper did
+        if len(self._helpers) < n_others:
             self._helpers.append(self._threads.submit(self._grow_until, 0))
         self._grow_until(2 * n_others)  # bounds the copies that wait
 

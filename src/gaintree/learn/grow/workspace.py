@@ -185,6 +185,7 @@ def _count_root(work: Workspace, n_rows: int, depth: int) -> None:
     stack, frame = work.stack, work.stack.frames[0]
     frame.node, frame.size, frame.depth = add_leaf(work.draft), n_rows, depth
     frame.start = frame.weighted = frame.next_branch = frame.level = frame.is_tallied = 0
+    # Any tests above this root are unknown here, and one might be in danger of collapse.
     frame.prunes_early = work.settings.prunes_early and depth == 0
     frame.lowest, frame.highest = -np.inf, np.inf
     counts = work.draft.counts[frame.node]

@@ -77,7 +77,7 @@ def fill_logs(logs: Floats) -> None:
 @inline
 def xlogx(logs: Floats, x: float) -> float:
     whole = np.int64(x)
-    if whole == x and np.uint64(whole) < np.uint64(len(logs)):
+    if np.uint64(whole) < np.uint64(len(logs)) and whole == x:
         return float(logs[np.uint64(whole)])
     return _computed_xlogx(x)
 

@@ -31,7 +31,9 @@ def top_frame(work: Workspace) -> Record:
 def parent_of(work: Workspace, frame: Record) -> Parent:
     classes = work.current.classes[: work.current.state[0].n_classes]
     weight = node_weight(work.draft, frame.node)
-    return Parent(weight, classes, work.columns.logs, work.settings)
+    # Among fractions, telling the whole counts apart takes longer than working out their logs.
+    logs = work.columns.logs[: 0 if weight % 1 else len(work.columns.logs)]
+    return Parent(weight, classes, logs, work.settings)
 
 
 @kernel

@@ -41,7 +41,7 @@ def measure(settings):
         ours, n_leaves = apart(partial(peers.gaintree_c45, *table), None)
         for name, peer in exact.items():
             # A peer gets longer only on a table where that is needed to compare it at all.
-            cap = settings.cap if name == "J48" else max(settings.cap, 45 * ours)
+            cap = settings.cap if name == "J48" else max(settings.cap, 60 * ours)
             cap += _R_LOADING * (name == "C5.0")
             is_hopeless = name in ("C5.0", "J48") and table[0].size > 21_000_000
             is_spared = settings.quick and label.startswith(_FAR_BEHIND.get(name, ()))

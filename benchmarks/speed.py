@@ -29,9 +29,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=PARTS, help=f"any of {', '.join(PARTS)}")
     parser.add_argument("--data", type=Path, help="the folder that has data/large")
-    parser.add_argument("--rows", type=int, default=180_000)
-    parser.add_argument("--columns", type=int, default=24)
-    parser.add_argument("--seed", type=int, default=2047)
+    parser.add_argument("--rows", type=int, default=150_000)
+    parser.add_argument("--columns", type=int, default=28)
+    parser.add_argument("--seed", type=int, default=2063)
     parser.add_argument("--cap", type=float, default=25, help="seconds for a peer")
     parser.add_argument(
         "--quick", action="store_true", help="leave out the slowest peers, and ten million rows"

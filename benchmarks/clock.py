@@ -4,9 +4,14 @@ import multiprocessing
 import os
 import re
 import signal
+import subprocess
+import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+
+GAINTREE = [sys.executable, "-m", "gaintree"]
 
 
 def best_time(work, seconds=2.0, most=200):
@@ -17,6 +22,13 @@ def best_time(work, seconds=2.0, most=200):
         result = work()
         times.append(time.perf_counter() - started)
     return min(times), result
+
+
+def command_time(*command, seconds=3, folder=None, **environment):
+    """Return the least time of a whole process, whose output is thrown away."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "check": True}
+    run = partial(subprocess.run, command, cwd=folder, env=os.environ | environment, **quiet)
+    return best_time(run, seconds)[0]
 
 
 def _resident_bytes(field):

@@ -1,13 +1,11 @@
 """The time of each command, from start to exit, as its table grows."""
 
-import subprocess
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
 
 import polars as pl
-from clock import best_time, duration, markdown
+from clock import GAINTREE, command_time, duration, markdown
 from tables import make_table
 
 _SIZES = (5_000, 50_000, 500_000)
@@ -34,20 +32,16 @@ _COMMANDS = (
 )
 
 
-def _seconds(command, folder):
-    words = [sys.executable, "-m", "gaintree", *command.split()]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    return best_time(partial(subprocess.run, words, cwd=folder, check=True, **quiet), 1)[0]
-
-
 def measure(seed):
     """Return a table of each command's time, on CSV files that differ tenfold in rows."""
+    command_time(*GAINTREE, "warm", seconds=0)  # so that no time below includes compiling
     columns = []
     for n_rows in _SIZES:
         X, y, _ = make_table("mixed", n_rows, 20, seed)
         with tempfile.TemporaryDirectory() as folder:
             pl.from_pandas(X.assign(y=y)).write_csv(Path(folder, "data.csv"), float_precision=4)
-            columns.append([duration(_seconds(command, folder)) for command in _COMMANDS])
+            time_of = partial(command_time, *GAINTREE, seconds=1, folder=folder)
+            columns.append([duration(time_of(*command.split())) for command in _COMMANDS])
         print(f"{n_rows:,} rows done", flush=True)
     rows = [[f"`{command}`", *times] for command, *times in zip(_COMMANDS, *columns, strict=True)]
     return markdown(["`gaintree`", *(f"{n_rows:,} × 20" for n_rows in _SIZES)], rows)

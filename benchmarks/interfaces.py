@@ -1,7 +1,5 @@
 """Everything that users wait for besides a large fit. Each function returns rows of a table."""
 
-import os
-import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -10,10 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import peers
-from clock import apart, best_time, duration, markdown, peak_bytes, versus
+from clock import GAINTREE, apart, best_time, command_time, duration, markdown, peak_bytes, versus
 from tables import make_table
 
-GAINTREE = [sys.executable, "-m", "gaintree"]
 TENNIS = Path(__file__).parent.parent / "examples" / "tennis.csv"
 PANDAS_AND_SCIKIT_LEARN = """
 import sys, pandas, sklearn.tree
@@ -122,28 +119,22 @@ def commands(seed):
 
     import gaintree
 
-    def run(*command, seconds=3, **environment):
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "check": True}
-        return best_time(
-            partial(subprocess.run, command, env=os.environ | environment, **quiet), seconds
-        )[0]
-
     with tempfile.TemporaryDirectory() as folder:
         model, table = Path(folder, "model.json"), Path(folder, "table.csv")
         X, y, _ = make_table("numeric", 1_000_000, 20, seed)
         pl.from_pandas(X.assign(y=y)).write_csv(table, float_precision=5)
         alone = {
-            "`gaintree --help`": run(*GAINTREE, "--help", seconds=1),
-            "The first `gaintree fit` on tennis": run(
+            "`gaintree --help`": command_time(*GAINTREE, "--help", seconds=1),
+            "The first `gaintree fit` on tennis": command_time(
                 *GAINTREE, "fit", TENNIS, NUMBA_CACHE_DIR=folder
             ),
-            "`gaintree fit` on tennis": run(*GAINTREE, "fit", TENNIS, "-o", model),
-            "`gaintree predict` on tennis": run(*GAINTREE, "predict", model, TENNIS),
+            "`gaintree fit` on tennis": command_time(*GAINTREE, "fit", TENNIS, "-o", model),
+            "`gaintree predict` on tennis": command_time(*GAINTREE, "predict", model, TENNIS),
         }
         reads = [best_time(partial(read, table))[0] for read in (gaintree.read_table, pl.read_csv)]
         ours, theirs = (
-            run(*GAINTREE, "fit", table),
-            run(sys.executable, "-c", PANDAS_AND_SCIKIT_LEARN, table),
+            command_time(*GAINTREE, "fit", table),
+            command_time(sys.executable, "-c", PANDAS_AND_SCIKIT_LEARN, table),
         )
     return [
         *([label, duration(seconds), "", ""] for label, seconds in alone.items()),

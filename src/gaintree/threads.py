@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import cache
 from typing import Self, TypeVar
@@ -55,8 +55,7 @@ class Threads:
         if self.stopping:
             raise CancelledError
 
-    def map(self, work: Callable[[T], R], items: Iterable[T]) -> list[R]:
-        items = list(items)
+    def map(self, work: Callable[[T], R], items: Collection[T]) -> list[R]:
         pool = self._pool if len(items) > 1 else None
         return list(pool.map(work, items) if pool else map(work, items))
 

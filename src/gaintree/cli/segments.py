@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from gaintree.atomic import check_output
+from gaintree.atomic import check_output, suffix_of
 from gaintree.cli.flags import flags_for, given_flags
 from gaintree.cli.terminal import terminal
 from gaintree.errors import notify
@@ -36,7 +36,7 @@ def segments(model_path: str, data: str | None, output: str | None, **flags: Any
 
         if output:
             check_output(output, [model_path, data] if data else [model_path])
-        is_pack = output and output.lower().endswith((".html", ".xlsx"))
+        is_pack = output and suffix_of(output, None, "") in (".html", ".xlsx")
         if (flags["dialect"] or flags["table"]) and not is_pack:
             notify("--dialect and --table are for the SQL in a pack: -o pack.html or -o pack.xlsx.")
         found = load(model_path).segments(data, **given_flags(flags))

@@ -168,7 +168,7 @@ def _trace_of_growing(learner: Learner) -> Trace:
         final=learner.finished(learner.recounted(pruned, cells), snap),
         scored=number_of[[node for node, _, _ in records]],
         candidates=candidates,
-        values=_tested_values(candidates, matrix, snap),
+        values=_tested_values(candidates, cells, snap),
         unknown=np.array([unknown for _, _, unknown in records]),
         collapsed=collapsed,
         decisions=decisions,
@@ -204,12 +204,12 @@ def _grow(
     return work.draft, records
 
 
-def _tested_values(candidates: Array, matrix: Matrix, snap: Snap) -> Floats:
+def _tested_values(candidates: Array, cells: Cells, snap: Snap) -> Floats:
     below, above = candidates["below"].ravel(), candidates["above"].ravel()
     features = np.tile(np.arange(candidates.shape[1]), len(candidates))
     middles = np.full(len(features), np.nan)
-    midpoints(Cells.of(matrix), features, below.copy(), above.copy(), middles)
+    midpoints(cells, features, below.copy(), above.copy(), middles)
     values = snap(features, middles)
     is_category = (below >= 0) & (above < 0)
-    values[is_category] = matrix.at(features[is_category], below[is_category])
+    values[is_category] = cells.matrix.at(features[is_category], below[is_category])
     return values.reshape(candidates.shape)

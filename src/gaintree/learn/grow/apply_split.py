@@ -84,9 +84,8 @@ def assign_rows(work: Workspace, frame: Record, ranks: Array, table: Floats, is_
             continue
         work.rows.branch_of[row] = taken = np.uint32(ranks[np.uint32(rank)].branch)
         branches[taken].n_known += 1
-        table[np.uint64(taken * n_lanes + (at & (n_lanes - 1))), work.rows.labels[row]] += weights[
-            at
-        ]
+        own_lane = np.uint64(taken * n_lanes + (at & (n_lanes - 1)))
+        table[own_lane, work.rows.labels[row]] += weights[at]
     for branch in range(node.n_children if is_new else 0):
         for lane in range(branch * n_lanes, (branch + 1) * n_lanes):
             for label in classes:

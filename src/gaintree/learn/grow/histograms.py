@@ -28,7 +28,7 @@ def tally_row(tallies: Floats, places: Array, codes: Array, amount: float) -> No
 
 
 @inline
-def keeps_tallies(work: Workspace, frame: Record) -> bool:
+def _keeps_tallies(work: Workspace, frame: Record) -> bool:
     is_large = frame.size >= least_rows_to_keep_tallies(work.settings, work.columns)
     return bool(is_large and frame.level < len(work.stack.tallies))
 
@@ -43,7 +43,7 @@ def tally(
     for at in range(0 if frame.is_tallied else len(rows)):
         tallies = scratch.tallies[work.rows.labels[rows[at]]]
         tally_row(tallies, places, work.rows.codes[rows[at]][first:stop], weights[at])
-    if not keeps_tallies(work, frame):
+    if not _keeps_tallies(work, frame):
         return
     for label in classes:
         kept = work.stack.tallies[frame.level, label][places[0] : work.columns.places[stop]]
@@ -62,7 +62,7 @@ def inherit_tallies(work: Workspace, heir: Record, branch: int) -> None:
     stack, rows, places = work.stack, work.rows, work.columns.places
     size, share = work.current.state[0].size, work.draft.nodes[heir.node].share
     n_others = size - work.current.branches[branch].n_known
-    if 2 * n_others > heir.size or not keeps_tallies(work, heir):
+    if 2 * n_others > heir.size or not _keeps_tallies(work, heir):
         return
     tallies, heir.is_tallied = stack.tallies[heir.level], 1
     for at in range(heir.start, heir.start + size):
